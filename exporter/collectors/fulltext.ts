@@ -1,0 +1,21 @@
+import { gauge } from '../metrics/metric.js';
+import { KINDS } from '../sources/kinds.js';
+import type { Collector } from './collector.js';
+
+const metrics = {
+  missingRows: gauge(
+    'fulltext_missing_rows',
+    'Rows that keyword search cannot find. Absent for a kind that has no keyword index.',
+    ['kind'],
+  ),
+};
+
+export const fulltext: Collector<typeof metrics> = {
+  name: 'fulltext',
+  reads: "the database's keyword index",
+  metrics,
+  async collect(facts, reading) {
+    const { kinds } = await facts.store();
+    for (const kind of KINDS) reading.set(metrics.missingRows, kinds[kind].unsearchable, { kind });
+  },
+};

@@ -1,0 +1,23 @@
+import { gauge } from '../metrics/metric.js';
+import { ROLES } from '../sources/processes/roles.js';
+import type { Collector } from './collector.js';
+
+const metrics = {
+  count: gauge('processes', "This install's processes: worker, chroma or observer.", ['role']),
+  memory: gauge('process_resident_memory_bytes', 'Their resident memory, summed by role.', ['role']),
+  allowedObservers: gauge('observers_allowed', 'Observers that the settings allow at once.'),
+};
+
+export const processes: Collector<typeof metrics> = {
+  name: 'process',
+  reads: 'the process table, on Linux and macOS',
+  metrics,
+  async collect(facts, reading) {
+    reading.set(metrics.allowedObservers, facts.settings().allowedObservers);
+    const found = await facts.processes();
+    for (const role of ROLES) {
+      reading.set(metrics.count, found[role].count, { role });
+      reading.set(metrics.memory, found[role].residentBytes, { role });
+    }
+  },
+};

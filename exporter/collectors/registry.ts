@@ -1,0 +1,32 @@
+import { optional } from '../async.js';
+import { gauge, toSeconds } from '../metrics/metric.js';
+import { isBefore } from '../sources/releases.js';
+import type { Collector } from './collector.js';
+
+const metrics = {
+  latest: gauge('version_latest_info', "The registry's latest release.", ['version']),
+  releasesBehind: gauge(
+    'version_releases_behind',
+    'Stable releases above the running version, or else the installed one, up to the latest.',
+  ),
+  behindSince: gauge(
+    'version_behind_since_timestamp_seconds',
+    'When the first of those releases came out, where the registry says.',
+  ),
+};
+
+export const registry: Collector<typeof metrics> = {
+  name: 'registry',
+  reads: "claude-mem's releases in the npm registry",
+  metrics,
+  async collect(facts, reading) {
+    const [{ latest, stable }, running] = await Promise.all([facts.releases(), facts.runningVersion()]);
+    reading.set(metrics.latest, 1, { version: latest });
+    const current = running ?? (await optional(facts.plugin))?.version;
+    if (!current) return;
+    const newer = stable.filter(({ version }) => isBefore(current, version));
+    const dates = newer.flatMap(({ publishedAt }) => publishedAt ?? []);
+    reading.set(metrics.releasesBehind, newer.length);
+    if (dates.length > 0) reading.set(metrics.behindSince, toSeconds(Math.min(...dates)));
+  },
+};

@@ -1,0 +1,35 @@
+import { SourceError } from '../errors.js';
+import { gauge } from '../metrics/metric.js';
+import { isFaulty } from '../sources/releases.js';
+import type { Collector } from './collector.js';
+
+const metrics = {
+  info: gauge('version_info', "claude-mem's version, by source: running or installed.", [
+    'source',
+    'version',
+  ]),
+  faulty: gauge(
+    'version_faulty',
+    '1 where the running release, or else the installed one, is known to be broken.',
+  ),
+};
+
+export const version: Collector<typeof metrics> = {
+  name: 'version',
+  reads: "the worker's version, and Claude Code's plugin records",
+  metrics,
+  async collect(facts, reading) {
+    const installed = facts.plugin().version;
+    const running = await facts.runningVersion();
+    const current = running ?? installed;
+    if (!current) {
+      throw new SourceError(
+        `no worker answers, and no claude-mem release is installed under ${facts.locations.claudeDir}`,
+        'Run `npx claude-mem@latest install`, or set --claude-dir.',
+      );
+    }
+    if (running) reading.set(metrics.info, 1, { source: 'running', version: running });
+    if (installed) reading.set(metrics.info, 1, { source: 'installed', version: installed });
+    reading.set(metrics.faulty, isFaulty(current));
+  },
+};

@@ -1,0 +1,33 @@
+/** The user asked for something that cannot be done. Ends the program with exit code 2. */
+export class UsageError extends Error {}
+
+/** A source could not be read. Both texts are logged and shown, so neither may quote what was read. */
+export class SourceError extends Error {
+  constructor(
+    message: string,
+    readonly fix: string,
+  ) {
+    super(message);
+  }
+}
+
+/** A background read has no answer yet. Unknown, but no fault. */
+export class PendingError extends SourceError {
+  constructor(source: string) {
+    super(`${source} has not answered yet`, 'Wait for the next scrape.');
+  }
+}
+
+export function errorCode(error: unknown): string {
+  if (!(error instanceof Error)) return 'unknown error';
+  return 'code' in error && typeof error.code === 'string' ? error.code : error.name;
+}
+
+export function errorMessage(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+export function toSourceError(error: unknown): SourceError {
+  if (error instanceof SourceError) return error;
+  return new SourceError(`unexpected error: ${errorMessage(error)}`, 'Please report this as a bug.');
+}

@@ -1,0 +1,59 @@
+import { type Outcome, settle, unwrap, within } from '../async.js';
+import { PendingError } from '../errors.js';
+import { type Clock, MINUTE, hasElapsed } from '../time.js';
+
+/** A slow read that runs beside scrapes. Scrapes start it, not timers: an unwatched exporter does nothing. */
+export class Background<T> {
+  #last: { outcome: Outcome<T>; at: number } | undefined;
+  #inFlight: Promise<void> | undefined;
+
+  constructor(
+    private readonly clock: Clock,
+    /** How long an outcome stands before the next read begins. */
+    private readonly restAfter: (outcome: Outcome<T>) => number,
+  ) {}
+
+  get last(): Outcome<T> | undefined {
+    return this.#last?.outcome;
+  }
+
+  /** Begins a read if one is due, and waits for it for at most `patience`. */
+  async refresh(read: () => Promise<T>, patience: number): Promise<void> {
+    const last = this.#last;
+    if (!last || hasElapsed(last.at, this.clock(), this.restAfter(last.outcome))) {
+      this.#inFlight ??= settle(read).then((outcome) => {
+        this.#last = { outcome, at: this.clock() };
+        this.#inFlight = undefined;
+      });
+    }
+    if (this.#inFlight && patience > 0) await within(patience, this.#inFlight);
+  }
+
+  answer(source: string): T {
+    if (!this.#last) throw new PendingError(source);
+    return unwrap(this.#last.outcome);
+  }
+}
+
+const FEW_FILES = 500;
+
+/** A walk over few files is repeated for every scrape. One over many is repeated in the background. */
+export class Walk<T extends { filesVisited: number }> {
+  readonly #background: Background<T>;
+
+  constructor(
+    private readonly source: string,
+    clock: Clock,
+    restWhenLarge = 5 * MINUTE,
+  ) {
+    this.#background = new Background<T>(clock, (outcome) => (isLarge(outcome) ? restWhenLarge : 0));
+  }
+
+  async read(walk: () => Promise<T>, patience: number): Promise<T> {
+    await this.#background.refresh(walk, isLarge(this.#background.last) ? 0 : patience);
+    return this.#background.answer(this.source);
+  }
+}
+
+const isLarge = (outcome: Outcome<{ filesVisited: number }> | undefined): boolean =>
+  outcome?.ok === true && outcome.value.filesVisited > FEW_FILES;

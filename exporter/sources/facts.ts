@@ -1,0 +1,110 @@
+import { once, optional, shared, unwrap } from '../async.js';
+import { type Clock, SECOND } from '../time.js';
+import { readClaudeSettings } from './claude-settings.js';
+import { Disk } from './disk.js';
+import { readHealthFiles } from './health-files.js';
+import { Ledger } from './ledger.js';
+import { type GivenLocations, type Host, locate } from './locations.js';
+import { createNativeMemoryReader } from './native-memory.js';
+import { readPlugin } from './plugin.js';
+import { createProbe } from './probe.js';
+import { readProcesses } from './processes/roles.js';
+import { Registry } from './registry.js';
+import { isVersion } from './releases.js';
+import { readSettings } from './settings.js';
+import { Sessions } from './transcripts/sessions.js';
+import { type WorkerAddress, readPidFile, workerAddresses } from './worker-address.js';
+import { WorkerClient } from './worker.js';
+
+const WORKER_TIMEOUT = 2 * SECOND;
+
+export interface SourceOptions extends GivenLocations {
+  workerUrl?: string;
+  registryUrl: string;
+  readsIndex: boolean;
+  host: Host;
+  clock: Clock;
+}
+
+export interface Budget {
+  /** The time that the whole scrape has. */
+  total: number;
+  /** How long to wait for the registry, a Chroma server or the probe before going on without. */
+  network: number;
+}
+
+/** Holds what the sources remember between scrapes. Each call of the result is one look, in which nothing is read twice. */
+export function createSources(options: SourceOptions) {
+  const { host, clock, workerUrl } = options;
+  const ledger = new Ledger(clock);
+  const workerClient = new WorkerClient(clock);
+  const readLedger = shared(ledger.read.bind(ledger));
+  const readWorker = shared(workerClient.read.bind(workerClient));
+  const registry = new Registry(options.registryUrl, host.environment, clock);
+  const disk = new Disk(clock);
+  const sessions = new Sessions(clock);
+  const readNativeMemory = createNativeMemoryReader(clock);
+  const probe = createProbe(clock);
+
+  return (budget: Budget) => {
+    const locations = locate(options, host);
+    const settings = once(() => readSettings(locations.dataDir, host.environment));
+    const plugin = once(() => readPlugin(locations.claudeDir));
+    const pidFile = once(() => readPidFile(locations));
+    const addresses = once((): [WorkerAddress, ...WorkerAddress[]] =>
+      workerUrl ? [{ url: workerUrl, foundBy: '--worker.url' }] : workerAddresses(locations, host),
+    );
+    const ledgerFacts = once(() =>
+      readLedger(locations, () => (options.readsIndex ? settings().chroma : undefined), budget.network),
+    );
+    const worker = once(async () =>
+      readWorker({
+        urls: addresses().map(({ url }) => url),
+        database: locations.database,
+        pidFile: pidFile(),
+        // A hung worker must leave time for the collectors that only ask it in passing.
+        timeout: Math.min(WORKER_TIMEOUT, budget.total / 2),
+      }),
+    );
+
+    return {
+      locations,
+      workerAddress: () => addresses()[0],
+      settings,
+      plugin,
+      pidFile,
+      worker,
+      runningVersion: async () => [(await optional(worker))?.version].find(isVersion),
+      store: async () => (await ledgerFacts()).store,
+      coverage: async () => unwrap((await ledgerFacts()).coverage),
+      claudeSettings: once(() => readClaudeSettings(locations, host)),
+      healthFiles: () => readHealthFiles(locations.dataDir),
+      releases: () => registry.read(budget.network),
+      probe: (url: string) => probe(url, budget.network),
+      disk: (pluginFolders: string[]) => disk.read(locations, pluginFolders, budget.total),
+      nativeMemory: () => readNativeMemory(locations.claudeDir, budget.total),
+      sessions: () =>
+        sessions.read(
+          {
+            locations,
+            home: host.home,
+            excludedProjects: settings().excludedProjects,
+            installedAt: plugin().installedAt,
+          },
+          budget.total,
+        ),
+      processes: async () => {
+        const running = await optional(worker);
+        return readProcesses({
+          locations,
+          platform: host.platform,
+          answeringPid: running?.servesOtherStore ? undefined : running?.pid,
+          recordedPid: pidFile()?.pid,
+        });
+      },
+    };
+  };
+}
+
+export type Sources = ReturnType<typeof createSources>;
+export type Facts = ReturnType<Sources>;

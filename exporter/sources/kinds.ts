@@ -1,0 +1,8 @@
+export const KINDS = ['observation', 'summary', 'prompt'] as const;
+export type Kind = (typeof KINDS)[number];
+
+export const perKind = <T>(make: (kind: Kind) => T): Record<Kind, T> => ({
+  observation: make('observation'),
+  summary: make('summary'),
+  prompt: make('prompt'),
+});

@@ -1,0 +1,36 @@
+export const SECOND = 1000;
+export const MINUTE = 60 * SECOND;
+export const HOUR = 60 * MINUTE;
+export const DAY = 24 * HOUR;
+
+/** Wall-clock milliseconds. Unlike a timer, it keeps counting while the machine sleeps. */
+export type Clock = () => number;
+
+export const UNITS = [
+  { symbol: 'd', word: 'day', size: DAY },
+  { symbol: 'h', word: 'hour', size: HOUR },
+  { symbol: 'm', word: 'minute', size: MINUTE },
+  { symbol: 's', word: 'second', size: SECOND },
+] as const;
+
+const exactUnit = (duration: number) => UNITS.find(({ size }) => duration % size === 0) ?? UNITS[3];
+
+/** As Prometheus writes it: `90m`. */
+export function durationLiteral(duration: number): string {
+  const { size, symbol } = exactUnit(duration);
+  return `${Math.round(duration / size)}${symbol}`;
+}
+
+function inWords(duration: number, { size, word }: (typeof UNITS)[number]): string {
+  const count = Math.round(duration / size);
+  return `${count} ${word}${count === 1 ? '' : 's'}`;
+}
+
+export const exactDuration = (duration: number): string => inWords(duration, exactUnit(duration));
+
+export const roughDuration = (duration: number): string =>
+  inWords(duration, UNITS.find(({ size }) => duration >= 2 * size) ?? UNITS[3]);
+
+/** Also true when the clock was set back, which would otherwise freeze a cache. */
+export const hasElapsed = (since: number, now: number, duration: number): boolean =>
+  now - since >= duration || now < since;
