@@ -15,7 +15,12 @@ export default defineConfig(
     languageOptions: { parserOptions: { projectService: true } },
     rules: {
       '@typescript-eslint/restrict-template-expressions': ['error', { allowNumber: true }],
-      '@typescript-eslint/no-confusing-void-expression': ['error', { ignoreArrowShorthand: true }],
+      '@typescript-eslint/no-confusing-void-expression': [
+        'error',
+        { ignoreArrowShorthand: true, ignoreVoidReturningFunctions: true },
+      ],
     },
   },
+  // The SDK marks the classic schema as deprecated, but it is the one that every Grafana can import.
+  { files: ['dashboards/dashboard.ts'], rules: { '@typescript-eslint/no-deprecated': 'off' } },
 );

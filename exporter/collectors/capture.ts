@@ -12,15 +12,12 @@ const metrics = {
     'When the first of those prompts came.',
   ),
   unansweredPrompts: gauge(
-    'prompts_since_last_observation_or_summary',
-    "This device's prompts since it last stored either.",
+    'unanswered_prompts',
+    "This device's prompts since it last stored an observation or a summary.",
   ),
-  unansweredSessions: gauge(
-    'sessions_since_last_observation_or_summary',
-    'The sessions that those prompts belong to.',
-  ),
+  unansweredSessions: gauge('unanswered_sessions', 'The sessions that those prompts belong to.'),
   oldestUnanswered: gauge(
-    'first_prompt_since_last_observation_or_summary_timestamp_seconds',
+    'first_unanswered_prompt_timestamp_seconds',
     'When the first of those prompts came.',
   ),
   observerFailures: gauge(

@@ -1,0 +1,67 @@
+import { index } from '../exporter/collectors/index.js';
+import { count, duration } from '../exporter/config/values.js';
+import { OTHER } from '../exporter/metrics/projects.js';
+import { HOUR, MINUTE, exactDuration } from '../exporter/time.js';
+import { type Rule, defineAlert } from './alert.js';
+import { type Expression, select } from './engine/expression.js';
+import { number } from './engine/figures.js';
+import { earlier } from './engine/over-time.js';
+import { RESTART, UNLESS_COOLDOWN, resetWatermarks } from './fixes.js';
+import { whileIndexIsOn } from './index.js';
+
+const { unindexed, indexable } = index.metrics;
+const backlog = select(unindexed, { state: 'backlog' }).sumBy('kind');
+const stranded = select(unindexed, { state: 'stranded', project: { not: OTHER } }).sumBy('project');
+
+const frozen = (
+  gap: Expression,
+  limit: { rows: number; for: number },
+): Pick<Rule, 'when' | 'lasting' | 'applies'> => ({
+  when: gap.atLeast(limit.rows),
+  lasting: {
+    duration: limit.for,
+    progress: (step) => gap.below(limit.rows).or(gap.below(earlier(gap, step))),
+    remaining: gap,
+    ifUnproven: 'failing',
+  },
+  applies: whileIndexIsOn,
+});
+
+const backfillStalled = defineAlert(
+  {
+    name: 'ClaudeMemBackfillStalled',
+    failure: 'backfill',
+    severity: 'warning',
+    summary: 'Rows are waiting for a backfill that is not running.',
+  },
+  { rows: [count, 20], for: [duration, 2 * HOUR] },
+  (limit) => ({
+    firesWhen: `a kind's backlog is ${limit.rows} rows or more and has not shrunk in ${exactDuration(limit.for)} of watching`,
+    ...frozen(backlog, limit),
+    describe: ({ figure, label }) =>
+      `${figure('backlog', number(backlog))} of ${figure('indexable', number(select(indexable).sumBy('kind')))} ${label('kind')} rows ` +
+      'wait to be indexed, and the backlog is not shrinking.',
+    fix: () => `Backfill runs only when the worker starts: run ${RESTART}. ${UNLESS_COOLDOWN}`,
+  }),
+);
+
+const rowsStranded = defineAlert(
+  {
+    name: 'ClaudeMemRowsStranded',
+    failure: 'backfill',
+    severity: 'warning',
+    summary: 'Rows lie behind a false watermark, where no restart will index them.',
+  },
+  { rows: [count, 10], for: [duration, 30 * MINUTE] },
+  (limit) => ({
+    firesWhen: `a project has ${limit.rows} or more stranded rows, which have not shrunk in ${exactDuration(limit.for)} of watching`,
+    ...frozen(stranded, limit),
+    describe: ({ figure, label }) =>
+      `${figure('stranded', number(stranded))} of ${figure('indexable', number(select(indexable).sumBy('project')))} rows ` +
+      `in ${label('project')} are stranded behind the watermark.`,
+    fix: (folders) =>
+      `On claude-mem 13.12.2 or later (upgrade first if older), run ${resetWatermarks(folders)}. That deletes only backfill's watermarks, which are rebuilt from the index.`,
+  }),
+);
+
+export const backfillAlerts = [backfillStalled, rowsStranded];

@@ -1,0 +1,28 @@
+import { ownMetrics } from '../../exporter/scraper.js';
+import type { Alert } from '../alert.js';
+import { type Expression, type Scope, machineAnd, select } from './expression.js';
+import { stepFor, subquery } from './over-time.js';
+
+/** Has a result for each machine while it is being scraped. */
+export const scraped = select(ownMetrics.success).maxBy();
+
+export const failedCollectors = (names: string[]): Expression =>
+  select(ownMetrics.success, { collector: names }).is(0);
+
+/**
+ * Has a result where the fault has held for the alert's duration since it last made progress, counting only steps
+ * at which the machine was scraped. It keeps no state and needs no recent sample, so sleep neither adds nor resets.
+ */
+export function watchedLongEnough({ when, lasting }: Alert, hold: number, scope?: Scope): string | undefined {
+  if (!lasting?.progress) return undefined;
+  const step = stepFor(lasting.duration);
+  const range = subquery(Math.max(hold, 2 * lasting.duration), step);
+  const progress = lasting.progress(step).maxBy(...when.labels);
+  return [
+    'count_over_time((',
+    `  ${(lasting.holds ?? when).maxBy(...when.labels).operand(scope)}`,
+    `  unless on (${machineAnd(when.labels)})`,
+    `  max_over_time((${progress.operand(scope)} * 0 + time())${range} @ end()) >= time()`,
+    `)${range}) > ${Math.floor(lasting.duration / step)}`,
+  ].join('\n');
+}

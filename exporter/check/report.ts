@@ -1,0 +1,57 @@
+import { styleText } from 'node:util';
+import { FAILURES, type Failure } from '../../alerts/alert.js';
+import { type Status, type Verdict, worst } from './verdicts.js';
+
+const MOST_FINDINGS = 3;
+const MARKS = {
+  failing: ['FAILING', 'red'],
+  unknown: ['UNKNOWN', 'yellow'],
+  ok: ['ok', 'green'],
+  not_applicable: ['n/a', 'gray'],
+} as const satisfies Record<Status, unknown>;
+const INDENT = ' '.repeat(9);
+
+/** A project's name must not move the cursor or forge a line. */
+const printable = (line: string) =>
+  line.replace(/\p{Cc}/gu, (character) =>
+    JSON.stringify(character)
+      .slice(1, -1)
+      .replace(/\p{Cc}/u, '?'),
+  );
+
+function details({ alert, findings, reason, fix }: Verdict): string[] {
+  const hidden = findings.length - MOST_FINDINGS;
+  const texts = findings
+    .slice(0, MOST_FINDINGS)
+    .map(({ text, evidence }) => (evidence ? `${text} (${evidence})` : text));
+  const lines = [
+    ...new Set(texts),
+    ...(hidden > 0 ? [`…and ${hidden} more.`] : []),
+    ...(reason ? [reason] : []),
+    ...(fix ? [`Fix: ${fix}`] : []),
+  ];
+  return [alert, ...lines.map((line) => `  ${line}`)];
+}
+
+function section(failure: Failure, verdicts: Verdict[], hasColour: boolean): string[] {
+  const status = worst(verdicts.map((verdict) => verdict.status));
+  const [word, colour] = MARKS[status];
+  const mark = hasColour ? styleText(colour, word.padEnd(INDENT.length)) : word.padEnd(INDENT.length);
+  const reason = status === 'not_applicable' ? `: ${verdicts[0]?.reason}` : '';
+  const notable = verdicts.filter((verdict) => verdict.findings.length > 0 || verdict.status === 'unknown');
+  return [
+    `${mark}${failure}${reason}`,
+    ...notable.flatMap(details).map((line) => `${INDENT}  ${printable(line)}`),
+  ];
+}
+
+export function textReport(verdicts: Verdict[], hasColour: boolean): string {
+  const sections = FAILURES.flatMap((failure) =>
+    section(
+      failure,
+      verdicts.filter((verdict) => verdict.failure === failure),
+      hasColour,
+    ),
+  );
+  return `${sections.join('\n')}\n`;
+}

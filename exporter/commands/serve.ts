@@ -1,0 +1,38 @@
+import http from 'node:http';
+import type { Config } from '../config/config.js';
+import { budgetFor, createApp } from '../http/app.js';
+import { basicAuth } from '../http/basic-auth.js';
+import { isLoopback, listen } from '../http/listen.js';
+import { readWebConfig } from '../http/web-config.js';
+import { type Surroundings, createMonitor } from '../monitor.js';
+import { VERSION } from '../package.js';
+import { httpOrigin } from '../sources/http-client.js';
+
+export async function serve(
+  config: Config,
+  surroundings: Surroundings,
+): Promise<{ url: string; server: http.Server }> {
+  const { log } = surroundings;
+  const { tls, users } = readWebConfig(config.web.configFile);
+  const monitor = createMonitor(config, surroundings);
+  const app = createApp(config, monitor, log, users.size > 0 ? basicAuth(users) : undefined);
+  const server = tls ? (await import('node:https')).createServer(tls, app) : http.createServer(app);
+  const address = await listen(server, config.web.listenAddress);
+  const url = httpOrigin(tls ? 'https' : 'http', address.address, address.port);
+
+  for (const { what, where, foundBy } of monitor.places())
+    log('info', 'watching', { what, where, found_by: foundBy });
+  if (!isLoopback(address) && !(tls && users.size > 0)) {
+    log(
+      'warn',
+      'listening beyond loopback without both TLS and a password: others can read project names and paths',
+      {
+        fix: 'Set --web.config.file.',
+      },
+    );
+  }
+  log('info', 'listening', { url: `${url}${config.web.telemetryPath}`, version: VERSION });
+  // A first look now puts any failing source in the log before Prometheus comes.
+  void monitor.scrape(budgetFor());
+  return { url, server };
+}

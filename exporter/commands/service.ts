@@ -1,0 +1,85 @@
+import { dirname } from 'node:path';
+import type { Flags } from '../config/inputs.js';
+import { OPTIONS, type Option, VARIABLE_PREFIX, variableFor } from '../config/options.js';
+import { filePath } from '../config/values.js';
+import { UsageError } from '../errors.js';
+import { PROGRAM } from '../package.js';
+import { MANAGERS } from '../service/units.js';
+import type { Host } from '../sources/locations.js';
+
+export interface Installation {
+  node: string;
+  script: string;
+}
+
+const NPX_CACHE = /[/\\]_npx[/\\]/;
+const VERSION_MANAGER = /[/\\]\.?(nvm|fnm|fnm_multishells|volta|asdf|mise|nodenv|nvs|n|Cellar)[/\\]/;
+/** A service starts without the shell's variables, so those that say where things are go into it. */
+const INHERITED =
+  /^(CLAUDE_MEM_(DATA_DIR|WORKER_(HOST|PORT))|CLAUDE_CONFIG_DIR|NODE_EXTRA_CA_CERTS|(https?|no)_proxy)$/i;
+
+const PATH_OPTIONS = [
+  'config.file',
+  ...Object.entries<Option>(OPTIONS).flatMap(([name, { type }]) => (type === filePath ? name : [])),
+];
+const isPath = (name: string) =>
+  PATH_OPTIONS.some((option) => name === option || name === variableFor(option));
+const isSecret = (name: string, value: string) =>
+  /salt$/i.test(name) || (!isPath(name) && /^(\w+:\/\/)?[^/]*@/.test(value));
+/** A service starts in another folder, so its paths are absolute. */
+const portable = (name: string, value: string) =>
+  isPath(name) ? (filePath.parse(value, process.cwd()) ?? value) : value;
+
+export function service(
+  flags: Flags,
+  manager: keyof typeof MANAGERS | undefined,
+  host: Host,
+  { node, script }: Installation,
+) {
+  if (NPX_CACHE.test(script)) {
+    throw new UsageError(
+      `this copy is in npx's cache, which npm may empty. Install ${PROGRAM} with \`npm install -g\`, and run that copy.`,
+    );
+  }
+  if (!manager && host.platform === 'win32') {
+    throw new UsageError(
+      `Windows has neither systemd nor launchd. Have Task Scheduler run \`${PROGRAM} serve\` at logon.`,
+    );
+  }
+  const { render, file, enable } = MANAGERS[manager ?? (host.platform === 'darwin' ? 'launchd' : 'systemd')];
+  const warnings = VERSION_MANAGER.test(node)
+    ? [
+        `Node comes from a version manager (${node}). The service stops working when that version is removed; print it again then.`,
+      ]
+    : [];
+
+  const keep = (settings: [string, string | boolean | undefined][]) =>
+    settings.flatMap(([name, value]): [string, string][] => {
+      if (value === undefined || value === '') return [];
+      if (!isSecret(name, String(value))) return [[name, portable(name, String(value))]];
+      warnings.push(
+        `${name} holds a secret and was left out. Put it in the config file, or add it to the service by hand.`,
+      );
+      return [];
+    });
+  const options = keep(Object.entries(flags)).map(([name, value]) => {
+    if (!name.startsWith('collector.')) return `--${name}=${value}`;
+    return value === 'true' ? `--${name}` : `--no-${name}`;
+  });
+  const environment = keep(
+    Object.entries(host.environment).filter(
+      ([name]) => INHERITED.test(name) || name.startsWith(VARIABLE_PREFIX),
+    ),
+  );
+
+  const steps = [`mkdir -p ${dirname(file)}`, `${PROGRAM} service [the same flags] > ${file}`, ...enable];
+  return {
+    unit: render({ command: [node, script, 'serve', ...options], environment, home: host.home }),
+    advice: [
+      ...warnings.map((warning) => `Warning: ${warning}`),
+      'To enable it:',
+      ...steps.map((step) => `  ${step}`),
+      '',
+    ].join('\n'),
+  };
+}

@@ -1,0 +1,178 @@
+import { randomUUID } from 'node:crypto';
+import fs from 'node:fs';
+import { dirname, join } from 'node:path';
+import Database from 'better-sqlite3';
+import { STATE_KEYS, SYNC_STATE_FILE } from '../sources/index/sync-state.js';
+import type { Kind } from '../sources/kinds.js';
+// It must load before the first connection opens, to switch on URI file names.
+import '../sources/sqlite.js';
+import { STORE_SCHEMA, indexSchema } from './schema.js';
+
+export const PLUGIN_KEY = 'claude-mem@thedotmack';
+
+export interface NewRows {
+  kind: Kind;
+  project: string;
+  at: number;
+  count?: number;
+  /** Whether they get documents. Indexing raises the project's watermark, as in claude-mem. */
+  isIndexed?: boolean;
+  model?: string;
+  /** Empty for a row with nothing to index. */
+  text?: string;
+  session?: string;
+  /** Set for a row that was synced in. */
+  device?: string;
+}
+
+const INSERTS = {
+  observation: `INSERT INTO observations (project, title, narrative, facts, created_at_epoch, generated_by_model, origin_device_id)
+    SELECT @project, 'A title', @text, '[]', @at, @model, @device`,
+  summary: `INSERT INTO session_summaries (project, learned, created_at_epoch, origin_device_id) SELECT @project, @text, @at, @device`,
+  prompt: `INSERT INTO user_prompts (session_db_id, prompt_text, created_at_epoch, origin_device_id) SELECT @session, @text, @at, @device`,
+};
+
+const DOCUMENT_IDS = {
+  observation: (id: number) => `obs_${id}_narrative`,
+  summary: (id: number) => `summary_${id}_learned`,
+  prompt: (id: number) => `prompt_${id}`,
+};
+
+/** Writes a claude-mem install as real files under a home folder of its own. */
+export class MadeUpInstall {
+  readonly dataDir: string;
+  readonly claudeDir: string;
+  readonly database: string;
+  readonly indexFile: string;
+  readonly marks = new Map<string, Record<string, unknown>>();
+
+  constructor(readonly home: string) {
+    this.dataDir = join(home, '.claude-mem');
+    this.claudeDir = join(home, '.claude');
+    this.database = join(this.dataDir, 'claude-mem.db');
+    this.indexFile = join(this.dataDir, 'chroma', 'chroma.sqlite3');
+  }
+
+  write(path: string, content: string | Uint8Array | object, writtenAt?: number): void {
+    fs.mkdirSync(dirname(path), { recursive: true });
+    fs.writeFileSync(
+      path,
+      typeof content === 'string' || content instanceof Uint8Array ? content : JSON.stringify(content),
+    );
+    if (writtenAt) fs.utimesSync(path, new Date(writtenAt), new Date(writtenAt));
+  }
+
+  /** One transaction on the store, which is created on first use. */
+  inStore<T>(change: (store: Database.Database) => T): T {
+    return transact(this.database, () => STORE_SCHEMA, change);
+  }
+
+  inIndex<T>(change: (index: Database.Database) => T): T {
+    return transact(this.indexFile, () => indexSchema(randomUUID()), change);
+  }
+
+  addRows({
+    kind,
+    project,
+    at,
+    count = 1,
+    isIndexed = true,
+    model,
+    text = 'Made-up text',
+    session = randomUUID(),
+    device,
+  }: NewRows): number[] {
+    const ids = this.inStore((store) => {
+      const upsert = `INSERT INTO sdk_sessions (content_session_id, project, started_at_epoch) VALUES (?, ?, ?)
+        ON CONFLICT DO UPDATE SET project = project RETURNING id`;
+      const sessionId = kind === 'prompt' ? store.prepare(upsert).pluck().get(session, project, at) : null;
+      const insert = store.prepare<object, number>(`${INSERTS[kind]} FROM json_each(@each) RETURNING id`);
+      const row = { project, text, at, session: sessionId, model: model ?? null, device: device ?? null };
+      return insert.pluck().all({ ...row, each: JSON.stringify(new Array(count).fill(0)) });
+    });
+    if (isIndexed) this.indexRows(kind, project, ids);
+    return ids;
+  }
+
+  indexRows(kind: Kind, project: string, ids: number[]): void {
+    this.addDocuments(ids.map(DOCUMENT_IDS[kind]));
+    const marks = this.marks.get(project);
+    const key = STATE_KEYS[kind];
+    this.setMarks(project, { [key]: ids.reduce((a, b) => Math.max(a, b), Number(marks?.[key] ?? 0)) });
+  }
+
+  addDocuments(documentIds: string[]): void {
+    this.inIndex((index) => {
+      const count = index.prepare('UPDATE max_seq_id SET seq_id = seq_id + 1');
+      const insert = index.prepare(
+        'INSERT OR IGNORE INTO embeddings (segment_id, embedding_id, seq_id) SELECT segment_id, ?, seq_id FROM max_seq_id',
+      );
+      for (const id of documentIds) {
+        count.run();
+        insert.run(id);
+      }
+    });
+  }
+
+  setMarks(project: string, marks: Record<string, unknown>): void {
+    this.marks.set(project, {
+      observations: 0,
+      summaries: 0,
+      prompts: 0,
+      ...this.marks.get(project),
+      ...marks,
+    });
+    this.write(join(this.dataDir, SYNC_STATE_FILE), Object.fromEntries(this.marks));
+  }
+
+  writeSettings(settings: Record<string, string>): void {
+    this.write(join(this.dataDir, 'settings.json'), settings);
+  }
+
+  installPlugin(version: string, scope: 'user' | 'project', installedAt: number): void {
+    const installPath = join(this.claudeDir, 'plugins', 'cache', 'thedotmack', 'claude-mem', version);
+    const entry = { scope, version, installPath, installedAt: new Date(installedAt).toISOString() };
+    this.write(join(installPath, 'package.json'), { version });
+    this.write(join(this.claudeDir, 'plugins', 'installed_plugins.json'), {
+      version: 2,
+      plugins: { [PLUGIN_KEY]: [entry] },
+    });
+    this.write(join(this.claudeDir, 'settings.json'), {
+      enabledPlugins: scope === 'user' ? { [PLUGIN_KEY]: true } : {},
+    });
+  }
+
+  /** Claude Code's folder for a project under `~/code`. */
+  claudeFolder(project: string): string {
+    return join(this.claudeDir, 'projects', join(this.home, 'code', project).replace(/[^a-zA-Z0-9]/g, '-'));
+  }
+
+  /** Returns the session's id. */
+  addTranscript(project: string, at: number, fields: object = {}): string {
+    const sessionId = randomUUID();
+    const cwd = join(this.home, 'code', project);
+    const prompt = {
+      type: 'user',
+      cwd,
+      sessionId,
+      timestamp: new Date(at).toISOString(),
+      message: { content: 'Made-up text' },
+      ...fields,
+    };
+    const lines = [{ type: 'queue-operation' }, prompt].map((record) => `${JSON.stringify(record)}\n`);
+    this.write(join(this.claudeFolder(project), `${sessionId}.jsonl`), lines.join(''), at);
+    return sessionId;
+  }
+}
+
+function transact<T>(path: string, schema: () => string, change: (database: Database.Database) => T): T {
+  const isNew = !fs.existsSync(path);
+  fs.mkdirSync(dirname(path), { recursive: true });
+  const database = new Database(path);
+  try {
+    database.pragma('synchronous = OFF');
+    return database.transaction(() => change(isNew ? database.exec(schema()) : database))();
+  } finally {
+    database.close();
+  }
+}

@@ -1,0 +1,79 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { ALERTS } from '../alerts/all.js';
+import { COLLECTORS } from '../exporter/collectors/all.js';
+import { monitoringFiles } from '../exporter/commands/generate.js';
+import { type Config, loadConfig } from '../exporter/config/config.js';
+import { OPTIONS, type Option } from '../exporter/config/options.js';
+import type { Metric } from '../exporter/metrics/metric.js';
+import { PACKAGE_ROOT } from '../exporter/package.js';
+import { RUNBOOK_FOLDER, runbookMarkdown } from '../exporter/runbooks.js';
+import { ownMetrics } from '../exporter/scraper.js';
+
+const code = (text: string) => `\`${text}\``;
+
+const table = (headings: string[], rows: string[][]) =>
+  [headings, headings.map(() => '---'), ...rows].map((cells) => `| ${cells.join(' | ')} |`).join('\n');
+
+function metricSection(title: string, introduction: string, metrics: Record<string, Metric>): string {
+  const rows = Object.values(metrics).map(({ name, labels, help }) => [
+    code(labels.length > 0 ? `${name}{${labels.join(',')}}` : name),
+    help,
+  ]);
+  return `## ${title}\n\n${introduction}\n\n${table(['Metric', 'Meaning'], rows)}`;
+}
+
+const metricReference = () =>
+  [
+    ...COLLECTORS.map(({ name, reads, isOptIn, metrics }) =>
+      metricSection(code(name), `${isOptIn ? 'Off by default. ' : ''}Reads ${reads}.`, metrics),
+    ),
+    metricSection("The exporter's own", 'Always present.', ownMetrics),
+  ].join('\n\n');
+
+const alertTable = ({ alerts }: Config) =>
+  table(
+    ['Failure', 'Alert and runbook', 'Severity', 'Fires when', 'Thresholds'],
+    alerts.map(({ failure, name, severity, firesWhen }) => {
+      const thresholds = Object.entries(ALERTS.find((alert) => alert.name === name)?.thresholds ?? {});
+      const keys = thresholds.map(([key, [type, fallback]]) => code(`${key}: ${type.format(fallback)}`));
+      return [failure, `[${name}](runbooks/${name}.md)`, severity, firesWhen, keys.join(', ')];
+    }),
+  );
+
+const optionTable = () =>
+  table(
+    ['Flag', 'Default', 'Meaning'],
+    Object.entries<Option>(OPTIONS).map(([name, { fallback, help }]) => [
+      code(`--${name}`),
+      fallback ? code(fallback) : '',
+      help,
+    ]),
+  );
+
+/** The page's prose is written by hand; what lies between its markers is not. */
+function withGenerated(page: string, content: string): [string, string] {
+  const written = readFileSync(join(PACKAGE_ROOT, page), 'utf8');
+  return [
+    page,
+    written.replace(
+      /(<!-- generated -->).*(<!-- end generated -->)/s,
+      (_all, start: string, end: string) => `${start}\n\n${content}\n\n${end}`,
+    ),
+  ];
+}
+
+/** Every committed file that follows from the source, by its path in the repository. */
+export function generatedFiles(): Map<string, string> {
+  const config = loadConfig({}, {});
+  return new Map([
+    ...monitoringFiles(config),
+    ...config.alerts.map((alert): [string, string] => [
+      join(RUNBOOK_FOLDER, `${alert.name}.md`),
+      runbookMarkdown(alert),
+    ]),
+    withGenerated('docs/metrics.md', metricReference()),
+    withGenerated('docs/alerts.md', alertTable(config)),
+    withGenerated('docs/configuration.md', optionTable()),
+  ]);
+}
