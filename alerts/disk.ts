@@ -5,12 +5,11 @@ import { DAY, exactDuration } from '../exporter/time.js';
 import { defineAlert } from './alert.js';
 import { select } from './engine/expression.js';
 import { bytes } from './engine/figures.js';
-import { growth } from './engine/over-time.js';
+import { LONG_WEEKEND, growth } from './engine/over-time.js';
 import { UPGRADE } from './fixes.js';
 
 const MB = 1e6;
 const GB = 1e9;
-const LONG_WEEKEND = 4 * DAY;
 
 const { metrics } = disk;
 const sizeOf = (component: string) => select(metrics.bytes, { component }).maxBy();

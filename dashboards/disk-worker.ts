@@ -105,7 +105,7 @@ export function diskAndWorker(context: Context): Page {
       }),
       stat({
         ...byMachine,
-        title: 'Worker',
+        title: 'Worker state now',
         description: 'A stopped worker is normal on an idle machine: the next hook starts it.',
         query: known(workerState),
         words: WORKER_STATES,

@@ -1,15 +1,25 @@
+// `$value` is one number, and is lost while a verdict is carried, so each figure in a description is a query.
+import { ownMetrics } from '../../exporter/scraper.js';
 import type { Alert } from '../alert.js';
 import { type Figure, UNKNOWN_FIGURE } from './figures.js';
 import { subquery } from './over-time.js';
 
 const USUAL_FOLDERS = { data: '~/.claude-mem', state: '~/.claude-mem' };
 
-/** `$value` is one number, and is lost while a verdict is carried, so each figure is a query of its own. */
-function figureTemplate(
-  { expression, template, label }: Figure,
-  labels: readonly string[],
-  hold: number,
-): string {
+/** Sets `$machine` to the alert's matchers, and `$asOf` to a format that moves a query to the last good scrape. */
+function preamble({ needs }: Alert, hold: number): string {
+  const readable = `(min(${ownMetrics.success.name}{%s, collector=~"${needs.join('|')}"}) == 1)`;
+  return [
+    '{{ $machine := printf "job=%q, instance=%q" $labels.job $labels.instance }}',
+    '{{ $asOf := "%s" }}',
+    `{{ if not (query (printf \`${readable}\` $machine)) }}`,
+    `{{ range query (printf \`max_over_time((${readable} * 0 + time())${subquery(hold)})\` $machine) }}`,
+    '{{ $asOf = printf "last_over_time((%%s)[1s:1s] @ %.0f)" (value .) }}',
+    '{{ end }}{{ end }}',
+  ].join('');
+}
+
+function figureTemplate({ expression, template }: Figure, labels: readonly string[]): string {
   const query = expression.print({
     matchers: (metric) => [
       '%[1]s',
@@ -17,22 +27,15 @@ function figureTemplate(
     ],
   });
   const values = ['$machine', ...labels.map((name) => `$labels.${name}`)].join(' ');
-  const lastKnown = label
-    ? `topk(1, max_over_time(((%s) * 0 + time())${subquery(hold)}))`
-    : `last_over_time((%s)${subquery(hold)})`;
-  return [
-    `{{ $query := printf \`${query}\` ${values} }}`,
-    `{{ with or (query $query) (query (printf "${lastKnown}" $query)) }}${template}{{ else }}${UNKNOWN_FIGURE}{{ end }}`,
-  ].join('');
+  return `{{ with printf \`${query}\` ${values} | printf $asOf | query }}${template}{{ else }}${UNKNOWN_FIGURE}{{ end }}`;
 }
 
 export const usualFix = (alert: Alert): string => alert.fix(USUAL_FOLDERS);
 
 export function descriptionTemplate(alert: Alert, hold: number): string {
   const text = alert.describe({
-    figure: (_name, figure) => figureTemplate(figure, alert.when.labels, hold),
+    figure: (_name, figure) => figureTemplate(figure, alert.when.labels),
     label: (name) => `{{ $labels.${name} }}`,
   });
-  const machine = '{{ $machine := printf "job=%q, instance=%q" $labels.job $labels.instance }}';
-  return `${machine}On {{ $labels.instance }}: ${text} Fix: ${usualFix(alert)}`;
+  return `${text.includes('$asOf') ? preamble(alert, hold) : ''}On {{ $labels.instance }}: ${text} Fix: ${usualFix(alert)}`;
 }

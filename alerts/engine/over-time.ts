@@ -1,8 +1,13 @@
 // Expressions that involve time. Prometheus looks at its history; `check` looks at its record of earlier runs.
-import { MINUTE, SECOND, durationLiteral } from '../../exporter/time.js';
+import { DAY, MINUTE, SECOND, durationLiteral } from '../../exporter/time.js';
 import type { Expression } from './expression.js';
 
-const COARSEST_STEP = 5 * MINUTE;
+export const LONG_WEEKEND = 4 * DAY;
+
+/** Progress shows within one step, and a repair must show within 20 minutes. */
+const COARSEST_STEP = 10 * MINUTE;
+/** No coarser than Prometheus looks back, so that a step misses no waking spell. */
+const COARSEST_CARRY_STEP = 5 * MINUTE;
 const STEPS_PER_WINDOW = 6;
 const MOST_STEPS = 2016;
 
@@ -11,7 +16,7 @@ export const stepFor = (window: number): number =>
   Math.min(COARSEST_STEP, Math.ceil(window / STEPS_PER_WINDOW / SECOND) * SECOND);
 
 /** A subquery's range. A fine step shortens it, which bounds the cost. */
-export const subquery = (range: number, step = stepFor(range)): string =>
+export const subquery = (range: number, step = Math.min(COARSEST_CARRY_STEP, stepFor(range))): string =>
   `[${durationLiteral(Math.min(range, step * MOST_STEPS))}:${durationLiteral(step)}]`;
 
 export const seconds = (duration: number): number => duration / SECOND;
@@ -59,7 +64,8 @@ export const changes = (selector: Expression, window: number, key: string): Expr
 export const growth = (total: Expression, window: number, key: string): Expression =>
   total.derive({
     isBinary: true,
-    print: (scope) => `${total.operand(scope)} - min_over_time(${total.operand(scope)}${subquery(window)})`,
+    print: (scope) =>
+      `${total.operand(scope)} - min_over_time(${total.operand(scope)}${subquery(window, stepFor(window))})`,
     evaluate: (view) =>
       total.evaluate(view).flatMap(({ labels, value }) => {
         const spans = view.recall(key, value);

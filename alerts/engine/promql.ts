@@ -13,10 +13,14 @@ export const failedCollectors = (names: string[]): Expression =>
  * Has a result where the fault has held for the alert's duration since it last made progress, counting only steps
  * at which the machine was scraped. It keeps no state and needs no recent sample, so sleep neither adds nor resets.
  */
-export function watchedLongEnough({ when, lasting }: Alert, hold: number, scope?: Scope): string | undefined {
+export function watchedLongEnough(
+  { when, lasting }: Alert,
+  lookBack: number,
+  scope?: Scope,
+): string | undefined {
   if (!lasting?.progress) return undefined;
   const step = stepFor(lasting.duration);
-  const range = subquery(Math.max(hold, 2 * lasting.duration), step);
+  const range = subquery(lookBack + lasting.duration, step);
   const progress = lasting.progress(step).maxBy(...when.labels);
   return [
     'count_over_time((',

@@ -4,7 +4,7 @@ import { durationLiteral } from '../../exporter/time.js';
 import { type Alert, FAILURES } from '../alert.js';
 import { descriptionTemplate } from './annotation.js';
 import { machineAnd, select } from './expression.js';
-import { seenWithin } from './over-time.js';
+import { LONG_WEEKEND, seenWithin } from './over-time.js';
 import { failedCollectors, scraped, watchedLongEnough } from './promql.js';
 
 export interface RuleOptions {
@@ -30,7 +30,7 @@ function carriedVerdict({ name, when, needs, staysWhile }: Alert, hold: number):
 }
 
 function expression(alert: Alert, hold: number): string {
-  const watched = watchedLongEnough(alert, hold);
+  const watched = watchedLongEnough(alert, Math.min(hold, LONG_WEEKEND));
   const lines = [alert.when.maxBy(...alert.when.labels).operand()];
   if (watched) lines.push(`and ${watched}`);
   if (!alert.isAboutAbsence) lines.push('or (', indented(carriedVerdict(alert, hold)), ')');

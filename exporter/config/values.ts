@@ -94,7 +94,7 @@ export const size: NumberType = {
 export const duration: NumberType = {
   accepts: 'a duration such as 30s, 15m, 1h30m or 5d',
   parse(text) {
-    if (!/^(\d+[dhms])+$/.test(text)) return undefined;
+    if (!/^(\d+d)?(\d+h)?(\d+m)?(\d+s)?$/.test(text)) return undefined;
     const amountOf = (symbol: string) => Number(new RegExp(`(\\d+)${symbol}`).exec(text)?.[1] ?? 0);
     return positive(UNITS.reduce((total, unit) => total + amountOf(unit.symbol) * unit.size, 0));
   },

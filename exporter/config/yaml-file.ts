@@ -34,6 +34,7 @@ function* entriesOf(
 ): Generator<Entry> {
   const value = isAlias(node) ? node.resolve(document) : node;
   if (isMap(value) && path.length < DEEPEST) {
+    if (value.items.length === 0) yield { path, where, text: '' };
     for (const { key, value: child } of value.items) {
       yield* entriesOf(child, [...path, String(key)], locate(key), document, locate);
     }

@@ -1,0 +1,5 @@
+apiVersion: 1
+providers:
+  - name: claude-mem
+    type: file
+    options: { path: /etc/claude-mem/dashboards }

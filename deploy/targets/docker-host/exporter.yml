@@ -1,0 +1,2 @@
+- targets: [host.docker.internal:19777]
+  labels: { instance: this-machine }

@@ -1,0 +1,43 @@
+import fs from 'node:fs';
+import { dirname, join } from 'node:path';
+import { expect, test } from 'vitest';
+import { ALERTS } from '../alerts/all.js';
+import { PACKAGE_ROOT } from '../exporter/package.js';
+import { generatedFiles } from '../scripts/generated-files.js';
+
+const read = (path) => fs.readFileSync(join(PACKAGE_ROOT, path), 'utf8');
+const PAGES = [
+  'README.md',
+  ...fs
+    .readdirSync(join(PACKAGE_ROOT, 'docs'), { recursive: true })
+    .filter((name) => name.endsWith('.md'))
+    .map((name) => join('docs', name)),
+];
+
+test('the generated files are current; `npm run generate` refreshes them', () => {
+  expect(
+    [...generatedFiles()].filter(([path, content]) => read(path) !== content).map(([path]) => path),
+  ).toEqual([]);
+});
+
+test.each(ALERTS.map(({ name }) => name))(
+  'the runbook of %s has every section, and ends with how to see that the fix took',
+  (name) => {
+    expect(read(`docs/runbooks/${name}.md`)).toMatch(
+      /## Meaning\n\n\*\*Fires when\*\*.*## Impact.*## Diagnosis.*## Mitigation.*\n\*\*To see that it took:\*\*[^\n]*\n$/s,
+    );
+  },
+);
+
+test('the docs name only metrics and files that exist', () => {
+  const reference = read('docs/metrics.md');
+  const faults = PAGES.flatMap((page) => [
+    ...(read(page).match(/claude_mem_\w+/g) ?? []).filter(
+      (metric) => !new RegExp(`\`${metric}[\`{]`).test(reference),
+    ),
+    ...[...read(page).matchAll(/\]\((?!http)([^)#]+)/g)]
+      .map(([, link]) => join(dirname(page), link))
+      .filter((path) => !fs.existsSync(join(PACKAGE_ROOT, path))),
+  ]);
+  expect(faults).toEqual([]);
+});
