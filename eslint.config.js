@@ -4,11 +4,14 @@ import globals from 'globals';
 import typescript from 'typescript-eslint';
 
 export default defineConfig(
-  { ignores: ['dist', '.tools', '**/node_modules'] },
+  { ignores: ['dist', '.tools', 'preview/out', '**/node_modules'] },
   js.configs.recommended,
   typescript.configs.recommended,
   { languageOptions: { globals: globals.node } },
-  { files: ['preview/*.jsx'], languageOptions: { globals: globals.browser } },
+  {
+    files: ['preview/*.jsx'],
+    languageOptions: { globals: globals.browser, parserOptions: { ecmaFeatures: { jsx: true } } },
+  },
   {
     files: ['{exporter,alerts,dashboards,scripts}/**/*.ts'],
     extends: [typescript.configs.strictTypeChecked],

@@ -54,7 +54,7 @@ export function indexPage(context: Context): Page {
         description: `How fast the backlog shrank over the last ${DRAIN_MINUTES} minutes, all watched. A running backfill indexes about 215 observations a minute.`,
         query: live(perMinute.or(drained.times(0))),
         legend: '{{instance}}',
-        unit: 'suffix: rows a minute',
+        unit: 'suffix:rows a minute',
         decimals: 0,
         width: 6,
         height: 6,

@@ -1,20 +1,23 @@
 // `$value` is one number, and is lost while a verdict is carried, so each figure in a description is a query.
+import type { Metric } from '../../exporter/metrics/metric.js';
 import { ownMetrics } from '../../exporter/scraper.js';
+import { durationLiteral } from '../../exporter/time.js';
 import type { Alert } from '../alert.js';
 import { type Figure, UNKNOWN_FIGURE } from './figures.js';
-import { subquery } from './over-time.js';
 
 const USUAL_FOLDERS = { data: '~/.claude-mem', state: '~/.claude-mem' };
 
 /** Sets `$machine` to the alert's matchers, and `$asOf` to a format that moves a query to the last good scrape. */
 function preamble({ needs }: Alert, hold: number): string {
-  const readable = `(min(${ownMetrics.success.name}{%s, collector=~"${needs.join('|')}"}) == 1)`;
+  const selector = ({ name }: Metric) => `${name}{%s, collector=~"${needs.join('|')}"}`;
+  const lastSuccess = `min(last_over_time(${selector(ownMetrics.lastSuccess)}[${durationLiteral(hold)}]))`;
   return [
     '{{ $machine := printf "job=%q, instance=%q" $labels.job $labels.instance }}',
     '{{ $asOf := "%s" }}',
-    `{{ if not (query (printf \`${readable}\` $machine)) }}`,
-    `{{ range query (printf \`max_over_time((${readable} * 0 + time())${subquery(hold)})\` $machine) }}`,
-    '{{ $asOf = printf "last_over_time((%%s)[1s:1s] @ %.0f)" (value .) }}',
+    `{{ if not (printf \`min(${selector(ownMetrics.success)}) == 1\` $machine | query) }}`,
+    `{{ range printf \`${lastSuccess}\` $machine | query }}`,
+    // The time is the watched machine's, so the range allows for a clock that runs ahead.
+    '{{ $asOf = printf "last_over_time((%%s)[10m:1m] @ %.0f)" (value .) }}',
     '{{ end }}{{ end }}',
   ].join('');
 }

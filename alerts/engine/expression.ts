@@ -1,6 +1,5 @@
 // A condition is written once. It prints as PromQL for rules and panels, and runs on one scrape for `check`.
 import type { Labels, Metric, Sample } from '../../exporter/metrics/metric.js';
-import { durationLiteral } from '../../exporter/time.js';
 
 export interface Series {
   labels: Labels;
@@ -10,7 +9,8 @@ export interface Series {
 export interface Scope {
   /** Matchers that narrow every selector, such as a dashboard's variables. */
   matchers?: (metric: Metric) => string[];
-  offset?: number;
+  /** Moves every selector in time, as `offset 5m` does. */
+  modifier?: string;
 }
 
 /** A value that stood from one run of `check` to a later one. Times are in milliseconds. */
@@ -192,12 +192,12 @@ export function select<Label extends string>(
   return new Expression({
     labels: metric.labels,
     metrics: [metric],
-    print({ matchers, offset }) {
+    print({ matchers, modifier }) {
       const all = [
         ...(matchers?.(metric) ?? []),
         ...matches.map(([label, match]) => printMatch(label, match)),
       ];
-      return `${metric.name}${all.length > 0 ? `{${all.join(', ')}}` : ''}${offset ? ` offset ${durationLiteral(offset)}` : ''}`;
+      return `${metric.name}${all.length > 0 ? `{${all.join(', ')}}` : ''}${modifier ? ` ${modifier}` : ''}`;
     },
     evaluate: ({ samples }) =>
       samples.filter(

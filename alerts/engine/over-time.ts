@@ -8,7 +8,7 @@ export const LONG_WEEKEND = 4 * DAY;
 const COARSEST_STEP = 10 * MINUTE;
 /** No coarser than Prometheus looks back, so that a step misses no waking spell. */
 const COARSEST_CARRY_STEP = 5 * MINUTE;
-const STEPS_PER_WINDOW = 6;
+const STEPS_PER_WINDOW = 3;
 const MOST_STEPS = 2016;
 
 /** How finely a subquery samples a window. */
@@ -33,7 +33,7 @@ export function age(time: Expression): Expression {
 export const earlier = (expression: Expression, offset: number): Expression =>
   expression.derive({
     isGrouped: expression.isGrouped,
-    print: (scope) => expression.operand({ ...scope, offset }),
+    print: (scope) => expression.operand({ ...scope, modifier: `offset ${durationLiteral(offset)}` }),
     evaluate: () => [],
   });
 

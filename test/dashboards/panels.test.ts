@@ -198,7 +198,7 @@ describe('with days of healthy, broken and absent data', () => {
     ['Search time', 'broken', { broken: '2.50 s' }],
     ['On disk', 'broken', { broken: '981 MB' }],
     ['Dead weight', 'broken|healthy', { broken: '550 MB (red)', healthy: '0 B' }],
-    ['Index to database', 'broken', { broken: '0.8×' }],
+    ['Index to database', 'broken', { broken: '0.8 ×' }],
     ['Free space', 'broken', { broken: '80 GB' }],
     ['Worker state now', 'broken', { broken: 'Ready (green)' }],
     ['Quota cooldown', 'broken', { broken: '10 minutes (orange)' }],

@@ -16,10 +16,11 @@ export const grafana = createRequire(import.meta.url)('@grafana/data');
 export const pipeline = createPipeline(grafana);
 
 const COLOURS = new Map([
-  ...['red', 'green', 'blue', 'orange', 'text'].map((name) => [
+  ...['red', 'green', 'blue', 'orange'].map((name) => [
     pipeline.theme.visualization.getColorByName(name),
     name,
   ]),
+  ['#ccccdc', 'text'],
   ['#6e7079', 'grey'],
 ]);
 

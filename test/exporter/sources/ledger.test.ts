@@ -179,7 +179,10 @@ const ACTIONS = {
     expect((await scrape()).failed).toContain('store');
     fs.writeFileSync(machine.database, whole);
   },
-  forgetKeywords: (machine) => machine.inStore((store) => store.unsafeMode().exec('DELETE FROM observations_fts_docsize WHERE id % 7 = 0')),
+  forgetKeywords: (machine) =>
+    machine.inStore((store) =>
+      store.unsafeMode().exec('DELETE FROM observations_fts_docsize WHERE id % 7 = 0'),
+    ),
 };
 
 test('after any changes, a long-running exporter equals a fresh one', async () => {
