@@ -51,7 +51,7 @@ function recentFailures(context: Context) {
     const isRecent = age(select(failedAt)).below(seconds(limitOf(context, alert, 'within')));
     return {
       query: live(select(failures).and(isRecent).or(select(failures).times(0))),
-      legend: `{{instance}} ${name}`,
+      legend: `{{instance}}: ${name}`,
     };
   });
 }
@@ -123,7 +123,7 @@ export function diskAndWorker(context: Context): Page {
       timeSeries({
         title: 'Size by component',
         description: 'Allocated size, as du counts it.',
-        queries: [{ query: sizes, legend: '{{instance}} {{component}}' }],
+        queries: [{ query: sizes, legend: '{{instance}}: {{component}}' }],
         unit: 'decbytes',
         isStacked: true,
         width: 12,
@@ -155,7 +155,7 @@ export function diskAndWorker(context: Context): Page {
         words: WORKER_STATES,
         decimals: 0,
         width: 8,
-      }),
+      }).max(2),
       timeSeries({
         title: 'Queue',
         description: 'Messages that wait for the observer. The queue is lost when the worker stops.',
@@ -174,13 +174,14 @@ export function diskAndWorker(context: Context): Page {
         title: 'Processes',
         description:
           'One worker, two Chroma processes and up to two observers are normal. Not seen from a container.',
-        queries: [{ query: live(select(processes.metrics.count)), legend: '{{instance}} {{role}}' }],
+        queries: [{ query: live(select(processes.metrics.count)), legend: '{{instance}}: {{role}}' }],
+        decimals: 0,
         width: 12,
       }),
       timeSeries({
         title: 'Memory',
         description: 'Resident memory by role. A calm worker uses 60 to 400 MB.',
-        queries: [{ query: live(select(processes.metrics.memory)), legend: '{{instance}} {{role}}' }],
+        queries: [{ query: live(select(processes.metrics.memory)), legend: '{{instance}}: {{role}}' }],
         unit: 'decbytes',
         width: 12,
       }),

@@ -42,7 +42,7 @@ export function indexPage(context: Context): Page {
         description:
           'The share of indexable rows that semantic search can find. Unknown also where the index is turned off.',
         query: known(select(index.metrics.coverage)),
-        legend: '{{instance}} {{kind}}',
+        legend: '{{instance}}: {{kind}}',
         steps: [
           [0, 'red'],
           [limitOf(context, 'ClaudeMemIndexEmpty', 'indexed_share'), 'blue'],
@@ -77,7 +77,7 @@ export function indexPage(context: Context): Page {
           'A flat band is a frozen gap. Backlog returns after a restart; stranded rows need a state reset; recent and unswept rows need nothing.',
         queries: Object.entries(STATE_COLOURS).map(([state, colour]) => ({
           query: live(inState(state as State).sumBy()),
-          legend: `{{instance}} ${state}`,
+          legend: `{{instance}}: ${state}`,
           colour,
         })),
         isStacked: true,

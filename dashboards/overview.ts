@@ -23,12 +23,12 @@ const storedAgainstIndexed = (title: string, kind: Kind) =>
     queries: [
       {
         query: live(select(store.metrics.storedRows, { kind }).sumBy()),
-        legend: '{{instance}} stored',
+        legend: '{{instance}}: stored',
         colour: 'blue',
       },
       {
         query: live(select(index.metrics.indexed, { kind }).sumBy()),
-        legend: '{{instance}} indexed',
+        legend: '{{instance}}: indexed',
         colour: 'purple',
       },
     ],
@@ -90,7 +90,7 @@ export function overview(context: Context): Page {
         title: 'Models, last 7 days',
         description: 'The share of observations that each model wrote.',
         query: known(select(routing.metrics.modelShare)),
-        legend: '{{instance}} {{model}}',
+        legend: '{{instance}}: {{model}}',
         whenEmpty: 'None known',
         width: 7,
       }),
@@ -99,7 +99,7 @@ export function overview(context: Context): Page {
         description:
           "The same observations by the tier of their model's family. Routing that works gives the simple tier a real share.",
         query: known(select(routing.metrics.tierShare)),
-        legend: '{{instance}} {{tier}}',
+        legend: '{{instance}}: {{tier}}',
         width: 6,
       }),
       table({
@@ -115,7 +115,7 @@ export function overview(context: Context): Page {
         columns: [{ title: 'Info', query: known(select(routing.metrics.info)), isHidden: true }],
         width: 11,
         height: 6,
-      }),
+      }).overrideByName('Default', [{ id: 'custom.width', value: 220 }]),
       table({
         title: 'Machines',
         description: 'The verdicts of the tiles above, for each machine.',
@@ -152,10 +152,10 @@ export function overview(context: Context): Page {
         description:
           'It falls back to zero while capture works. A steady climb is work that is not being remembered.',
         queries: [
-          { query: live(select(capture.metrics.prompts)), legend: '{{instance}} prompts', colour: 'blue' },
+          { query: live(select(capture.metrics.prompts)), legend: '{{instance}}: prompts', colour: 'blue' },
           {
             query: live(select(capture.metrics.sessions)),
-            legend: '{{instance}} sessions',
+            legend: '{{instance}}: sessions',
             colour: 'purple',
           },
         ],

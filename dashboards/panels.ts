@@ -107,7 +107,7 @@ export function stat(
     .colorMode(isTile ? common.BigValueColorMode.BackgroundSolid : common.BigValueColorMode.Value)
     .textMode(showsName ? common.BigValueTextMode.Name : common.BigValueTextMode.Auto)
     .graphMode(common.BigValueGraphMode.None)
-    .text(new common.VizTextDisplayOptionsBuilder().valueSize(24).titleSize(14))
+    .text(new common.VizTextDisplayOptionsBuilder().valueSize(22).titleSize(14))
     .dataLinks(links.map(link));
 }
 
@@ -138,15 +138,16 @@ export function timeSeries(
   const builder = framed(new TimeSeriesBuilder(), frame, 8)
     .targets(frame.queries.map((query, place) => target(query, place).range()))
     .colorScheme(colourBy(dashboard.FieldColorModeId.PaletteClassic))
-    .legend(legend.calcs(['lastNotNull']))
+    .legend(legend)
     .tooltip(new common.VizTooltipOptionsBuilder().mode(common.TooltipDisplayMode.Multi))
     .stacking(
       new common.StackingConfigBuilder().mode(
         frame.isStacked ? common.StackingMode.Normal : common.StackingMode.None,
       ),
     )
-    .lineWidth(2)
-    .fillOpacity(frame.isStacked ? 35 : 8)
+    // In a stack, an empty band's line would be drawn over the band below it.
+    .lineWidth(frame.isStacked ? 0 : 2)
+    .fillOpacity(frame.isStacked ? 70 : 12)
     .showPoints(common.VisibilityMode.Never)
     .min(0);
   frame.queries.forEach(({ colour }, place) => {

@@ -40,7 +40,8 @@ async function draw() {
   for (const dashboard of DASHBOARDS) {
     const answers = [];
     for (const panel of dashboard.panels) answers.push(await answersFor(prometheus, panel, view));
-    const page = await browser.newPage({ viewport: { width: 1500, height: 600 } });
+    // Tables draw only what is in view, so the window is taller than any dashboard.
+    const page = await browser.newPage({ viewport: { width: 1500, height: 2000 } });
     page.on('pageerror', console.error);
     await page.route('**/*', (route) =>
       route.fulfill({
@@ -53,7 +54,7 @@ async function draw() {
     await page.addScriptTag({ content: bundled('.js') });
     await page.evaluate((input) => globalThis.drawDashboard(input), { dashboard, answers, view });
     await page.waitForTimeout(2000);
-    await page.screenshot({ path: join(OUT, `${dashboard.uid}.png`), fullPage: true });
+    await page.locator('#dashboard').screenshot({ path: join(OUT, `${dashboard.uid}.png`) });
   }
   await browser.close();
 }

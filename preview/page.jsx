@@ -47,7 +47,7 @@ function Lines({ panel, data, width, height, view }) {
   for (const { fields } of data) fields[1].config.custom = { drawStyle: 'line', ...fields[1].config.custom };
   return (
     <TimeSeries
-      frames={data}
+      frames={data.map((frame) => grafana.applyNullInsertThreshold({ frame }))}
       timeRange={{ from, to, raw: { from, to } }}
       timeZone="utc"
       legend={panel.options.legend}
@@ -82,12 +82,13 @@ function Panel({ panel, data, view }) {
 
 window.drawDashboard = async ({ dashboard, answers, view }) => {
   const data = await Promise.all(dashboard.panels.map((panel, place) => frames(panel, answers[place])));
+  for (const panelFrames of data) grafana.cacheFieldDisplayNames(panelFrames);
   const bottom = Math.max(...dashboard.panels.map(({ gridPos }) => gridPos.y + gridPos.h));
   createRoot(document.getElementById('root')).render(
     <grafana.ThemeContext.Provider value={theme}>
       <GlobalStyles />
-      <style>{'html, body { height: auto !important; overflow: visible !important; }'}</style>
-      <div style={{ height: TOP + bottom * ROW }}>
+
+      <div id="dashboard" style={{ position: 'relative', height: TOP + bottom * ROW }}>
         <h4 style={{ padding: 12 }}>{dashboard.title}</h4>
         {dashboard.panels.map((panel, place) => (
           <Panel key={panel.id} {...{ panel, view }} data={data[place]} />

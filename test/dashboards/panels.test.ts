@@ -136,12 +136,12 @@ describe('with days of healthy, broken and absent data', () => {
     [
       'Models, last 7 days',
       'broken',
-      { 'broken claude-sonnet-4-6': '97.4% (blue)', 'broken haiku': '2.6% (blue)' },
+      { 'broken: claude-sonnet-4-6': '97.4% (blue)', 'broken: haiku': '2.6% (blue)' },
     ],
     [
       'Tiers, last 7 days',
       'broken',
-      { 'broken default': '97.4% (blue)', 'broken simple': '2.6% (blue)', 'broken other': '0.0% (blue)' },
+      { 'broken: default': '97.4% (blue)', 'broken: simple': '2.6% (blue)', 'broken: other': '0.0% (blue)' },
     ],
     [
       'Configured tiers',
@@ -165,9 +165,9 @@ describe('with days of healthy, broken and absent data', () => {
       'Coverage by kind',
       'asleep',
       {
-        'asleep observation': '0.0% (red)',
-        'asleep summary': '69.9% (blue)',
-        'asleep prompt': '20.3% (blue)',
+        'asleep: observation': '0.0% (red)',
+        'asleep: summary': '69.9% (blue)',
+        'asleep: prompt': '20.3% (blue)',
       },
     ],
     [
