@@ -14,6 +14,7 @@ services:
       # A container cannot see the host's processes.
       CLAUDE_MEM_EXPORTER_COLLECTOR_PROCESS: 'false'
       CLAUDE_MEM_EXPORTER_PROJECTS_NAMES:
+      CLAUDE_MEM_EXPORTER_PROJECTS_SALT:
       CLAUDE_MEM_EXPORTER_REGISTRY_URL:
       HTTPS_PROXY:
       NO_PROXY:

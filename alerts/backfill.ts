@@ -6,22 +6,24 @@ import { type Rule, defineAlert } from './alert.js';
 import { type Expression, select } from './engine/expression.js';
 import { number } from './engine/figures.js';
 import { earlier } from './engine/over-time.js';
-import { RESTART, UNLESS_COOLDOWN, resetWatermarks } from './fixes.js';
+import { BEFORE_STOPPING, RESTART, UNLESS_COOLDOWN, resetWatermarks } from './fixes.js';
 import { whileIndexIsOn } from './index.js';
 
 const { unindexed, indexable } = index.metrics;
 const backlog = select(unindexed, { state: 'backlog' }).sumBy('kind');
 const stranded = select(unindexed, { state: 'stranded', project: { not: OTHER } }).sumBy('project');
 
+/** A gap is frozen while `work`, the gap or a sum that holds it, does not shrink. */
 const frozen = (
   gap: Expression,
+  work: Expression,
   limit: { rows: number; for: number },
 ): Pick<Rule, 'when' | 'lasting' | 'applies'> => ({
   when: gap.atLeast(limit.rows),
   lasting: {
     duration: limit.for,
-    progress: (step) => gap.below(limit.rows).or(gap.below(earlier(gap, step))),
-    remaining: gap,
+    progress: (step) => gap.below(limit.rows).or(gap.and(work.below(earlier(work, step)))),
+    remaining: work,
     ifUnproven: 'failing',
   },
   applies: whileIndexIsOn,
@@ -36,8 +38,9 @@ const backfillStalled = defineAlert(
   },
   { rows: [count, 20], for: [duration, 2 * HOUR] },
   (limit) => ({
-    firesWhen: `a kind's backlog is ${limit.rows} rows or more and has not shrunk in ${exactDuration(limit.for)} of watching`,
-    ...frozen(backlog, limit),
+    firesWhen: `a kind's backlog is ${limit.rows} rows or more, and the machine's backlog has not shrunk in ${exactDuration(limit.for)} of watching`,
+    // Backfill takes one kind at a time, so a kind can wait hours for its turn while another drains.
+    ...frozen(backlog, backlog.sumBy(), limit),
     describe: ({ figure, label }) =>
       `${figure('backlog', number(backlog))} of ${figure('indexable', number(select(indexable).sumBy('kind')))} ${label('kind')} rows ` +
       'wait to be indexed, and the backlog is not shrinking.',
@@ -55,12 +58,12 @@ const rowsStranded = defineAlert(
   { rows: [count, 10], for: [duration, 30 * MINUTE] },
   (limit) => ({
     firesWhen: `a project has ${limit.rows} or more stranded rows, which have not shrunk in ${exactDuration(limit.for)} of watching`,
-    ...frozen(stranded, limit),
+    ...frozen(stranded, stranded, limit),
     describe: ({ figure, label }) =>
       `${figure('stranded', number(stranded))} of ${figure('indexable', number(select(indexable).sumBy('project')))} rows ` +
       `in ${label('project')} are stranded behind the watermark.`,
     fix: (folders) =>
-      `On claude-mem 13.12.2 or later (upgrade first if older), run ${resetWatermarks(folders)}. That deletes only backfill's watermarks, which are rebuilt from the index.`,
+      `On claude-mem 13.12.2 or later (upgrade first if older), run ${resetWatermarks(folders)}. That deletes only backfill's watermarks, which are rebuilt from the index. ${BEFORE_STOPPING}`,
   }),
 );
 

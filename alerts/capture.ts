@@ -6,6 +6,7 @@ import { defineAlert } from './alert.js';
 import { select } from './engine/expression.js';
 import { number } from './engine/figures.js';
 import { age, seconds } from './engine/over-time.js';
+import { BEFORE_STOPPING } from './fixes.js';
 
 const { metrics } = capture;
 const prompts = select(metrics.prompts);
@@ -95,7 +96,7 @@ const fullTextGap = defineAlert(
       `Keyword search cannot find ${figure('missing', number(unsearchable))} ${label('kind')} rows.`,
     fix: ({ data }) =>
       `Rebuild the keyword index, which deletes no row: \`npx claude-mem stop; for t in observations session_summaries user_prompts; do ` +
-      `sqlite3 ${data}/claude-mem.db "INSERT INTO \${t}_fts(\${t}_fts) VALUES('rebuild')"; done; npx claude-mem start\`.`,
+      `sqlite3 ${data}/claude-mem.db "INSERT INTO \${t}_fts(\${t}_fts) VALUES('rebuild')"; done; npx claude-mem start\`. ${BEFORE_STOPPING}`,
   }),
 );
 

@@ -6,7 +6,7 @@ import { defineAlert } from './alert.js';
 import { select } from './engine/expression.js';
 import { bytes } from './engine/figures.js';
 import { LONG_WEEKEND, growth } from './engine/over-time.js';
-import { UPGRADE } from './fixes.js';
+import { BEFORE_STOPPING, UPGRADE } from './fixes.js';
 
 const MB = 1e6;
 const GB = 1e9;
@@ -64,7 +64,7 @@ const indexBloated = defineAlert(
       `The index takes ${figure('index', bytes(sizeOf('index')))} beside a database of ${figure('database', bytes(sizeOf('database')))}; 4 or 5 times is usual.`,
     fix: ({ data, state }) =>
       `Run ${UPGRADE}, then \`npx claude-mem stop && rm -rf ${data}/chroma ${state}/chroma-sync-state.json && npx claude-mem start\`. ` +
-      'That deletes the index, which backfill rebuilds from the database at about 215 observations a minute.',
+      `That deletes the index, which backfill rebuilds from the database at about 215 observations a minute. ${BEFORE_STOPPING}`,
   }),
 );
 
@@ -83,7 +83,7 @@ const diskFilling = defineAlert(
     return {
       firesWhen: `claude-mem grew by ${size.format(limit.growth)} or more in ${exactDuration(limit.within)}, and less than ${limit.times_growth} times that growth is free`,
       when: threatens(grown),
-      staysWhile: threatens(growth(diskTotal, LONG_WEEKEND + limit.within, 'disk_bytes')),
+      staysWhile: threatens(growth(diskTotal, LONG_WEEKEND + 2 * limit.within, 'disk_bytes')),
       undecided: {
         where: threatens(diskTotal).unless(grown),
         because: 'space is short, and growth takes an earlier run to measure',

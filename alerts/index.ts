@@ -5,7 +5,7 @@ import { MINUTE, exactDuration } from '../exporter/time.js';
 import { defineAlert } from './alert.js';
 import { select } from './engine/expression.js';
 import { number } from './engine/figures.js';
-import { RESTART, UPGRADE, resetWatermarks } from './fixes.js';
+import { BEFORE_STOPPING, RESTART, UPGRADE, resetWatermarks } from './fixes.js';
 
 export const whileIndexIsOn = {
   where: select(index.metrics.enabled).is(1),
@@ -33,7 +33,7 @@ const indexEmpty = defineAlert(
     describe: ({ figure, label }) =>
       `${figure('indexed', number(indexed))} of ${figure('indexable', number(due))} ${label('kind')} rows are in the semantic index.`,
     fix: (folders) =>
-      `Upgrade first: ${UPGRADE}. If the index stays empty, run ${resetWatermarks(folders)}, which deletes only backfill's watermarks.`,
+      `Upgrade first: ${UPGRADE}. If the index stays empty, run ${resetWatermarks(folders)}, which deletes only backfill's watermarks. ${BEFORE_STOPPING}`,
   }),
 );
 

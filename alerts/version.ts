@@ -1,6 +1,7 @@
 import { registry } from '../exporter/collectors/registry.js';
 import { version } from '../exporter/collectors/version.js';
 import { count, duration } from '../exporter/config/values.js';
+import { ownMetrics } from '../exporter/scraper.js';
 import { DAY, exactDuration } from '../exporter/time.js';
 import { defineAlert } from './alert.js';
 import { select } from './engine/expression.js';
@@ -13,6 +14,8 @@ const current = labelOf(
   versionFrom('running').or(versionFrom('installed').unless(versionFrom('running').maxBy())),
   'version',
 );
+const NO_VERSION = 'the worker is stopped, and Claude Code has no record of the version';
+const faulty = select(version.metrics.faulty);
 const latest = select(registry.metrics.latest);
 const behind = select(registry.metrics.releasesBehind);
 const behindFor = age(select(registry.metrics.behindSince));
@@ -33,7 +36,7 @@ const versionBehind = defineAlert(
       .above(0)
       .and(behindFor.atLeast(seconds(limit.age)))
       .or(behind.atLeast(limit.releases).unless(behindFor.below(seconds(limit.age_with_releases)))),
-    undecided: { where: latest.unless(behind), because: 'the installed version is not known' },
+    undecided: { where: latest.unless(behind), because: NO_VERSION },
     describe: ({ figure }) =>
       `Version ${figure('version', current)} is behind ${figure('latest', labelOf(latest, 'version'))} ` +
       `(releases: ${figure('releases', number(behind))}, days: ${figure('days', days(behindFor))}).`,
@@ -51,7 +54,11 @@ const versionFaulty = defineAlert(
   {},
   () => ({
     firesWhen: 'the release is known to be broken',
-    when: select(version.metrics.faulty).is(1),
+    when: faulty.is(1),
+    undecided: {
+      where: select(ownMetrics.success, { collector: version.name }).unless(faulty),
+      because: NO_VERSION,
+    },
     describe: ({ figure }) =>
       `Version ${figure('version', current)} shipped without a file it needs, and indexes no observation.`,
     fix: () => `Run ${UPGRADE}.`,

@@ -76,6 +76,10 @@ const workerRestarting = defineAlert(
       firesWhen: `the worker started more than ${limit.starts} times in ${exactDuration(limit.within)}, and has not since stayed up for half that time`,
       when: starts.above(limit.starts).and(goesOn),
       staysWhile: goesOn,
+      applies: {
+        where: up.unless(goesOn),
+        otherwise: 'the worker has just started, and one start is not yet a loop',
+      },
       describe: ({ figure }) =>
         `The worker keeps restarting, and loses its queue each time. Starts seen in ${exactDuration(limit.within)}: ${figure('starts', number(starts))}.`,
       fix: () =>
@@ -174,8 +178,8 @@ const processLeak = defineAlert(
       lasting: { duration: limit.for, ifUnproven: 'failing' },
       describe: ({ figure, label }) =>
         `The ${label('role')} processes number ${figure('processes', number(select(running)))} and use ${figure('memory', bytes(select(memory)))}.`,
-      fix: () =>
-        `Run \`npx claude-mem stop\`, list what is left with \`pgrep -fl 'chroma-mcp|worker-service'\`, end those by pid, then run ${UPGRADE}.`,
+      fix: ({ data }) =>
+        `Run \`npx claude-mem stop\`, which drops its queue. List what is left with \`ps -Aww -o pid,args | grep '[c]hroma-mcp'\`, and end by pid those that name ${data}/chroma. Then run ${UPGRADE}.`,
     };
   },
 );

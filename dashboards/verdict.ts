@@ -1,7 +1,7 @@
 // Turns a failure's alerts into one verdict per machine, from the alerts' own expressions and without the rules.
 import type { Alert, Failure } from '../alerts/alert.js';
 import { type Expression, machineAnd, select } from '../alerts/engine/expression.js';
-import { seenWithin, stepFor, subquery } from '../alerts/engine/over-time.js';
+import { earlier, seenWithin, stepFor, subquery } from '../alerts/engine/over-time.js';
 import { failedCollectors, watchedLongEnough } from '../alerts/engine/promql.js';
 import { ownMetrics } from '../exporter/scraper.js';
 import { DAY } from '../exporter/time.js';
@@ -46,7 +46,9 @@ function cases(alert: Alert): [Expression | undefined, number][] {
   const { when, lasting, needs, undecided } = alert;
   const progress = lasting?.progress?.(stepFor(lasting.duration));
   return [
-    progress ? [when.unless(progress), CODES.watching] : [when, CODES.failing],
+    // A short duration is judged by its two ends. One that counts watched time is judged apart.
+    [lasting && !progress ? when.and(earlier(when, lasting.duration)) : undefined, CODES.failing],
+    [progress ? when.unless(progress) : when, lasting ? CODES.watching : CODES.failing],
     [progress && when, CODES.catchingUp],
     [failedCollectors(needs), CODES.unknown],
     [undecided?.where, CODES.unknown],

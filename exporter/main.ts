@@ -13,9 +13,10 @@ import { thisHost } from './sources/locations.js';
 const EXIT_USAGE = 2;
 const EXIT_COULD_NOT_TELL = 3;
 
-/** Exits once the text is out, without waiting for background reads. */
-function finish(output: string, exitCode = 0): void {
-  process.stdout.write(output, () => process.exit(exitCode));
+interface Result {
+  output?: string;
+  /** Undefined for a command that goes on serving. */
+  exitCode?: number;
 }
 
 function exitOnSignals(): void {
@@ -23,7 +24,7 @@ function exitOnSignals(): void {
 }
 
 // Commands load on demand: `serve` should not carry the dashboard builder, nor `check` the web server.
-async function run(invocation: Invocation): Promise<void> {
+async function run(invocation: Invocation): Promise<Result> {
   const host = thisHost();
   const config = loadConfig(invocation.flags, host.environment);
   const surroundings = { host, clock: Date.now, log: createLog(config.log) };
@@ -31,28 +32,27 @@ async function run(invocation: Invocation): Promise<void> {
 
   if (invocation.onlyChecksConfig) {
     readWebConfig(config.web.configFile);
-    return finish('The configuration is valid.\n');
+    return { output: 'The configuration is valid.\n', exitCode: 0 };
   }
   switch (invocation.command) {
     case 'serve': {
       exitOnSignals();
-      await (await import('./commands/serve.js')).serve(config, surroundings);
-      return;
+      const { serve } = await import('./commands/serve.js');
+      await serve(config, surroundings);
+      return {};
     }
     case 'demo': {
       exitOnSignals();
       const { demo } = await import('./commands/demo.js');
-      process.stdout.write(await demo(config, surroundings, [process.execPath, script]));
-      return;
+      return { output: await demo(config, surroundings, [process.execPath, script]) };
     }
     case 'check': {
       const { check } = await import('./commands/check.js');
-      const { output, exitCode } = await check(config, surroundings, invocation.json ?? false);
-      return finish(output, exitCode);
+      return check(config, surroundings, invocation.json ?? false);
     }
     case 'generate': {
       const { generate } = await import('./commands/generate.js');
-      return finish(await generate(config, resolve(invocation.out)));
+      return { output: await generate(config, resolve(invocation.out)), exitCode: 0 };
     }
     case 'service': {
       const { service } = await import('./commands/service.js');
@@ -61,25 +61,28 @@ async function run(invocation: Invocation): Promise<void> {
         script,
       });
       process.stderr.write(advice);
-      return finish(unit);
+      return { output: unit, exitCode: 0 };
     }
   }
+}
+
+function report(error: unknown): Result {
+  if (error instanceof CommanderError) return { exitCode: error.exitCode === 0 ? 0 : EXIT_USAGE };
+  if (error instanceof UsageError) {
+    process.stderr.write(`${PROGRAM}: ${error.message}\n`);
+    return { exitCode: EXIT_USAGE };
+  }
+  console.error(error);
+  // Node's own exit code, 1, would read as a verdict.
+  return { exitCode: EXIT_COULD_NOT_TELL };
 }
 
 // A reader that has gone, as `head` does, is no reason to crash.
 for (const stream of [process.stdout, process.stderr]) stream.on('error', () => undefined);
 
-try {
-  await run(parseArguments(process.argv.slice(2)));
-} catch (error) {
-  if (error instanceof CommanderError) {
-    finish('', error.exitCode === 0 ? 0 : EXIT_USAGE);
-  } else if (error instanceof UsageError) {
-    process.stderr.write(`${PROGRAM}: ${error.message}\n`);
-    finish('', EXIT_USAGE);
-  } else {
-    // Node's own exit code, 1, would read as a verdict.
-    console.error(error);
-    finish('', EXIT_COULD_NOT_TELL);
-  }
-}
+const main = async () => run(parseArguments(process.argv.slice(2)));
+const { output = '', exitCode } = await main().catch(report);
+// The exit waits for the text to be out, but not for background reads.
+process.stdout.write(output, () => {
+  if (exitCode !== undefined) process.exit(exitCode);
+});

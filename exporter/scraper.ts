@@ -107,6 +107,10 @@ export function createScraper(options: ScraperOptions): Scraper {
       own.set(ownMetrics.duration, toSeconds(duration), { collector });
       own.set(ownMetrics.lastSuccess, toSeconds(succeededAt), { collector });
     }
+    options.log('debug', 'scraped', {
+      failed: errors.size,
+      milliseconds: Math.round(performance.now() - deadline + budget.total),
+    });
     own.set(ownMetrics.build, 1, { version: VERSION });
     return { samples: foldProjects(readings, options.projects).concat(own.samples), errors };
   };

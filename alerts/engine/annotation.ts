@@ -33,7 +33,13 @@ function figureTemplate({ expression, template }: Figure, labels: readonly strin
   return `{{ with printf \`${query}\` ${values} | printf $asOf | query }}${template}{{ else }}${UNKNOWN_FIGURE}{{ end }}`;
 }
 
-export const usualFix = (alert: Alert): string => alert.fix(USUAL_FOLDERS);
+/** A rule serves any machine, so it cannot know where the data dir is. */
+export function usualFix(alert: Alert): string {
+  const fix = alert.fix(USUAL_FOLDERS);
+  return fix.includes(USUAL_FOLDERS.data)
+    ? `${fix} If your data dir is not ${USUAL_FOLDERS.data}, use your own.`
+    : fix;
+}
 
 export function descriptionTemplate(alert: Alert, hold: number): string {
   const text = alert.describe({

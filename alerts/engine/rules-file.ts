@@ -3,7 +3,7 @@ import { ownMetrics } from '../../exporter/scraper.js';
 import { durationLiteral } from '../../exporter/time.js';
 import { type Alert, FAILURES } from '../alert.js';
 import { descriptionTemplate } from './annotation.js';
-import { machineAnd, select } from './expression.js';
+import { type Expression, machineAnd, select } from './expression.js';
 import { LONG_WEEKEND, seenWithin } from './over-time.js';
 import { failedCollectors, scraped, watchedLongEnough } from './promql.js';
 
@@ -20,11 +20,12 @@ export const runbookLink = ({ name }: Alert, { runbookUrl }: RuleOptions): strin
 const indented = (text: string) => text.replace(/^/gm, '  ');
 
 /** A firing alert keeps itself firing for as long as its sources cannot be read: asleep is not repaired. */
-function carriedVerdict({ name, when, needs, staysWhile }: Alert, hold: number): string {
-  const readable = needs.length > 0 ? scraped.unless(failedCollectors(needs)) : scraped;
+function carriedVerdict({ name, when, needs, staysWhile, undecided }: Alert, hold: number): string {
+  const doubts = [needs.length > 0 ? failedCollectors(needs) : undefined, undecided?.where, staysWhile];
+  const judged = doubts.reduce<Expression>((rest, doubt) => (doubt ? rest.unless(doubt) : rest), scraped);
   return [
     `max by (${machineAnd(when.labels)}) (ALERTS{alertname="${name}", alertstate="firing"})`,
-    `unless on (${machineAnd()}) ${(staysWhile ? readable.unless(staysWhile) : readable).operand()}`,
+    `unless on (${machineAnd()}) ${judged.operand()}`,
     `and on (${machineAnd()}) ${seenWithin(select(ownMetrics.success, needs[0] ? { collector: needs[0] } : {}), hold).print()}`,
   ].join('\n');
 }

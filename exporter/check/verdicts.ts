@@ -64,16 +64,21 @@ function withoutCondition(alert: Alert, scrape: Scrape, collectors: string[]): O
   return off ? because('not_applicable', `the ${off} collector is off`) : unreadable(alert.needs, scrape);
 }
 
+/** The verdict, where a lack of findings does not show health. */
+function outOfSight({ undecided, applies }: Alert, view: View): Outcome | undefined {
+  if (undecided?.where.evaluate(view).length) return because('unknown', undecided.because);
+  return applies?.where.evaluate(view).length === 0
+    ? because('not_applicable', applies.otherwise)
+    : undefined;
+}
+
 function conclude(alert: Alert, judged: Judged[], view: View, folders: Folders): Outcome {
-  const { undecided, applies } = alert;
   if (judged.length > 0) {
     const status = worst(judged.map((item) => item.status));
     const findings = judged.filter((item) => item.status === status).map(({ finding }) => finding);
     return { status, findings, ...(status === 'failing' ? { fix: alert.fix(folders) } : {}) };
   }
-  if (undecided?.where.evaluate(view).length) return because('unknown', undecided.because);
-  if (applies?.where.evaluate(view).length === 0) return because('not_applicable', applies.otherwise);
-  return { status: 'ok', findings: [] };
+  return outOfSight(alert, view) ?? { status: 'ok', findings: [] };
 }
 
 export async function runChecks(options: CheckOptions): Promise<Verdict[]> {
@@ -97,7 +102,9 @@ export async function runChecks(options: CheckOptions): Promise<Verdict[]> {
     await sleep(Math.min(POLL, wait));
     const later = await scrape({ total: deadline - performance.now(), network: POLL / 2 });
     const laterView = viewOf(later);
-    for (const check of open().filter(({ alert }) => !unreadable(alert.needs, later))) {
+    for (const check of open().filter(
+      ({ alert }) => !unreadable(alert.needs, later) && !outOfSight(alert, laterView),
+    )) {
       const present = findingsOf(check.alert, laterView);
       check.judged = secondLook(
         check.alert,

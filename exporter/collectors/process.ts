@@ -11,6 +11,7 @@ const metrics = {
 export const processes: Collector<typeof metrics> = {
   name: 'process',
   reads: 'the process table, on Linux and macOS',
+  isOptIn: process.platform === 'win32',
   metrics,
   async collect(facts, reading) {
     reading.set(metrics.allowedObservers, facts.settings().allowedObservers);

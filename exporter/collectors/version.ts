@@ -1,3 +1,4 @@
+import { optional } from '../async.js';
 import { SourceError } from '../errors.js';
 import { gauge } from '../metrics/metric.js';
 import { isFaulty } from '../sources/releases.js';
@@ -23,6 +24,8 @@ export const version: Collector<typeof metrics> = {
     const running = await facts.runningVersion();
     const current = running ?? installed;
     if (!current) {
+      // Under another editor only a running worker tells its version, and an idle one is no fault.
+      if (!facts.claudeSettings() && (await optional(facts.store))) return;
       throw new SourceError(
         `no worker answers, and no claude-mem release is installed under ${facts.locations.claudeDir}`,
         'Run `npx claude-mem@latest install`, or set --claude-dir.',

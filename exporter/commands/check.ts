@@ -1,13 +1,13 @@
 import { CheckRecord, defaultRecordFile } from '../check/record.js';
 import { textReport } from '../check/report.js';
-import { type Verdict, runChecks, worst } from '../check/verdicts.js';
+import { type CheckOptions, type Verdict, runChecks, worst } from '../check/verdicts.js';
 import type { Config } from '../config/config.js';
 import { type Surroundings, createMonitor } from '../monitor.js';
 import { shellWord } from '../shell.js';
 import { SECOND } from '../time.js';
 
-/** Leaves room within ten seconds for Node to start. */
-const TIME_LIMIT = 8 * SECOND;
+/** From the start of the process, which leaves a second of the promised ten. */
+const TIME_LIMIT = 9 * SECOND;
 /** A running backfill stores a batch every few seconds. */
 const SECOND_LOOK_WAIT = 5 * SECOND;
 const EXIT_CODES = { ok: 0, not_applicable: 0, failing: 1, unknown: 3 };
@@ -15,7 +15,7 @@ const EXIT_CODES = { ok: 0, not_applicable: 0, failing: 1, unknown: 3 };
 export async function checkInstall(
   config: Config,
   surroundings: Surroundings,
-  wait = SECOND_LOOK_WAIT,
+  timing: Pick<CheckOptions, 'timeLimit' | 'wait'>,
 ): Promise<Verdict[]> {
   const { host, clock, log } = surroundings;
   // The report stays on this machine, so it names every project, and it says itself what could not be read.
@@ -30,8 +30,7 @@ export async function checkInstall(
     record,
     folders: { data: shellWord(dataDir), state: shellWord(stateDir) },
     clock,
-    timeLimit: TIME_LIMIT,
-    wait,
+    ...timing,
   });
   record.save();
   return verdicts;
@@ -42,7 +41,10 @@ export async function check(
   surroundings: Surroundings,
   asJson: boolean,
 ): Promise<{ output: string; exitCode: number }> {
-  const checks = await checkInstall(config, surroundings);
+  const checks = await checkInstall(config, surroundings, {
+    timeLimit: TIME_LIMIT - performance.now(),
+    wait: SECOND_LOOK_WAIT,
+  });
   const hasColour = process.stdout.isTTY && process.stdout.hasColors();
   return {
     output: asJson ? `${JSON.stringify({ checks }, undefined, 2)}\n` : textReport(checks, hasColour),

@@ -14,9 +14,13 @@ export interface Installation {
 
 const NPX_CACHE = /[/\\]_npx[/\\]/;
 const VERSION_MANAGER = /[/\\]\.?(nvm|fnm|fnm_multishells|volta|asdf|mise|nodenv|nvs|n|Cellar)[/\\]/;
-/** A service starts without the shell's variables, so those that say where things are go into it. */
-const INHERITED =
-  /^(CLAUDE_MEM_(DATA_DIR|WORKER_(HOST|PORT))|CLAUDE_CONFIG_DIR|NODE_EXTRA_CA_CERTS|(https?|no)_proxy)$/i;
+/** A service starts without the shell's variables, so those that the exporter reads go into it. */
+const INHERITED = [
+  /^CLAUDE_MEM_(DATA_DIR|WORKER_(HOST|PORT)|CHROMA_\w+|TIER_\w+|\w*MODEL|PROVIDER|RUNTIME)$/,
+  /^CLAUDE_MEM_(EXCLUDED_PROJECTS|MAX_CONCURRENT_AGENTS)$/,
+  /^(CLAUDE_CONFIG_DIR|CLAUDE_CODE_DISABLE_AUTO_MEMORY|NODE_EXTRA_CA_CERTS|(https?|no)_proxy)$/i,
+  new RegExp(`^${VARIABLE_PREFIX}`),
+];
 
 const PATH_OPTIONS = [
   'config.file',
@@ -25,7 +29,7 @@ const PATH_OPTIONS = [
 const isPath = (name: string) =>
   PATH_OPTIONS.some((option) => name === option || name === variableFor(option));
 const isSecret = (name: string, value: string) =>
-  /salt$/i.test(name) || (!isPath(name) && /^(\w+:\/\/)?[^/]*@/.test(value));
+  /(salt|key)$/i.test(name) || (!isPath(name) && /^(\w+:\/\/)?[^/]*@/.test(value));
 /** A service starts in another folder, so its paths are absolute. */
 const portable = (name: string, value: string) =>
   isPath(name) ? (filePath.parse(value, process.cwd()) ?? value) : value;
@@ -58,7 +62,7 @@ export function service(
       if (value === undefined || value === '') return [];
       if (!isSecret(name, String(value))) return [[name, portable(name, String(value))]];
       warnings.push(
-        `${name} holds a secret and was left out. Put it in the config file, or add it to the service by hand.`,
+        `${name} holds a secret and was left out. Put it in a config or settings file, or add it to the service by hand.`,
       );
       return [];
     });
@@ -67,9 +71,7 @@ export function service(
     return value === 'true' ? `--${name}` : `--no-${name}`;
   });
   const environment = keep(
-    Object.entries(host.environment).filter(
-      ([name]) => INHERITED.test(name) || name.startsWith(VARIABLE_PREFIX),
-    ),
+    Object.entries(host.environment).filter(([name]) => INHERITED.some((pattern) => pattern.test(name))),
   );
 
   const steps = [`mkdir -p ${dirname(file)}`, `${PROGRAM} service [the same flags] > ${file}`, ...enable];

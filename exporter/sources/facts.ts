@@ -8,7 +8,7 @@ import { type GivenLocations, type Host, locate } from './locations.js';
 import { createNativeMemoryReader } from './native-memory.js';
 import { readPlugin } from './plugin.js';
 import { createProbe } from './probe.js';
-import { readProcesses } from './processes/roles.js';
+import { createProcessReader } from './processes/roles.js';
 import { Registry } from './registry.js';
 import { isVersion } from './releases.js';
 import { readSettings } from './settings.js';
@@ -44,6 +44,7 @@ export function createSources(options: SourceOptions) {
   const disk = new Disk(clock);
   const sessions = new Sessions(clock);
   const readNativeMemory = createNativeMemoryReader(clock);
+  const readProcesses = createProcessReader();
   const probe = createProbe(clock);
 
   return (budget: Budget) => {
@@ -52,7 +53,7 @@ export function createSources(options: SourceOptions) {
     const plugin = once(() => readPlugin(locations.claudeDir));
     const pidFile = once(() => readPidFile(locations));
     const addresses = once((): [WorkerAddress, ...WorkerAddress[]] =>
-      workerUrl ? [{ url: workerUrl, foundBy: '--worker.url' }] : workerAddresses(locations, host),
+      workerUrl ? [{ url: workerUrl, foundBy: '--worker.url' }] : workerAddresses(locations, host, pidFile()),
     );
     const ledgerFacts = once(() =>
       readLedger(locations, () => (options.readsIndex ? settings().chroma : undefined), budget.network),

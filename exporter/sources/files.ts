@@ -27,8 +27,20 @@ export function ifPresent<T>(path: string, read: (path: string) => T): T | undef
   }
 }
 
-export const statFile = (path: string): fs.Stats | undefined =>
-  ifPresent(path, () => fs.statSync(path, { throwIfNoEntry: false }));
+export function statFile(path: string): fs.Stats | undefined {
+  return ifPresent(path, () => {
+    const own = fs.lstatSync(path, { throwIfNoEntry: false });
+    if (!own?.isSymbolicLink()) return own;
+    // What a broken link leads to may well exist, out of a container's sight or on a disk that is not mounted.
+    const target = fs.statSync(path, { throwIfNoEntry: false });
+    if (!target)
+      throw new SourceError(
+        `${path} is a link that leads nowhere`,
+        'Mend the link, or mount what it leads to.',
+      );
+    return target;
+  });
+}
 
 export const listFolder = (path: string): fs.Dirent[] =>
   ifPresent(path, () => fs.readdirSync(path, { withFileTypes: true })) ?? [];

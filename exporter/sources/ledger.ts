@@ -9,6 +9,7 @@ import { RemoteChroma } from './index/remote-chroma.js';
 import { SYNC_STATE_FILE, readSyncState } from './index/sync-state.js';
 import type { Locations } from './locations.js';
 import type { Settings } from './settings.js';
+import { unknownLayout } from './sqlite.js';
 import { StoreMirror } from './store/mirror.js';
 import { type StoreFacts, summarise } from './store/summary.js';
 
@@ -54,6 +55,7 @@ export class Ledger {
       coverage: await settle(() => {
         const index = unwrap(snapshot);
         if (!index) return undefined;
+        if (!index.rows.isUnderstood) throw unknownLayout('the index', 'its documents are named differently');
         const inputs = [store, index.marks, index.rows, index.rows.documents, index.readAt];
         return this.#coverage.get(inputs, now, () => this.#tracker.measure(store, index, now));
       }),

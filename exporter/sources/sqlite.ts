@@ -17,7 +17,6 @@ const WAL_INDEX_HEADER_BYTES = 48;
 const PATIENCE = 2 * SECOND;
 const ABANDONED_JOURNAL_AGE = 30 * SECOND;
 const SMALLEST_SHARE = 1 / 16;
-const RESTORE = 'Stop claude-mem and restore the file from a backup.';
 
 interface FileState {
   /** Differs after any commit, and for any other file. */
@@ -67,7 +66,16 @@ function explain(path: string, error: unknown): unknown {
     );
   }
   if (code === 'SQLITE_ERROR') return unknownLayout(path);
-  return new SourceError(`${path} is damaged or is not a database (${code})`, RESTORE);
+  if (/CORRUPT|NOTADB/.test(code)) {
+    return new SourceError(
+      `${path} is damaged or is not a database (${code})`,
+      'Stop claude-mem and restore the file from a backup.',
+    );
+  }
+  return new SourceError(
+    `cannot read ${path} (${code})`,
+    'Check the disk, its free space and the free memory.',
+  );
 }
 
 export const unknownLayout = (path: string, detail = 'its tables differ'): SourceError =>

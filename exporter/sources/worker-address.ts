@@ -32,8 +32,11 @@ export interface WorkerAddress {
 const LOOPBACK_FOR: Partial<Record<string, string>> = { '0.0.0.0': '127.0.0.1', '::': '::1' };
 
 /** Where the worker may be, best guess first: the pid file can be stale. */
-export function workerAddresses(locations: Locations, host: Host): [WorkerAddress, ...WorkerAddress[]] {
-  const recorded = readPidFile(locations);
+export function workerAddresses(
+  locations: Locations,
+  host: Host,
+  recorded: PidFile | undefined,
+): [WorkerAddress, ...WorkerAddress[]] {
   let setting: ReturnType<typeof settingsIn> = () => undefined;
   try {
     setting = settingsIn(locations.stateDir, host.environment);

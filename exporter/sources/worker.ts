@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import { optional } from '../async.js';
 import { SourceError, errorCode } from '../errors.js';
-import { type Clock, SECOND } from '../time.js';
+import { type Clock, MINUTE, SECOND, hasElapsed } from '../time.js';
 import { MIB, isSameFile } from './files.js';
 import { type JsonResponse, directAgent, publicUrl, requestJson } from './http-client.js';
 import { isBefore } from './releases.js';
@@ -49,8 +49,19 @@ const otherProgram = (url: string) =>
     'Stop that program, or set --worker.url to where the worker listens.',
   );
 
+/** No answer where the worker is stopped or hangs, and an unreadable one where something else listens. */
+function interpret(error: unknown, url: string): { body: undefined } | undefined {
+  const code = errorCode(error);
+  if (/^(ECONNREFUSED|ECONNRESET|EPIPE|ETIMEDOUT|TimeoutError|UND_ERR_SOCKET)$/.test(code)) return undefined;
+  if (/^HPE_|HTTPParserError/.test(code)) return { body: undefined };
+  throw new SourceError(
+    `cannot ask the worker at ${publicUrl(url)} (${code})`,
+    'Check that address, or set --worker.url.',
+  );
+}
+
 export class WorkerClient {
-  #known: { pid?: number; startedAt?: number; database?: string } = {};
+  #known: { pid?: number; startedAt?: number; database?: string; askedAt?: number } = {};
 
   constructor(private readonly clock: Clock) {}
 
@@ -65,9 +76,7 @@ export class WorkerClient {
           timeout: Math.max(1, giveUpAt - performance.now()),
           limit: MIB,
         });
-      const response = await get('/api/health').catch((error: unknown) =>
-        /^HPE_|HTTPParserError/.test(errorCode(error)) ? { body: undefined } : undefined,
-      );
+      const response = await get('/api/health').catch((error: unknown) => interpret(error, url));
       const health = healthBody.safeParse(response?.body).data;
       if (health) return this.#describe(url, health, get, question);
       if (response) stranger = url;
@@ -91,10 +100,15 @@ export class WorkerClient {
 
     const ask = <T>(route: string, schema: z.ZodType<T>) =>
       optional(async () => (initialized ? schema.parse((await get(route)).body) : undefined));
+    // The stats route counts rows on the worker's only thread, and its answer holds for the worker's life.
+    const needsStats =
+      initialized &&
+      known.database === undefined &&
+      hasElapsed(known.askedAt ?? -Infinity, this.clock(), MINUTE);
+    if (needsStats) known.askedAt = this.clock();
     const [queue, stats] = await Promise.all([
       ask('/api/processing-status', queueBody),
-      // This route counts rows on the worker's only thread, and the answer holds for the worker's life.
-      known.database === undefined ? ask('/api/stats', statsBody) : undefined,
+      needsStats ? ask('/api/stats', statsBody) : undefined,
     ]);
     known.database ??= stats?.database.path;
     return {

@@ -48,6 +48,8 @@ export async function baseline({ database, indexFile, dataDir }) {
 export async function startExporter(home, flags) {
   const words = [join(PACKAGE_ROOT, 'dist/exporter/main.js'), '--web.listen-address=127.0.0.1:0', ...flags];
   const child = spawn(process.execPath, words, { env: { HOME: home }, stdio: ['ignore', 'inherit', 'pipe'] });
+  const kill = () => child.kill();
+  process.on('exit', kill);
   const url = await new Promise((resolve, reject) => {
     child.on('exit', reject).stderr.on('data', (chunk) => {
       const [, found] = /url=(\S+)\/metrics/.exec(chunk) ?? [];
@@ -73,6 +75,6 @@ export async function startExporter(home, flags) {
     peakMiB: () => status('VmHWM'),
     residentMiB: () => status('VmRSS'),
     openFiles: () => fs.readdirSync(`/proc/${child.pid}/fd`).length,
-    stop: () => (child.kill(), once(child, 'exit')),
+    stop: () => (process.off('exit', kill), kill(), once(child, 'exit')),
   };
 }

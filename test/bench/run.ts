@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
 import { join } from 'node:path';
@@ -50,6 +51,8 @@ async function slowestHealthDuring(exporter, work) {
 }
 
 async function measureScrapes({ install, start }) {
+  // Both sides are measured with the files in the page cache.
+  execFileSync('sh', ['-c', 'sync; cat "$@" > /dev/null', 'sh', install.database, install.indexFile]);
   const figures = { baseline: await baseline(install), first: await medianOf(5, () => firstScrape(start)) };
   const exporter = await start();
   figures.healthy = await slowestHealthDuring(exporter, exporter.scrape);

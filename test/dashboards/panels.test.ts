@@ -74,6 +74,7 @@ describe('with days of healthy, broken and absent data', () => {
         [BACKLOG]: (time) => 12_900 + (Math.min(NOW - time, 5 * HOUR) / 60) * 215,
         'indexed_rows{project="shop",kind="summary"}': 9000,
       };
+      const starting = { ...healthy, worker_ready: (time) => Number(time < NOW) };
       const restarted = { ...healthy, worker_start_time_seconds: NOW - 2 * DAY };
       const yesterday = { until: NOW - 23 * HOUR - 120 };
       const lives = {
@@ -86,6 +87,7 @@ describe('with days of healthy, broken and absent data', () => {
         'index-off': workdays((time) => (time < NOW - 2 * DAY ? broken : off), yesterday),
         'new-gap': workdays(() => newGap),
         draining: workdays(() => draining),
+        starting: workdays(() => starting),
         gone: workdays(() => healthy, { from: 0, until: NOW - 8 * DAY }),
       };
       prometheus = await prometheusWith(lives, NOW - 9 * DAY, NOW);
@@ -102,6 +104,7 @@ describe('with days of healthy, broken and absent data', () => {
     ['index-off', BROKEN.with(1, NOT_APPLICABLE).with(4, NOT_APPLICABLE)],
     ['new-gap', HEALTHY.with(4, 'Too early to tell (grey)')],
     ['draining', HEALTHY.with(4, 'Catching up (blue)')],
+    ['starting', HEALTHY.with(7, 'Too early to tell (grey)')],
     ['gone', TILES.map(() => UNKNOWN)],
     ['never-seen', TILES.map(() => UNKNOWN)],
     ['healthy|gone', TILES.map(() => UNKNOWN)],
@@ -303,10 +306,8 @@ describe('the tiles agree with the alerts', () => {
   const cases = Object.entries(SCENARIOS).flatMap(([name, { fires, quiet }]) => {
     const { failure } = DEFAULTS.alerts.find((alert) => alert.name === name);
     const title = TILES.find((tile) => tile.toLowerCase() === failure);
-    // These near misses are another alert's fault under the same tile.
-    const quietHere = Object.entries(quiet).filter(
-      ([scenario]) => !['only behind', 'slow starts'].includes(scenario),
-    );
+    // This near miss is another alert's fault under the same tile.
+    const quietHere = Object.entries(quiet).filter(([scenario]) => scenario !== 'only behind');
     const each = (scenarios, isFailing) =>
       scenarios.map(([scenario, edits]) => ({
         instance: `${name} ${isFailing} ${scenario}`,

@@ -10,6 +10,7 @@ const DAMAGE = {
   'a folder': (path) => (fs.rmSync(path), fs.mkdirSync(path)),
   'a named pipe': (path) => (fs.rmSync(path), execFileSync('mkfifo', [path])),
   'a link to itself': (path) => (fs.rmSync(path), fs.symlinkSync(path, path)),
+  'a link to nothing': (path) => (fs.rmSync(path), fs.symlinkSync(`${path}.gone`, path)),
   'huge and sparse': (path) => (fs.writeFileSync(path, ''), fs.truncateSync(path, 9e9)),
 };
 
@@ -86,9 +87,13 @@ test.each([
   });
 });
 
-test('an index with an unknown schema is an error and not an empty index', async () => {
+test.each([
+  'ALTER TABLE embeddings RENAME TO vectors',
+  "UPDATE segments SET scope = 'RECORD'",
+  "UPDATE embeddings SET embedding_id = 'v2:' || embedding_id",
+])('an index that is not understood is an error and not an empty index: %s', async (change) => {
   const machine = await Machine.healthy();
-  machine.inIndex((index) => index.exec('ALTER TABLE embeddings RENAME TO vectors'));
+  machine.inIndex((index) => index.exec(change));
   expect((await machine.scrape()).failed).toEqual(['index']);
 });
 

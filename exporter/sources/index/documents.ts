@@ -1,4 +1,4 @@
-import { type Kind, perKind } from '../kinds.js';
+import { KINDS, perKind } from '../kinds.js';
 
 export const COLLECTION = 'cm__claude-mem';
 
@@ -33,36 +33,50 @@ export class IdSet {
 }
 
 const PREFIXES = { observation: 'obs_', summary: 'summary_', prompt: 'prompt_' };
-const KIND_BY_INITIAL: Partial<Record<string, Kind>> = { o: 'observation', s: 'summary', p: 'prompt' };
-const ZERO = '0'.charCodeAt(0);
+const [NEWLINE, UNDERSCORE, ZERO] = [0x0a, 0x5f, 0x30];
+
+/** The number after a prefix, up to an underscore or the line's end; -1 where the line is not of that form. */
+function idAfter(prefix: Uint8Array, lines: Uint8Array, start: number): number {
+  let at = start;
+  for (let place = 0; place < prefix.length; place++) if (lines[at++] !== prefix[place]) return -1;
+  let id = -1;
+  for (
+    let byte = lines[at];
+    byte !== undefined && byte !== UNDERSCORE && byte !== NEWLINE;
+    byte = lines[++at]
+  ) {
+    if (byte < ZERO || byte > ZERO + 9) return -1;
+    id = Math.max(id, 0) * 10 + byte - ZERO;
+  }
+  return id;
+}
 
 /** The rows that have at least one document in the index. It only grows. */
 export class IndexedRows {
   readonly ids = perKind(() => new IdSet());
   documents = 0;
 
-  /** Takes document ids, one to a line. Scanning in place spares millions of small strings. */
-  addLines(lines: string, count: number): void {
+  /** False where there are documents, and none is named as claude-mem is known to name them. */
+  get isUnderstood(): boolean {
+    return this.documents === 0 || KINDS.some((kind) => this.ids[kind].size > 0);
+  }
+
+  /** Takes document ids, one to a line. Scanning the bytes in place spares millions of small strings. */
+  addLines(lines: Uint8Array, count: number): void {
     this.documents += count;
-    for (let start = 0; start < lines.length;) {
-      const lineEnd = lines.indexOf('\n', start);
-      const end = lineEnd < 0 ? lines.length : lineEnd;
-      const kind = KIND_BY_INITIAL[lines.charAt(start)];
-      if (kind && lines.startsWith(PREFIXES[kind], start)) {
-        this.#addId(kind, lines, start + PREFIXES[kind].length, end);
+    const kinds = KINDS.map((kind) => ({ prefix: Buffer.from(PREFIXES[kind]), ids: this.ids[kind] }));
+    for (let start = 0; start < lines.length; start++) {
+      for (const { prefix, ids } of kinds) {
+        const id = idAfter(prefix, lines, start);
+        if (id < 0) continue;
+        ids.add(id);
+        break;
       }
-      start = end + 1;
+      while (start < lines.length && lines[start] !== NEWLINE) start++;
     }
   }
 
-  #addId(kind: Kind, lines: string, start: number, end: number): void {
-    let id = 0;
-    let at = start;
-    for (; at < end && lines[at] !== '_'; at++) {
-      const digit = lines.charCodeAt(at) - ZERO;
-      if (digit < 0 || digit > 9) return;
-      id = id * 10 + digit;
-    }
-    if (at > start) this.ids[kind].add(id);
+  addAll(documentIds: string[]): void {
+    this.addLines(Buffer.from(documentIds.join('\n')), documentIds.length);
   }
 }

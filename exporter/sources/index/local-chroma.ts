@@ -1,19 +1,27 @@
+import { dirname } from 'node:path';
 import { SourceError } from '../../errors.js';
 import { hasElapsed } from '../../time.js';
 import { statFile } from '../files.js';
-import { type Connection, columnsOf, databaseVersion, numberFrom, readDatabase } from '../sqlite.js';
+import {
+  type Connection,
+  columnsOf,
+  databaseVersion,
+  numberFrom,
+  readDatabase,
+  unknownLayout,
+} from '../sqlite.js';
 import { FULL_PASS_INTERVAL } from '../store/mirror.js';
 import { COLLECTION, IndexedRows } from './documents.js';
 
-const DOCUMENTS_PER_READ = 20_000;
+const DOCUMENTS_PER_READ = 30_000;
 /** Counting is the surest way to notice a deletion, but only a small index can be counted in one short read. */
 const COUNTABLE_DOCUMENTS = 50_000;
 const MOST_PASSES = 5;
 
-const FIND_SEGMENT = `SELECT CAST(s.id AS TEXT) FROM segments s JOIN collections c ON c.id = s.collection
-  WHERE c.name = ? AND s.scope = 'METADATA' ORDER BY c.rowid LIMIT 1`;
+const FIND_SEGMENT = `SELECT CAST(s.id AS TEXT) FROM collections c
+  LEFT JOIN segments s ON s.collection = c.id AND s.scope = 'METADATA' WHERE c.name = ? ORDER BY c.rowid LIMIT 1`;
 // The plus keeps SQLite on the rowid range instead of the segment's index.
-const READ_RANGE = `SELECT count(*), coalesce(group_concat(embedding_id, char(10)), '')
+const READ_RANGE = `SELECT count(*), CAST(coalesce(group_concat(embedding_id, char(10)), '') AS BLOB)
   FROM embeddings WHERE id > ? AND id <= ? AND +segment_id = ?`;
 
 /** The index as it stood when a pass began. The pass reads up to there and no further. */
@@ -53,22 +61,29 @@ function anchorAt(connection: Connection, segment: string, rowid: number): strin
   return JSON.stringify([segment, row]);
 }
 
+/** Empty while the collection does not exist. */
+function findSegment(connection: Connection, path: string): string {
+  const segment = connection.prepare<[string], string | null>(FIND_SEGMENT).pluck().get(COLLECTION);
+  if (segment === null) throw unknownLayout(path, 'the collection has no metadata segment');
+  return segment ?? '';
+}
+
 function readStep(
   connection: Connection,
+  segment: string,
   cursor: Cursor | undefined,
   goal: Extent | undefined,
   limit: number,
 ) {
-  const segment = connection.prepare<[string], string>(FIND_SEGMENT).pluck().get(COLLECTION) ?? '';
   if (cursor && cursor.anchor !== anchorAt(connection, segment, cursor.rowid)) return undefined;
   const extent = goal ?? readExtent(connection, segment);
   const after = cursor?.rowid ?? 0;
   const next = numberFrom(connection, 'SELECT min(id) FROM embeddings WHERE id > ?', after);
   const rowid = next > 0 ? Math.min(next + limit, extent.lastRowid) : extent.lastRowid;
   const [count, lines] = connection
-    .prepare<unknown[], [number, string]>(READ_RANGE)
+    .prepare<unknown[], [number, Buffer]>(READ_RANGE)
     .raw()
-    .get(after, rowid, segment) ?? [0, ''];
+    .get(after, rowid, segment) ?? [0, Buffer.alloc(0)];
   return { extent, count, lines, cursor: { rowid, anchor: anchorAt(connection, segment, rowid) } };
 }
 
@@ -88,7 +103,13 @@ class Pass {
     let goal: { extent: Extent; version: string } | undefined;
     do {
       const { value, version, identity } = await readDatabase(path, (connection, share) =>
-        readStep(connection, this.#cursor, goal?.extent, Math.ceil(DOCUMENTS_PER_READ * share)),
+        readStep(
+          connection,
+          findSegment(connection, path),
+          this.#cursor,
+          goal?.extent,
+          Math.ceil(DOCUMENTS_PER_READ * share),
+        ),
       );
       if (!value || identity !== (this.#identity ??= identity)) return false;
       goal ??= { extent: value.extent, version };
@@ -115,7 +136,7 @@ export class LocalChroma {
     let pass = this.#pass;
     // Kept only if this read succeeds: a pass that broke off can no longer account for Chroma's writes.
     this.#pass = undefined;
-    if (!statFile(path)) return this.#nothing;
+    if (!statFile(dirname(path)) || !statFile(path)) return this.#nothing;
     const version = databaseVersion(path);
     if (pass && pass.firstVersion !== version && hasElapsed(pass.startedAt, now, FULL_PASS_INTERVAL)) {
       pass = undefined;

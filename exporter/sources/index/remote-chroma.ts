@@ -78,11 +78,11 @@ export class RemoteChroma {
       if (lastId !== undefined && ids.shift() !== lastId) return false;
       if (ids.length === 0) break;
       if (isHandedOut) pages.push(ids);
-      else progress.rows.addLines(ids.join('\n'), ids.length);
+      else progress.rows.addAll(ids);
       documents += ids.length;
       lastId = ids.at(-1);
     }
-    for (const ids of pages) progress.rows.addLines(ids.join('\n'), ids.length);
+    for (const ids of pages) progress.rows.addAll(ids);
     progress.lastId = lastId;
     return true;
   }

@@ -62,13 +62,16 @@ const total = (entries: ProcessEntry[]) => ({
   residentBytes: entries.reduce((sum, entry) => sum + entry.residentBytes(), 0),
 });
 
-export async function readProcesses(question: ProcessQuestion): Promise<ProcessFacts> {
-  const { platform, answeringPid } = question;
-  if (platform === 'win32') throw cannotSee('Windows is not supported');
-  const all = await (platform === 'linux' ? listFromProc() : listFromPs());
-  if (answeringPid !== undefined && !all.some(({ pid }) => pid === answeringPid)) {
-    throw cannotSee('the worker answers, but its process is not listed');
-  }
-  const { worker, chroma, observer } = findRoles(all, question);
-  return { worker: total(worker), chroma: total(chroma), observer: total(observer) };
+export function createProcessReader(): (question: ProcessQuestion) => Promise<ProcessFacts> {
+  // Only a running worker shows whether we are shut in a container, so the last finding stands while it is stopped.
+  let isShutIn = false;
+  return async (question) => {
+    const { platform, answeringPid } = question;
+    if (platform === 'win32') throw cannotSee('Windows is not supported');
+    const all = await (platform === 'linux' ? listFromProc() : listFromPs());
+    if (answeringPid !== undefined) isShutIn = !all.some(({ pid }) => pid === answeringPid);
+    if (isShutIn) throw cannotSee('the worker answered, but its process was not listed');
+    const { worker, chroma, observer } = findRoles(all, question);
+    return { worker: total(worker), chroma: total(chroma), observer: total(observer) };
+  };
 }

@@ -6,7 +6,7 @@ import { HAS_CONTENT, IS_LOCAL, IS_SEARCHABLE } from './rows.js';
 
 export interface TableLayout {
   table: string;
-  /** Selects a `Row` from the table, which it calls `t`. */
+  /** Gives one JSON list of `Row`s, from a first id up to a number of rows. JSON crosses into Node faster than rows do. */
   select: string;
   /** Holds one entry per row that keyword search can find. Optional in claude-mem. */
   searchTable: string | undefined;
@@ -37,7 +37,7 @@ function kindSql(kind: Kind, columns: Set<string>): KindSql {
       required: ['project', 'narrative', 'facts'],
       project: 't.project',
       origin: columns.has('generated_by_model') ? 't.generated_by_model' : 'NULL',
-      hasContent: `${anyFilled(texts)} OR ${HAS_FACTS}`,
+      hasContent: `CASE WHEN ${anyFilled(texts)} THEN 1 ELSE ${HAS_FACTS} END`,
     };
   }
   if (kind === 'summary') {
@@ -80,6 +80,11 @@ export function readLayout(connection: Connection, path: string): Record<Kind, T
       kind === 'prompt' ? origin : `CAST(coalesce(${origin}, '') AS TEXT)`,
       flags.join(' | '),
     ];
-    return { table, searchTable, select: `SELECT ${row.join(', ')} FROM ${table} t` };
+    const rows = `SELECT json_array(${row.join(', ')}) AS row FROM ${table} t WHERE t.id >= ? ORDER BY t.id LIMIT ?`;
+    return {
+      table,
+      searchTable,
+      select: `SELECT '[' || coalesce(group_concat(row), '') || ']' FROM (${rows})`,
+    };
   });
 }

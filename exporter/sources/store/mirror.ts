@@ -7,7 +7,7 @@ import { type Row, Rows } from './rows.js';
 
 /** Only a full pass sees an edit in place. With a scrape every 2 minutes, this shows it within 10. */
 export const FULL_PASS_INTERVAL = 8 * MINUTE;
-const ROWS_PER_READ = 3000;
+const ROWS_PER_READ = 5000;
 const MOST_PASSES = 5;
 
 export interface Table {
@@ -54,10 +54,12 @@ function readStep(connection: Connection, path: string, mirrors: Record<Kind, Ta
   const steps = perKind((kind): Step => {
     const layout = layouts[kind];
     const { last } = mirrors[kind].rows;
-    const added = connection
-      .prepare<[number, number], Row>(`${layout.select} WHERE t.id >= ? ORDER BY t.id LIMIT ?`)
-      .raw()
-      .all(last?.[0] ?? -Infinity, last ? room + 1 : room);
+    const json = connection
+      .prepare<[number, number], string>(layout.select)
+      .pluck()
+      .get(last?.[0] ?? -Infinity, last ? room + 1 : room);
+    // The query casts every value, so the shape is known.
+    const added = JSON.parse(json ?? '[]') as Row[];
     const continues =
       !last || (mirrors[kind].layout?.select === layout.select && String(added.shift()) === String(last));
     room -= added.length;

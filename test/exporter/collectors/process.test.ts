@@ -69,7 +69,10 @@ test.each([process.platform, 'darwin'])(
 test('where the worker answers but is not listed, as from a container, processes are unknown', async () => {
   const machine = await Machine.healthy();
   machine.health.pid = 2 ** 30;
-  const scrape = await machine.scrape();
+  const exporter = machine.exporter();
+  await exporter();
+  stopServer(machine.worker.server);
+  const scrape = await exporter();
   expect([scrape.failed, scrape.value('processes')]).toEqual([['process'], undefined]);
   expect(scrape.errors.get('process').fix).toContain('--no-collector.process');
 });

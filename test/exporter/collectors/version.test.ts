@@ -123,3 +123,15 @@ test('the registry is asked through the proxy, and the worker is not', async () 
   const scrape = await machine.scrape({ 'registry.url': 'http://registry.invalid' });
   expect([scrape.failed, tunnels]).toEqual([[], ['registry.invalid:80']]);
 });
+
+test('under another editor, an idle worker leaves the version unknown and fails no collector', async () => {
+  const machine = await Machine.healthy();
+  fs.rmSync(machine.claudeDir, { recursive: true });
+  stopServer(machine.worker.server);
+  const { VersionFaulty, VersionBehind, CollectorFailing } = await machine.check();
+  expect([VersionFaulty, VersionBehind, CollectorFailing].map(({ status }) => status)).toEqual([
+    'unknown',
+    'unknown',
+    'ok',
+  ]);
+});

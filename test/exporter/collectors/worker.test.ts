@@ -140,3 +140,10 @@ describe('the probe', () => {
     ]);
   });
 });
+
+test('an address that cannot be asked is an error, not a stopped worker', async () => {
+  const machine = await Machine.healthy();
+  expect(
+    (await machine.scrape({ 'worker.url': machine.worker.url.replace('http', 'https') })).failed,
+  ).toEqual(['worker']);
+});

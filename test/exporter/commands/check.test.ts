@@ -152,3 +152,20 @@ test("a project's name cannot move the cursor or forge a line", async () => {
     String.raw`in a\u001b[2J\nok       disk are stranded`,
   );
 });
+
+test('a second look that cannot see the queue is no improvement', async () => {
+  const machine = await Machine.healthy();
+  machine.now += 2 * HOUR;
+  machine.worker.routes['/api/processing-status'].queueDepth = 40;
+  machine.worker.server.on(
+    'request',
+    ({ url }) => url.endsWith('status') && delete machine.worker.routes[url],
+  );
+  expect((await machine.check()).QueueStuck.status).toBe('unknown');
+});
+
+test('a worker that has just started is not called free of a restart loop', async () => {
+  const machine = await Machine.healthy();
+  machine.health.uptime = 1;
+  expect((await machine.check()).WorkerRestarting.status).toBe('not_applicable');
+});

@@ -17,12 +17,16 @@ test('the unit carries the flags and the variables that say where things are, an
     CLAUDE_CONFIG_DIR: '/srv/me@work',
     HTTPS_PROXY: 'http://me:SECRET@proxy',
     CLAUDE_MEM_GEMINI_API_KEY: 'SECRET',
+    CLAUDE_MEM_CHROMA_API_KEY: 'SECRET',
+    CLAUDE_MEM_CHROMA_MODE: 'remote',
   };
   const { unit, advice } = service(flags, undefined, host('linux', environment), installed);
   expect(unit).toContain(
     `"serve" "--config.file=${resolve('my 100%% $$x.yml')}" "--collector.probe" "--no-collector.disk"\n`,
   );
-  expect(unit).toContain('Environment="CLAUDE_CONFIG_DIR=/srv/me@work"');
+  expect(unit).toContain(
+    'Environment="CLAUDE_CONFIG_DIR=/srv/me@work"\nEnvironment="CLAUDE_MEM_CHROMA_MODE=remote"',
+  );
   expect(advice).toMatch(
     /projects.salt holds a secret.*HTTPS_PROXY holds a secret.*systemctl --user enable --now/s,
   );
