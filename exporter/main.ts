@@ -1,4 +1,5 @@
 #!/usr/bin/env node
+import './frugal-heap.js';
 import { resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { CommanderError } from 'commander';

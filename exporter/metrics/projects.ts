@@ -51,29 +51,39 @@ function chooseLabels(
   );
 }
 
+/** The projects that are their own label and share it with no other, as most do. */
+function untouched(labels: Map<string, string>): Set<string> {
+  const taken = new Set([OTHER, ...[...labels].flatMap(([name, label]) => (name === label ? [] : label))]);
+  return new Set([...labels].flatMap(([name, label]) => (name === label && !taken.has(label) ? name : [])));
+}
+
 /** Gives `project` a bounded set of values, the same in every metric, and combines the samples that then coincide. */
 export function foldProjects(readings: Map<string, Reading>, options: ProjectOptions): Sample[] {
   const labels = chooseLabels(readings, options);
+  const asTheyAre = untouched(labels);
   const samples: Sample[] = [];
   const folded = new Map<Metric, Map<string, Sample>>();
-  for (const sample of [...readings.values()].flatMap((reading) => reading.samples)) {
-    const { metric, value } = sample;
-    if (sample.labels.project === undefined) {
-      samples.push(sample);
-      continue;
-    }
-    const project = labels.get(sample.labels.project) ?? OTHER;
+
+  function fold({ metric, value, labels: own }: Sample, project: string): void {
     let key = project;
-    for (const name of metric.labels) if (name !== 'project') key += `\0${sample.labels[name]}`;
+    for (const name of metric.labels) if (name !== 'project') key += `\0${own[name]}`;
     const series = folded.get(metric) ?? new Map<string, Sample>();
     folded.set(metric, series);
     const earlier = series.get(key);
     if (earlier) {
       earlier.value = metric.combine === 'sum' ? earlier.value + value : Math.max(earlier.value, value);
-    } else {
-      const first = { metric, labels: { ...sample.labels, project }, value };
-      series.set(key, first);
-      samples.push(first);
+      return;
+    }
+    const first = { metric, labels: { ...own, project }, value };
+    series.set(key, first);
+    samples.push(first);
+  }
+
+  for (const reading of readings.values()) {
+    for (const sample of reading.samples) {
+      const { project } = sample.labels;
+      if (project === undefined || asTheyAre.has(project)) samples.push(sample);
+      else fold(sample, labels.get(project) ?? OTHER);
     }
   }
   return samples;

@@ -108,7 +108,7 @@ export function readJson<T>(
   return parsed.data;
 }
 
-/** Reads each file again only when it has changed. */
+/** Reads each file or folder again only when it has changed. */
 export function whenChanged<T>(read: (path: string) => T): (path: string) => T {
   const known = new Map<string, { signature: string; value: T }>();
   return (path) => {

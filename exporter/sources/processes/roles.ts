@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { isSameFile } from '../files.js';
 import type { Locations } from '../locations.js';
-import { type ProcessEntry, cannotSee, listFromProc, listFromPs } from './table.js';
+import { type ProcessEntry, cannotSee, createProcLister, listFromPs } from './table.js';
 
 export const ROLES = ['worker', 'chroma', 'observer'] as const;
 export type ProcessFacts = Record<(typeof ROLES)[number], { count: number; residentBytes: number }>;
@@ -65,6 +65,7 @@ const total = (entries: ProcessEntry[]) => ({
 export function createProcessReader(): (question: ProcessQuestion) => Promise<ProcessFacts> {
   // Only a running worker shows whether we are shut in a container, so the last finding stands while it is stopped.
   let isShutIn = false;
+  const listFromProc = createProcLister((entry) => isDaemon(entry) || isChroma(entry) || isClaude(entry));
   return async (question) => {
     const { platform, answeringPid } = question;
     if (platform === 'win32') throw cannotSee('Windows is not supported');

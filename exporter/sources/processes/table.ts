@@ -7,6 +7,9 @@ import { SourceError, errorCode } from '../../errors.js';
 import { SECOND } from '../../time.js';
 import { MIB } from '../files.js';
 
+/** A new process shows its parent's command until it has loaded its own. */
+const EXEC_TIME = SECOND;
+
 export interface ProcessEntry {
   pid: number;
   command: string;
@@ -23,7 +26,7 @@ export const cannotSee = (reason: string): SourceError =>
   );
 
 /** A process can end at any moment, and another user's is closed to us. */
-function attempt(read: () => string): string | undefined {
+function attempt<T>(read: () => T): T | undefined {
   try {
     return read();
   } catch {
@@ -44,26 +47,42 @@ function readProc(pid: string, file: string): string | undefined {
   });
 }
 
-export async function listFromProc(): Promise<ProcessEntry[]> {
-  const pids = attempt(() => fs.readdirSync('/proc').join(' '))
-    ?.split(' ')
-    .filter((name) => /^\d+$/.test(name));
-  if (!pids?.length) throw cannotSee('/proc is not readable');
-  const entries: ProcessEntry[] = [];
-  await forEachYielding(pids, (pid) => {
-    // Kernel threads and zombies have no command line.
-    const command = readProc(pid, 'cmdline')?.replaceAll('\0', ' ').trim();
-    const stat = command && readProc(pid, 'stat');
-    if (!stat) return;
-    entries.push({
-      pid: Number(pid),
-      command,
-      parent: Number(stat.slice(stat.lastIndexOf(')')).split(' ', 3)[2]),
-      residentBytes: () => Number(/^VmRSS:\s*(\d+)/m.exec(readProc(pid, 'status') ?? '')?.[1] ?? 0) * 1024,
-      cwd: () => attempt(() => fs.readlinkSync(`/proc/${pid}/cwd`)),
+function readEntry(pid: string): ProcessEntry | undefined {
+  // Kernel threads and zombies have no command line.
+  const command = readProc(pid, 'cmdline')?.replaceAll('\0', ' ').trim();
+  const stat = command && readProc(pid, 'stat');
+  if (!stat) return undefined;
+  return {
+    pid: Number(pid),
+    command,
+    parent: Number(stat.slice(stat.lastIndexOf(')')).split(' ', 3)[2]),
+    residentBytes: () => Number(/^VmRSS:\s*(\d+)/m.exec(readProc(pid, 'status') ?? '')?.[1] ?? 0) * 1024,
+    cwd: () => attempt(() => fs.readlinkSync(`/proc/${pid}/cwd`)),
+  };
+}
+
+/** Lists the processes in /proc. A laptop has hundreds, so one that `mayMatter` turns down is soon read no more. */
+export function createProcLister(mayMatter: (entry: ProcessEntry) => boolean): () => Promise<ProcessEntry[]> {
+  let known = new Map<string, { seenAt: number; isSettled: boolean; entry: ProcessEntry | undefined }>();
+  return async () => {
+    const pids = attempt(() => fs.readdirSync('/proc'))?.filter((name) => /^\d+$/.test(name));
+    if (!pids?.length) throw cannotSee('/proc is not readable');
+    const now = performance.now();
+    const present: typeof known = new Map();
+    await forEachYielding(pids, (pid) => {
+      const last = known.get(pid);
+      const entry = last?.isSettled ? last.entry : readEntry(pid);
+      const seenAt = last?.seenAt ?? now;
+      present.set(
+        pid,
+        last?.isSettled
+          ? last
+          : { seenAt, entry, isSettled: now - seenAt > EXEC_TIME && !(entry && mayMatter(entry)) },
+      );
     });
-  });
-  return entries;
+    known = present;
+    return [...present.values()].flatMap(({ entry }) => entry ?? []);
+  };
 }
 
 export async function listFromPs(): Promise<ProcessEntry[]> {

@@ -1,6 +1,6 @@
-import { basename, join } from 'node:path';
+import { basename, join, sep } from 'node:path';
 import { forEachYielding } from '../../async.js';
-import { listFolder, statFile } from '../files.js';
+import { listFolder, statFile, whenChanged } from '../files.js';
 import { type Head, isObserverFolder, isTranscript, readTranscriptHead } from './head.js';
 
 export interface Transcript extends Head {
@@ -17,13 +17,13 @@ export function projectFolders(claudeDir: string): string[] {
   const projects = join(claudeDir, 'projects');
   return listFolder(projects)
     .filter((entry) => entry.isDirectory() && !isObserverFolder(entry.name))
-    .map(({ name }) => join(projects, name));
+    .map(({ name }) => `${projects}${sep}${name}`);
 }
 
 export function transcriptsIn(folder: string): string[] {
   return listFolder(folder)
     .filter((entry) => entry.isFile() && isTranscript(entry.name))
-    .map(({ name }) => `${folder}/${name}`);
+    .map(({ name }) => `${folder}${sep}${name}`);
 }
 
 function examine(path: string, known: Known | undefined, since: number): Known {
@@ -39,12 +39,14 @@ function examine(path: string, known: Known | undefined, since: number): Known {
 
 /** Finds the sessions that began after a given time, and reads the head of each once. */
 export class RecentTranscripts {
+  readonly #transcriptsIn = whenChanged(transcriptsIn);
   #known = new Map<string, Known>();
 
   async list(claudeDir: string, since: number): Promise<{ transcripts: Transcript[]; filesVisited: number }> {
     const folders = projectFolders(claudeDir);
+    const list = this.#transcriptsIn;
     function* paths() {
-      for (const folder of folders) yield* transcriptsIn(folder);
+      for (const folder of folders) yield* list(folder);
     }
     const present = new Map<string, Known>();
     const transcripts: Transcript[] = [];

@@ -1,0 +1,10 @@
+// V8 trades memory for speed in ways that suit a busy server, not a monitor that idles on a laptop.
+// This must run before the rest of the program loads.
+import { setFlagsFromString } from 'node:v8';
+
+setFlagsFromString('--semi-space-growth-factor=1');
+setFlagsFromString('--heap-growing-percent=30');
+// Optimising undici's WebAssembly parser takes tens of megabytes, to speed up a few small answers.
+setFlagsFromString('--liftoff-only');
+setFlagsFromString('--no-wasm-tier-up');
+setFlagsFromString('--no-wasm-dynamic-tiering');
