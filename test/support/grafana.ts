@@ -16,7 +16,7 @@ export const grafana = createRequire(import.meta.url)('@grafana/data');
 export const pipeline = createPipeline(grafana);
 
 const COLOURS = new Map([
-  ...['red', 'green', 'blue', 'orange'].map((name) => [
+  ...['red', 'green', 'blue', 'orange', 'text'].map((name) => [
     pipeline.theme.visualization.getColorByName(name),
     name,
   ]),

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { afterEach, expect, onTestFinished, test, vi } from 'vitest';
+import { afterEach, expect, test, vi } from 'vitest';
 import { CURRENT, Machine } from '../../support/machine.js';
 import { eventually, scratchFolder, startProcess, stopServer } from '../../support/scratch.js';
 
@@ -55,8 +55,7 @@ test.each([process.platform, 'darwin'])(
       expect((await scrape()).by('role', 'processes')).toEqual({ worker: 1, chroma: 2, observer: 2 }),
     );
 
-    const leaked = startProcess(process.execPath, chroma);
-    onTestFinished(() => leaked.child.stdin.destroy());
+    startProcess(process.execPath, chroma);
     await eventually(async () => expect((await scrape()).value('processes', { role: 'chroma' })).toBe(4));
     const found = await scrape();
     expect(found.value('process_resident_memory_bytes', { role: 'worker' })).toSatisfy(
