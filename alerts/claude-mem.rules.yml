@@ -132,7 +132,10 @@ groups:
           (sum by (job, instance, kind) (claude_mem_unindexed_rows{state="backlog"}) >= 20)
           and count_over_time((
             (sum by (job, instance, kind) (claude_mem_unindexed_rows{state="backlog"}) >= 20)
-            unless (max_over_time((((sum by (job, instance, kind) (claude_mem_unindexed_rows{state="backlog"}) < 20) or (sum by (job, instance, kind) (claude_mem_unindexed_rows{state="backlog"}) and on (job, instance) (sum by (job, instance) (sum by (job, instance, kind) (claude_mem_unindexed_rows{state="backlog"})) < sum by (job, instance) (sum by (job, instance, kind) (claude_mem_unindexed_rows{state="backlog"} offset 10m))))) * 0 + time())[98h:10m] @ end()) and (sum by (job, instance, kind) (claude_mem_unindexed_rows{state="backlog"} @ end()) >= 20)) >= time()
+            unless (
+              max_over_time((((sum by (job, instance, kind) (claude_mem_unindexed_rows{state="backlog"}) < 20) or (sum by (job, instance, kind) (claude_mem_unindexed_rows{state="backlog"}) and on (job, instance) (sum by (job, instance) (sum by (job, instance, kind) (claude_mem_unindexed_rows{state="backlog"})) < sum by (job, instance) (sum by (job, instance, kind) (claude_mem_unindexed_rows{state="backlog"} offset 10m))))) * 0 + time())[98h:10m] @ end())
+              and last_over_time((sum by (job, instance, kind) (claude_mem_unindexed_rows{state="backlog"}) >= 20)[98h:10m] @ end())
+            ) >= time()
           )[98h:10m]) > 12
           or (
             max by (job, instance, kind) (ALERTS{alertname="ClaudeMemBackfillStalled", alertstate="firing"})
@@ -151,7 +154,10 @@ groups:
           (sum by (job, instance, project) (claude_mem_unindexed_rows{state="stranded", project!="(other)"}) >= 10)
           and count_over_time((
             (sum by (job, instance, project) (claude_mem_unindexed_rows{state="stranded", project!="(other)"}) >= 10)
-            unless (max_over_time((((sum by (job, instance, project) (claude_mem_unindexed_rows{state="stranded", project!="(other)"}) < 10) or (sum by (job, instance, project) (claude_mem_unindexed_rows{state="stranded", project!="(other)"}) and (sum by (job, instance, project) (claude_mem_unindexed_rows{state="stranded", project!="(other)"}) < sum by (job, instance, project) (claude_mem_unindexed_rows{state="stranded", project!="(other)"} offset 10m)))) * 0 + time())[5790m:10m] @ end()) and (sum by (job, instance, project) (claude_mem_unindexed_rows{state="stranded", project!="(other)"} @ end()) >= 10)) >= time()
+            unless (
+              max_over_time((((sum by (job, instance, project) (claude_mem_unindexed_rows{state="stranded", project!="(other)"}) < 10) or (sum by (job, instance, project) (claude_mem_unindexed_rows{state="stranded", project!="(other)"}) and (sum by (job, instance, project) (claude_mem_unindexed_rows{state="stranded", project!="(other)"}) < sum by (job, instance, project) (claude_mem_unindexed_rows{state="stranded", project!="(other)"} offset 10m)))) * 0 + time())[5790m:10m] @ end())
+              and last_over_time((sum by (job, instance, project) (claude_mem_unindexed_rows{state="stranded", project!="(other)"}) >= 10)[5790m:10m] @ end())
+            ) >= time()
           )[5790m:10m]) > 3
           or (
             max by (job, instance, project) (ALERTS{alertname="ClaudeMemRowsStranded", alertstate="firing"})
@@ -224,7 +230,10 @@ groups:
           max by (job, instance) ((claude_mem_prompts_since_last_observation >= 50) or on (job, instance) ((claude_mem_unanswered_prompts >= 10) and on (job, instance) (claude_mem_unanswered_sessions >= 3)))
           and count_over_time((
             max by (job, instance) ((claude_mem_prompts_since_last_observation >= 50) or on (job, instance) ((claude_mem_unanswered_prompts >= 10) and on (job, instance) (claude_mem_unanswered_sessions >= 3)))
-            unless (max_over_time((max by (job, instance) (claude_mem_prompts_since_last_observation unless on (job, instance) ((claude_mem_prompts_since_last_observation >= 50) or on (job, instance) ((claude_mem_unanswered_prompts >= 10) and on (job, instance) (claude_mem_unanswered_sessions >= 3)))) * 0 + time())[97h:10m] @ end()) and max by (job, instance) ((claude_mem_prompts_since_last_observation @ end() >= 50) or on (job, instance) ((claude_mem_unanswered_prompts @ end() >= 10) and on (job, instance) (claude_mem_unanswered_sessions @ end() >= 3)))) >= time()
+            unless (
+              max_over_time((max by (job, instance) (claude_mem_prompts_since_last_observation unless on (job, instance) ((claude_mem_prompts_since_last_observation >= 50) or on (job, instance) ((claude_mem_unanswered_prompts >= 10) and on (job, instance) (claude_mem_unanswered_sessions >= 3)))) * 0 + time())[97h:10m] @ end())
+              and last_over_time(max by (job, instance) ((claude_mem_prompts_since_last_observation >= 50) or on (job, instance) ((claude_mem_unanswered_prompts >= 10) and on (job, instance) (claude_mem_unanswered_sessions >= 3)))[97h:10m] @ end())
+            ) >= time()
           )[97h:10m]) > 6
           or (
             max by (job, instance) (ALERTS{alertname="ClaudeMemCaptureStalled", alertstate="firing"})
@@ -342,7 +351,10 @@ groups:
           max by (job, instance) ((claude_mem_worker_queue_depth > 0) unless on (job, instance) ((timestamp(claude_mem_last_stored_timestamp_seconds{kind=~"observation|summary"}) - on (job, instance, kind) claude_mem_last_stored_timestamp_seconds{kind=~"observation|summary"}) < 3600))
           and count_over_time((
             max by (job, instance) (claude_mem_worker_queue_depth > 0)
-            unless (max_over_time((max by (job, instance) (((min_over_time(claude_mem_worker_queue_depth[10m]) == 0) or on (job, instance) (claude_mem_worker_up == 0)) or on (job, instance) ((timestamp(claude_mem_last_stored_timestamp_seconds{kind=~"observation|summary"}) - on (job, instance, kind) claude_mem_last_stored_timestamp_seconds{kind=~"observation|summary"}) < 1200)) * 0 + time())[97h:10m] @ end()) and max by (job, instance) (claude_mem_worker_queue_depth @ end() > 0)) >= time()
+            unless (
+              max_over_time((max by (job, instance) (((min_over_time(claude_mem_worker_queue_depth[10m]) == 0) or on (job, instance) (claude_mem_worker_up == 0)) or on (job, instance) ((timestamp(claude_mem_last_stored_timestamp_seconds{kind=~"observation|summary"}) - on (job, instance, kind) claude_mem_last_stored_timestamp_seconds{kind=~"observation|summary"}) < 1200)) * 0 + time())[97h:10m] @ end())
+              and last_over_time(max by (job, instance) (claude_mem_worker_queue_depth > 0)[97h:10m] @ end())
+            ) >= time()
           )[97h:10m]) > 6
           or (
             max by (job, instance) (ALERTS{alertname="ClaudeMemQueueStuck", alertstate="firing"})

@@ -19,6 +19,7 @@ const WORKER_STATES = {
   1: ['Starting', 'orange'],
   2: ['Ready', 'green'],
 } satisfies Record<number, [string, string]>;
+const ELSEWHERE = 3;
 const workerState = up.plus(select(worker.metrics.ready));
 const byMachine = { legend: '{{instance}}', width: 4 };
 
@@ -107,8 +108,8 @@ export function diskAndWorker(context: Context): Page {
         ...byMachine,
         title: 'Worker state now',
         description: 'A stopped worker is normal on an idle machine: the next hook starts it.',
-        query: known(workerState),
-        words: WORKER_STATES,
+        query: known(select(worker.metrics.storeMismatch).is(1).times(ELSEWHERE).or(workerState)),
+        words: { ...WORKER_STATES, [ELSEWHERE]: ['Other data dir', 'red'] },
       }),
       stat({
         ...byMachine,

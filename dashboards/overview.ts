@@ -44,7 +44,7 @@ export function overview(context: Context): Page {
       query: `max by (version) (${known(expression)})`,
       legend: '{{version}}',
       showsName: true,
-      width: 3,
+      width: 4,
     });
   const redFrom = (limit: number): [number, string][] => [
     [0, 'text'],
@@ -81,7 +81,7 @@ export function overview(context: Context): Page {
         description: 'Stable releases above the running version, or else the installed one.',
         query: known(select(registry.metrics.releasesBehind)),
         legend: '{{instance}}',
-        width: 3,
+        width: 4,
       }),
       storedAgainstIndexed('Observations', 'observation'),
       storedAgainstIndexed('Summaries', 'summary'),

@@ -22,7 +22,6 @@ const DETAILS = {
   backfill: `${UIDS.index}?`,
   disk: `${UIDS.cost}?`,
   capture: onOverview(DETAIL_PANELS.capture),
-  worker: `${UIDS.cost}?`,
 } satisfies Partial<Record<Failure, string>>;
 
 const TILED = Object.keys(DETAILS) as (keyof typeof DETAILS)[];

@@ -33,26 +33,20 @@ export const verdictWords = (failure: Failure): Words => ({
 
 const coded = (query: string, code: number) => `group by (${machineAnd()}) (${query}) * ${code}`;
 
-function readable({ needs, applies }: Alert): Expression {
-  const [first, ...others] = needs.map((collector) =>
-    select(ownMetrics.success, { collector }).is(1).maxBy(),
-  );
-  const all = others.reduce((both, other) => both.and(other), first ?? select(ownMetrics.success));
-  return applies ? all.and(applies.where) : all;
-}
+type Case = [where: Expression | undefined, code: number];
 
-/** The cases that one scrape can tell apart, each with its code. */
-function cases(alert: Alert): [Expression | undefined, number][] {
-  const { when, lasting, needs, undecided } = alert;
+/** What one scrape can tell apart, given that the alert's collectors work. */
+function cases(alert: Alert): Case[] {
+  const { when, lasting, needs, undecided, applies } = alert;
   const progress = lasting?.progress?.(stepFor(lasting.duration));
   return [
     // A short duration is judged by its two ends. One that counts watched time is judged apart.
     [lasting && !progress ? when.and(earlier(when, lasting.duration)) : undefined, CODES.failing],
     [progress ? when.unless(progress) : when, lasting ? CODES.watching : CODES.failing],
     [progress && when, CODES.catchingUp],
-    [failedCollectors(needs), CODES.unknown],
+
     [undecided?.where, CODES.unknown],
-    [readable(alert), CODES.ok],
+    [applies?.where ?? select(ownMetrics.success, { collector: needs.slice(0, 1) }), CODES.ok],
   ];
 }
 
@@ -68,9 +62,12 @@ const carried = (query: string, hold: number) => `${query}\nor last_over_time(($
 
 export function verdictByMachine(failure: Failure, allAlerts: Alert[], hold: number): string {
   const alerts = allAlerts.filter((alert) => alert.isOn && alert.failure === failure);
+  const unreadable: Case = [
+    failedCollectors([...new Set(alerts.flatMap(({ needs }) => needs))]),
+    CODES.unknown,
+  ];
   // `or` keeps the first result for each machine, so the highest code comes first.
-  const now = alerts
-    .flatMap(cases)
+  const now = [unreadable, ...alerts.flatMap(cases)]
     .toSorted(([, a], [, b]) => b - a)
     .flatMap(([where, code]) => (where ? coded(where.print(SELECTED), code) : []));
   const longUnseen = `up{job=~"$job", instance=~"$instance"} and ${ON_MACHINE} ${seenWithin(select(ownMetrics.build), REMEMBERED).print(SELECTED)}`;

@@ -12,7 +12,6 @@ export const failedCollectors = (names: string[]): Expression =>
 /**
  * Has a result where the fault has held for the alert's duration since it last made progress, counting only steps
  * at which the machine was scraped. It keeps no state and needs no recent sample, so sleep neither adds nor resets.
- * Without a scope it serves a rule, which asks only about faults that are present.
  */
 export function watchedLongEnough(
   { when, lasting }: Alert,
@@ -22,15 +21,19 @@ export function watchedLongEnough(
   if (!lasting?.progress) return undefined;
   const step = stepFor(lasting.duration);
   const range = subquery(lookBack + lasting.duration, step);
-  const holds = (lasting.holds ?? when).maxBy(...when.labels);
-  const progress = lasting.progress(step).maxBy(...when.labels);
-  const lastProgress = `max_over_time((${progress.operand(scope)} * 0 + time())${range} @ end())`;
-  // Prometheus copies a pinned result to every step, which adds up unless the healthy series are dropped first.
-  const ofPresentFaults = `(${lastProgress} and ${holds.operand({ modifier: '@ end()' })})`;
+  const holds = (lasting.holds ?? when).maxBy(...when.labels).operand(scope);
+  const progress = lasting
+    .progress(step)
+    .maxBy(...when.labels)
+    .operand(scope);
   return [
     'count_over_time((',
-    `  ${holds.operand(scope)}`,
-    `  unless ${scope ? lastProgress : ofPresentFaults} >= time()`,
+    `  ${holds}`,
+    '  unless (',
+    `    max_over_time((${progress} * 0 + time())${range} @ end())`,
+    // Prometheus copies a pinned result to every step, which adds up unless the series without a fault are dropped.
+    `    and last_over_time(${holds}${range} @ end())`,
+    '  ) >= time()',
     `)${range}) > ${Math.floor(lasting.duration / step)}`,
   ].join('\n');
 }

@@ -10,8 +10,8 @@ import { startAlertmanager, startPrometheus } from '../support/stack.js';
 
 const read = (path) => fs.readFileSync(join(PACKAGE_ROOT, path), 'utf8');
 const CONFIG = 'deploy/alertmanager/alertmanager.yml';
-const SNIPPETS = [...read('docs/alerts.md').matchAll(/### (.*)\n[^#]*?```yaml\n(receivers:.*?)```/gs)].map(
-  ([, title, yaml]) => [title.split('\n')[0], yaml],
+const SNIPPETS = [...read('docs/alerts.md').matchAll(/### (\w+)\n[^#]*?```yaml\n(receivers:.*?)```/gs)].map(
+  ([, title, yaml]) => [title, yaml],
 );
 
 test('the docs have a snippet for each channel, and the config names only real alerts', () => {

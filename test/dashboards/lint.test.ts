@@ -57,6 +57,12 @@ describe.each(DASHBOARDS)('$uid', (dashboard) => {
     ).toEqual([]);
   });
 
+  test("leaves room for machine names within VictoriaMetrics's limit of 16 KiB a query", () => {
+    expect(Math.max(...panels.flatMap(({ targets }) => targets).map(({ expr }) => expr.length))).toBeLessThan(
+      10_000,
+    );
+  });
+
   test.each(panels)(
     '$title is complete',
     ({ type, description, datasource, targets, fieldConfig, transformations = [], options }) => {
@@ -81,7 +87,7 @@ describe.each(DASHBOARDS)('$uid', (dashboard) => {
 
 test('each tile links to a detail that exists, and to a runbook', () => {
   const tiles = DASHBOARDS[0].panels.filter(({ options }) => options?.colorMode?.startsWith('background'));
-  expect(tiles).toHaveLength(8);
+  expect(tiles).toHaveLength(7);
   for (const { fieldConfig } of tiles) {
     const [detail, runbook] = fieldConfig.defaults.links.map(({ url }) => url);
     const [, uid, panelId] = /^\/d\/([\w-]+)\?(?:viewPanel=(\d+))?/.exec(detail);

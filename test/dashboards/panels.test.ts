@@ -13,9 +13,9 @@ const HOUR = 3600;
 const DAY = 24 * HOUR;
 const NOW = Date.parse('2026-06-03T07:00:00Z') / 1000;
 const PANELS = DASHBOARDS.flatMap(({ panels }) => panels);
-const TILES = ['Scope', 'Index', 'Routing', 'Version', 'Backfill', 'Disk', 'Capture', 'Worker'];
+const TILES = ['Scope', 'Index', 'Routing', 'Version', 'Backfill', 'Disk', 'Capture'];
 const [OK, UNKNOWN, NOT_APPLICABLE] = ['OK (green)', 'Unknown (grey)', 'Not applicable (grey)'];
-const HEALTHY = [OK, OK, NOT_APPLICABLE, OK, OK, OK, OK, OK];
+const HEALTHY = [OK, OK, NOT_APPLICABLE, OK, OK, OK, OK];
 const BROKEN = [
   'Missing projects (red)',
   'Not searchable (red)',
@@ -23,7 +23,6 @@ const BROKEN = [
   'Upgrade (red)',
   'Stalled (red)',
   'Clean up (red)',
-  OK,
   OK,
 ];
 const BACKLOG = 'unindexed_rows{project="shop",kind="summary",state="backlog"}';
@@ -74,7 +73,11 @@ describe('with days of healthy, broken and absent data', () => {
         [BACKLOG]: (time) => 12_900 + (Math.min(NOW - time, 5 * HOUR) / 60) * 215,
         'indexed_rows{project="shop",kind="summary"}': 9000,
       };
-      const starting = { ...healthy, worker_ready: (time) => Number(time < NOW) };
+      const blip = {
+        ...healthy,
+        search_probe_success: (time) => Number(time < NOW),
+        worker_store_mismatch: 1,
+      };
       const restarted = { ...healthy, worker_start_time_seconds: NOW - 2 * DAY };
       const yesterday = { until: NOW - 23 * HOUR - 120 };
       const lives = {
@@ -87,7 +90,7 @@ describe('with days of healthy, broken and absent data', () => {
         'index-off': workdays((time) => (time < NOW - 2 * DAY ? broken : off), yesterday),
         'new-gap': workdays(() => newGap),
         draining: workdays(() => draining),
-        starting: workdays(() => starting),
+        blip: workdays(() => blip),
         gone: workdays(() => healthy, { from: 0, until: NOW - 8 * DAY }),
       };
       prometheus = await prometheusWith(lives, NOW - 9 * DAY, NOW);
@@ -104,7 +107,7 @@ describe('with days of healthy, broken and absent data', () => {
     ['index-off', BROKEN.with(1, NOT_APPLICABLE).with(4, NOT_APPLICABLE)],
     ['new-gap', HEALTHY.with(4, 'Too early to tell (grey)')],
     ['draining', HEALTHY.with(4, 'Catching up (blue)')],
-    ['starting', HEALTHY.with(7, 'Too early to tell (grey)')],
+    ['blip', HEALTHY.with(1, 'Too early to tell (grey)')],
     ['gone', TILES.map(() => UNKNOWN)],
     ['never-seen', TILES.map(() => UNKNOWN)],
     ['healthy|gone', TILES.map(() => UNKNOWN)],
@@ -203,7 +206,7 @@ describe('with days of healthy, broken and absent data', () => {
     ['Dead weight', 'broken|healthy', { broken: '550 MB (red)', healthy: '0 B' }],
     ['Index to database', 'broken', { broken: '0.8 ×' }],
     ['Free space', 'broken', { broken: '80 GB' }],
-    ['Worker state now', 'broken', { broken: 'Ready (green)' }],
+    ['Worker state now', 'broken|blip', { broken: 'Ready (green)', blip: 'Other data dir (red)' }],
     ['Quota cooldown', 'broken', { broken: '10 minutes (orange)' }],
   ])('%s on %s', async (title, instance, expected) => {
     const found = await read(title, instance);

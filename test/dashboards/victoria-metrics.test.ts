@@ -72,9 +72,11 @@ test('VictoriaMetrics tells a frozen backlog from a draining one', async () => {
   await fetch(`${server.url}/api/v1/import/prometheus`, { method: 'POST', body });
   const { expr } = RULES.find(({ alert }) => alert === 'ClaudeMemBackfillStalled');
   const stalledAfter = async (hours) =>
-    (await server.api('query', { query: expr, time: start + hours * 3600, nocache: 1 })).result.map(
-      ({ metric }) => metric.instance,
-    );
-  await eventually(async () => expect(await stalledAfter(3.9)).toEqual(['frozen']));
+    (
+      await server.api('query', { query: expr, time: start + Math.round(hours * 3600), nocache: 1 })
+    ).result.map(({ metric }) => metric.instance);
+  await eventually(async () => expect(await stalledAfter(3.5)).toEqual(['frozen']));
+  // Up to the last sample, and at each place between two steps: VictoriaMetrics puts a subquery's end in the future.
+  for (let minute = 228; minute < 240; minute++) expect(await stalledAfter(minute / 60)).toEqual(['frozen']);
   expect(await stalledAfter(1.5)).toEqual([]);
 });
