@@ -20,12 +20,12 @@ const printable = (line: string) =>
   );
 
 function details({ alert, findings, reason, fix }: Verdict): string[] {
-  const hidden = findings.length - MOST_FINDINGS;
-  const texts = findings
-    .slice(0, MOST_FINDINGS)
-    .map(({ text, evidence }) => (evidence ? `${text} (${evidence})` : text));
+  const texts = [
+    ...new Set(findings.map(({ text, evidence }) => (evidence ? `${text} (${evidence})` : text))),
+  ];
+  const hidden = texts.length - MOST_FINDINGS;
   const lines = [
-    ...new Set(texts),
+    ...texts.slice(0, MOST_FINDINGS),
     ...(hidden > 0 ? [`…and ${hidden} more.`] : []),
     ...(reason ? [reason] : []),
     ...(fix ? [`Fix: ${fix}`] : []),
@@ -33,14 +33,21 @@ function details({ alert, findings, reason, fix }: Verdict): string[] {
   return [alert, ...lines.map((line) => `  ${line}`)];
 }
 
+/** One unreadable source blinds many alerts, so its cause is printed once, under `exporter`. */
+const isBlinded = ({ failure, findings }: Verdict) =>
+  failure !== 'exporter' && findings.some(({ labels }) => labels.collector);
+
 function section(failure: Failure, verdicts: Verdict[], hasColour: boolean): string[] {
   const status = worst(verdicts.map((verdict) => verdict.status));
   const [word, colour] = MARKS[status];
   const mark = hasColour ? styleText(colour, word.padEnd(INDENT.length)) : word.padEnd(INDENT.length);
-  const reason = status === 'not_applicable' ? `: ${verdicts[0]?.reason}` : '';
-  const notable = verdicts.filter((verdict) => verdict.findings.length > 0 || verdict.status === 'unknown');
+  let remark = status === 'not_applicable' ? `: ${verdicts[0]?.reason}` : '';
+  if (verdicts.some(isBlinded)) remark = ': a source cannot be read; see exporter below';
+  const notable = verdicts.filter(
+    (verdict) => !isBlinded(verdict) && (verdict.findings.length > 0 || verdict.status === 'unknown'),
+  );
   return [
-    `${mark}${failure}${reason}`,
+    `${mark}${failure}${remark}`,
     ...notable.flatMap(details).map((line) => `${INDENT}  ${printable(line)}`),
   ];
 }

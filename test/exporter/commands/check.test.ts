@@ -45,7 +45,7 @@ describe('exit codes', () => {
 
   test('3 with no install, where nothing about the store is ok', async () => {
     const { code, stdout } = await runCheck(await Machine.empty());
-    expect(code).toBe(3);
+    expect([code, stdout.match(/claude-mem.db does not exist/g).length]).toEqual([3, 1]);
     for (const failure of ['index', 'routing', 'backfill', 'disk', 'capture'])
       expect(stdout).toContain(`UNKNOWN  ${failure}`);
   });
