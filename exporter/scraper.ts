@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { type Outcome, settle, shared, within } from './async.js';
 import type { Collector } from './collectors/collector.js';
 import { PendingError, SourceError } from './errors.js';
@@ -95,7 +96,13 @@ export function createScraper(options: ScraperOptions): Scraper {
   return async (budget) => {
     const deadline = performance.now() + budget.total;
     const facts = options.sources(budget);
-    const results = await Promise.all(runners.map((runner) => runner.run(facts, deadline)));
+    const runs: ReturnType<Runner['run']>[] = [];
+    for (const runner of runners) {
+      runs.push(runner.run(facts, deadline));
+      // Their synchronous parts, taken together, would hold up other requests.
+      await nextTurn();
+    }
+    const results = await Promise.all(runs);
 
     const readings = new Map<string, Reading>();
     const errors = new Map<string, SourceError>();

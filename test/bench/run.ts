@@ -77,7 +77,8 @@ async function duringBackfill({ install, start }) {
   const writer = setInterval(() => install.backfill(++step), 50);
   const exporter = await start();
   const times = [];
-  while (step < 200) times.push(await scrapeTime(exporter)());
+  do times.push(await scrapeTime(exporter)());
+  while (step < 200);
   clearInterval(writer);
   await exporter.stop();
   return `all ${times.length} scrapes whole; the first took ${round(times[0])} ms, the median ${round(median(times))} ms`;

@@ -1,4 +1,5 @@
 // A rollback-journal writer with no busy timeout, as claude-mem 13.9.3 is. Each commit adds one row of each kind.
+import { setTimeout as sleep } from 'node:timers/promises';
 import Database from 'better-sqlite3';
 
 const store = new Database(process.argv[2], { timeout: 0 });
@@ -9,16 +10,17 @@ const commit = store.transaction(() =>
 );
 const counts = { written: 0, refused: 0 };
 
-setInterval(() => {
+process.on('SIGTERM', () => {
+  console.log(JSON.stringify(counts));
+  process.exit();
+});
+
+// A pause after each commit, not a fixed rate: on a slow disk that would leave no moment to read in.
+for (; ; await sleep(5)) {
   try {
     commit();
     counts.written++;
   } catch {
     counts.refused++;
   }
-}, 5);
-
-process.on('SIGTERM', () => {
-  console.log(JSON.stringify(counts));
-  process.exit();
-});
+}

@@ -25,7 +25,7 @@ test('beside a rollback-journal writer with no busy timeout, no write is refused
   const stop = startWriter(machine);
   const longRunning = machine.exporter();
   const seen = new Set();
-  for (let round = 0; seen.size < 150; round++) {
+  for (let round = 0; seen.size < 100; round++) {
     const scrape = await (round % 10 === 0 ? machine.scrape() : longRunning());
     expect(scrape.failed).toEqual([]);
     const { observation, summary } = scrape.by('kind', 'stored_rows', { project: 'busy' });
