@@ -93,9 +93,12 @@ export type Scraper = (budget: Budget) => Promise<Scrape>;
 
 export function createScraper(options: ScraperOptions): Scraper {
   const runners = options.collectors.map((collector) => new Runner(collector, options));
+  // A scrape that arrives during another takes the same look at the sources.
+  let look: Facts | undefined;
   return async (budget) => {
     const deadline = performance.now() + budget.total;
-    const facts = options.sources(budget);
+    const isFirst = look === undefined;
+    const facts = (look ??= options.sources(budget));
     const runs: ReturnType<Runner['run']>[] = [];
     for (const runner of runners) {
       runs.push(runner.run(facts, deadline));
@@ -103,6 +106,7 @@ export function createScraper(options: ScraperOptions): Scraper {
       await nextTurn();
     }
     const results = await Promise.all(runs);
+    if (isFirst) look = undefined;
 
     const readings = new Map<string, Reading>();
     const errors = new Map<string, SourceError>();
