@@ -12,7 +12,7 @@ const agent = new Agent({ keepAlive: true });
 
 export const median = (values) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
 
-export async function timed(work) {
+async function timed(work) {
   const startedAt = performance.now();
   const result = await work();
   return { milliseconds: performance.now() - startedAt, result };
@@ -25,23 +25,21 @@ export async function medianOf(runs, measure) {
 }
 
 /** What people do by hand. It is not exact: it counts documents, and trusts a maximum. */
-export async function baseline({ database, indexFile, dataDir }) {
-  const sqlite = (path, ...queries) => execFileSync('sqlite3', ['-readonly', path, queries.join(';')]);
-  const byHand = () => {
-    sqlite(
-      database,
-      ...['observations', 'session_summaries', 'user_prompts'].map(
-        (table) => `SELECT count(*) FROM ${table}`,
-      ),
-      `SELECT generated_by_model, count(*) FROM observations WHERE created_at_epoch > ${Date.now() - 7 * DAY} GROUP BY 1`,
-      'SELECT project, max(id) FROM observations GROUP BY project',
-    );
-    const count = (type) =>
-      `SELECT count(*) FROM embedding_metadata WHERE key = 'doc_type' AND string_value = '${type}'`;
-    sqlite(indexFile, ...['observation', 'session_summary', 'user_prompt'].map(count));
-    execFileSync('du', ['-sk', dataDir]);
-  };
-  return medianOf(9, async () => (await timed(byHand)).milliseconds);
+export function baseline({ database, indexFile, dataDir }) {
+  const store = [
+    ...['observations', 'session_summaries', 'user_prompts'].map((table) => `SELECT count(*) FROM ${table}`),
+    `SELECT generated_by_model, count(*) FROM observations WHERE created_at_epoch > ${Date.now() - 7 * DAY} GROUP BY 1`,
+    'SELECT project, max(id) FROM observations GROUP BY project',
+  ];
+  const index = ['observation', 'session_summary', 'user_prompt'].map(
+    (type) => `SELECT count(*) FROM embedding_metadata WHERE key = 'doc_type' AND string_value = '${type}'`,
+  );
+  // The shell keeps the time: starting programs from this large process would make the baseline look slow.
+  const script = `set -e; start=$(date +%s%N)
+    { sqlite3 -readonly "$1" "$2"; sqlite3 -readonly "$3" "$4"; du -sk "$5"; } > /dev/null
+    echo $(($(date +%s%N) - start))`;
+  const words = ['-c', script, 'sh', database, store.join(';'), indexFile, index.join(';'), dataDir];
+  return medianOf(9, () => Number(execFileSync('sh', words)) / 1e6);
 }
 
 /** Starts the compiled exporter with its default collectors, and returns as soon as it listens. */
