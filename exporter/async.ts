@@ -1,4 +1,4 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
+import { setImmediate } from 'node:timers/promises';
 import { type SourceError, toSourceError } from './errors.js';
 
 export type Outcome<T> = { ok: true; value: T } | { ok: false; error: SourceError };
@@ -48,13 +48,20 @@ export async function within<T>(milliseconds: number, work: Promise<T>): Promise
   }
 }
 
-const STEPS_PER_TURN = 200;
+let lastInLine = Promise.resolve();
+
+/** Waits for a turn of the event loop that no other caller shares, so that a request waits for one step of work at most. */
+export const ownTurn = (): Promise<void> => (lastInLine = lastInLine.then(() => setImmediate()));
+
+const TURN_MILLISECONDS = 10;
 
 /** Long loops of cheap synchronous calls run through this, so that requests and signals get their turn. */
 export async function forEachYielding<T>(items: Iterable<T>, visit: (item: T) => void): Promise<void> {
-  let steps = 0;
+  let startedAt = performance.now();
   for (const item of items) {
     visit(item);
-    if (++steps % STEPS_PER_TURN === 0) await nextTurn();
+    if (performance.now() - startedAt < TURN_MILLISECONDS) continue;
+    await ownTurn();
+    startedAt = performance.now();
   }
 }

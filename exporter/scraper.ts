@@ -1,5 +1,4 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
-import { type Outcome, settle, shared, within } from './async.js';
+import { type Outcome, ownTurn, settle, shared, within } from './async.js';
 import type { Collector } from './collectors/collector.js';
 import { PendingError, SourceError } from './errors.js';
 import type { Log } from './log.js';
@@ -103,10 +102,11 @@ export function createScraper(options: ScraperOptions): Scraper {
     for (const runner of runners) {
       runs.push(runner.run(facts, deadline));
       // Their synchronous parts, taken together, would hold up other requests.
-      await nextTurn();
+      await ownTurn();
     }
     const results = await Promise.all(runs);
     if (isFirst) look = undefined;
+    await ownTurn();
 
     const readings = new Map<string, Reading>();
     const errors = new Map<string, SourceError>();

@@ -24,7 +24,7 @@ export const registry: Collector<typeof metrics> = {
     reading.set(metrics.latest, 1, { version: latest });
     const current = running ?? (await optional(facts.plugin))?.version;
     if (!current) return;
-    const newer = stable.filter(({ version }) => isBefore(current, version));
+    const newer = stable.slice(stable.findLastIndex(({ version }) => !isBefore(current, version)) + 1);
     const dates = newer.flatMap(({ publishedAt }) => publishedAt ?? []);
     reading.set(metrics.releasesBehind, newer.length);
     if (dates.length > 0) reading.set(metrics.behindSince, toSeconds(Math.min(...dates)));

@@ -17,11 +17,12 @@ export async function serve(
   const monitor = createMonitor(config, surroundings);
   const app = createApp(config, monitor, log, users.size > 0 ? basicAuth(users) : undefined);
   const server = tls ? (await import('node:https')).createServer(tls, app) : http.createServer(app);
+  for (const { what, where, foundBy } of monitor.places())
+    log('info', 'watching', { what, where, found_by: foundBy });
+
   const address = await listen(server, config.web.listenAddress);
   const url = httpOrigin(tls ? 'https' : 'http', address.address, address.port);
 
-  for (const { what, where, foundBy } of monitor.places())
-    log('info', 'watching', { what, where, found_by: foundBy });
   if (!isLoopback(address) && !(tls && users.size > 0)) {
     log(
       'warn',

@@ -35,7 +35,8 @@ export class Background<T> {
   }
 }
 
-const FEW_FILES = 500;
+const FEW_FILES = 100;
+const REST_AFTER_MANY = 5 * MINUTE;
 
 /** A walk over few files is repeated for every scrape. One over many is repeated in the background. */
 export class Walk<T extends { filesVisited: number }> {
@@ -44,9 +45,8 @@ export class Walk<T extends { filesVisited: number }> {
   constructor(
     private readonly source: string,
     clock: Clock,
-    restWhenLarge = 5 * MINUTE,
   ) {
-    this.#background = new Background<T>(clock, (outcome) => (isLarge(outcome) ? restWhenLarge : 0));
+    this.#background = new Background<T>(clock, (outcome) => (isLarge(outcome) ? REST_AFTER_MANY : 0));
   }
 
   async read(walk: () => Promise<T>, patience: number): Promise<T> {

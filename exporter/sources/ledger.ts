@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { type Outcome, settle, unwrap } from '../async.js';
+import { type Outcome, ownTurn, settle, unwrap } from '../async.js';
 import type { Clock } from '../time.js';
 import { whenChanged } from './files.js';
 import { type Coverage, CoverageTracker, type IndexSnapshot } from './index/coverage.js';
@@ -50,8 +50,11 @@ export class Ledger {
     const snapshot = await settle(() => this.#readIndex(locations, chroma(), patience));
     const now = this.clock();
     const store = await this.#store.sync(locations.database, now);
+    await ownTurn();
+    const summary = this.#summary.get([store], now, () => summarise(store, now));
+    await ownTurn();
     return {
-      store: this.#summary.get([store], now, () => summarise(store, now)),
+      store: summary,
       coverage: await settle(() => {
         const index = unwrap(snapshot);
         if (!index) return undefined;

@@ -1,8 +1,9 @@
 // The only module that opens claude-mem's databases. An ordinary read-only connection takes a lock that
 // makes a rollback-journal writer fail, so such files are read without one and the read is checked afterwards.
-import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { pathToFileURL } from 'node:url';
 import Database from 'better-sqlite3';
+import { ownTurn } from '../async.js';
 import { SourceError, errorCode } from '../errors.js';
 import { SECOND } from '../time.js';
 import { readHead, signature, statFile } from './files.js';
@@ -118,7 +119,7 @@ export async function readDatabase<T>(
   path: string,
   read: (connection: Connection, share: number) => T,
 ): Promise<Read<T>> {
-  await nextTurn();
+  await ownTurn();
   const giveUpAt = performance.now() + PATIENCE;
   for (let share = 1; ;) {
     const state = inspect(path);

@@ -1,4 +1,4 @@
-import { KINDS, perKind } from '../kinds.js';
+import { KINDS, type Kind, perKind } from '../kinds.js';
 
 export const COLLECTION = 'cm__claude-mem';
 
@@ -32,24 +32,9 @@ export class IdSet {
   }
 }
 
-const PREFIXES = { observation: 'obs_', summary: 'summary_', prompt: 'prompt_' };
-const [NEWLINE, UNDERSCORE, ZERO] = [0x0a, 0x5f, 0x30];
-
-/** The number after a prefix, up to an underscore or the line's end; -1 where the line is not of that form. */
-function idAfter(prefix: Uint8Array, lines: Uint8Array, start: number): number {
-  let at = start;
-  for (let place = 0; place < prefix.length; place++) if (lines[at++] !== prefix[place]) return -1;
-  let id = -1;
-  for (
-    let byte = lines[at];
-    byte !== undefined && byte !== UNDERSCORE && byte !== NEWLINE;
-    byte = lines[++at]
-  ) {
-    if (byte < ZERO || byte > ZERO + 9) return -1;
-    id = Math.max(id, 0) * 10 + byte - ZERO;
-  }
-  return id;
-}
+const KIND_OF_PREFIX: Record<string, Kind> = { obs: 'observation', summary: 'summary', prompt: 'prompt' };
+/** An id such as `obs_12_fact_0`. The same row's next ids are skipped within the match, which is far faster than a match each. */
+const ROW_DOCUMENTS = /(?:^|,)(obs|summary|prompt)_(\d+)(?![^_,])[^,]*(?:,\1_\2_[^,]*){0,100}/g;
 
 /** The rows that have at least one document in the index. It only grows. */
 export class IndexedRows {
@@ -61,22 +46,16 @@ export class IndexedRows {
     return this.documents === 0 || KINDS.some((kind) => this.ids[kind].size > 0);
   }
 
-  /** Takes document ids, one to a line. Scanning the bytes in place spares millions of small strings. */
-  addLines(lines: Uint8Array, count: number): void {
+  /** Takes document ids with commas between, as SQLite joins them fastest. */
+  addList(list: string, count: number): void {
     this.documents += count;
-    const kinds = KINDS.map((kind) => ({ prefix: Buffer.from(PREFIXES[kind]), ids: this.ids[kind] }));
-    for (let start = 0; start < lines.length; start++) {
-      for (const { prefix, ids } of kinds) {
-        const id = idAfter(prefix, lines, start);
-        if (id < 0) continue;
-        ids.add(id);
-        break;
-      }
-      while (start < lines.length && lines[start] !== NEWLINE) start++;
+    for (let match; (match = ROW_DOCUMENTS.exec(list));) {
+      const kind = KIND_OF_PREFIX[match[1] ?? ''];
+      if (kind) this.ids[kind].add(Number(match[2]));
     }
   }
 
   addAll(documentIds: string[]): void {
-    this.addLines(Buffer.from(documentIds.join('\n')), documentIds.length);
+    this.addList(documentIds.join(), documentIds.length);
   }
 }

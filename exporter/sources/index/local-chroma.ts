@@ -13,7 +13,7 @@ import {
 import { FULL_PASS_INTERVAL } from '../store/mirror.js';
 import { COLLECTION, IndexedRows } from './documents.js';
 
-const DOCUMENTS_PER_READ = 30_000;
+const DOCUMENTS_PER_READ = 20_000;
 /** Counting is the surest way to notice a deletion, but only a small index can be counted in one short read. */
 const COUNTABLE_DOCUMENTS = 50_000;
 const MOST_PASSES = 5;
@@ -21,7 +21,7 @@ const MOST_PASSES = 5;
 const FIND_SEGMENT = `SELECT CAST(s.id AS TEXT) FROM collections c
   LEFT JOIN segments s ON s.collection = c.id AND s.scope = 'METADATA' WHERE c.name = ? ORDER BY c.rowid LIMIT 1`;
 // The plus keeps SQLite on the rowid range instead of the segment's index.
-const READ_RANGE = `SELECT count(*), CAST(coalesce(group_concat(embedding_id, char(10)), '') AS BLOB)
+const READ_RANGE = `SELECT count(*), coalesce(group_concat(embedding_id), '')
   FROM embeddings WHERE id > ? AND id <= ? AND +segment_id = ?`;
 
 /** The index as it stood when a pass began. The pass reads up to there and no further. */
@@ -80,11 +80,11 @@ function readStep(
   const after = cursor?.rowid ?? 0;
   const next = numberFrom(connection, 'SELECT min(id) FROM embeddings WHERE id > ?', after);
   const rowid = next > 0 ? Math.min(next + limit, extent.lastRowid) : extent.lastRowid;
-  const [count, lines] = connection
-    .prepare<unknown[], [number, Buffer]>(READ_RANGE)
+  const [count, list] = connection
+    .prepare<unknown[], [number, string]>(READ_RANGE)
     .raw()
-    .get(after, rowid, segment) ?? [0, Buffer.alloc(0)];
-  return { extent, count, lines, cursor: { rowid, anchor: anchorAt(connection, segment, rowid) } };
+    .get(after, rowid, segment) ?? [0, ''];
+  return { extent, count, list, cursor: { rowid, anchor: anchorAt(connection, segment, rowid) } };
 }
 
 class Pass {
@@ -114,7 +114,7 @@ class Pass {
       if (!value || identity !== (this.#identity ??= identity)) return false;
       goal ??= { extent: value.extent, version };
       this.#cursor = value.cursor;
-      this.rows.addLines(value.lines, value.count);
+      this.rows.addList(value.list, value.count);
     } while (this.#cursor.rowid < goal.extent.lastRowid);
 
     const { writes, documents } = goal.extent;

@@ -2,11 +2,11 @@
 // Text is only tested inside SQLite: none of it reaches the exporter.
 import { type Kind, perKind } from '../kinds.js';
 import { type Connection, columnsOf, unknownLayout } from '../sqlite.js';
-import { HAS_CONTENT, IS_LOCAL, IS_SEARCHABLE } from './rows.js';
+import { type Columns, HAS_CONTENT, IS_LOCAL, IS_SEARCHABLE } from './rows.js';
 
 export interface TableLayout {
   table: string;
-  /** Gives one JSON list of `Row`s, from a first id up to a number of rows. JSON crosses into Node faster than rows do. */
+  /** Gives `Columns` as JSON, from a first id up to a number of rows. JSON crosses into Node faster than rows do. */
   select: string;
   /** Holds one entry per row that keyword search can find. Optional in claude-mem. */
   searchTable: string | undefined;
@@ -71,20 +71,19 @@ export function readLayout(connection: Connection, path: string): Record<Kind, T
     const flags = [
       [HAS_CONTENT, hasContent],
       [IS_LOCAL, columns.has('origin_device_id') ? 't.origin_device_id IS NULL' : '1'],
-      [IS_SEARCHABLE, searchTable ? `EXISTS (SELECT 1 FROM ${searchTable} d WHERE d.id = t.id)` : '0'],
+      [IS_SEARCHABLE, searchTable ? 'd.id IS NOT NULL' : '0'],
     ].map(([flag, test]) => `(CASE WHEN ${test} THEN ${flag} ELSE 0 END)`);
-    const row = [
-      'CAST(t.id AS INTEGER)',
-      'CAST(coalesce(t.created_at_epoch, 0) AS INTEGER)',
-      `CAST(coalesce(${project}, '') AS TEXT)`,
-      kind === 'prompt' ? origin : `CAST(coalesce(${origin}, '') AS TEXT)`,
-      flags.join(' | '),
-    ];
-    const rows = `SELECT json_array(${row.join(', ')}) AS row FROM ${table} t WHERE t.id >= ? ORDER BY t.id LIMIT ?`;
-    return {
-      table,
-      searchTable,
-      select: `SELECT '[' || coalesce(group_concat(row), '') || ']' FROM (${rows})`,
-    };
+    const values = Object.entries({
+      ids: 'CAST(t.id AS INTEGER)',
+      createdAt: 'CAST(coalesce(t.created_at_epoch, 0) AS INTEGER)',
+      projects: `CAST(coalesce(${project}, '') AS TEXT)`,
+      origins: kind === 'prompt' ? origin : `CAST(coalesce(${origin}, '') AS TEXT)`,
+      flags: flags.join(' | '),
+    } satisfies Record<keyof Columns, string>);
+    const rows = `SELECT ${values.map(([name, value]) => `${value} AS ${name}`).join(', ')}
+      FROM ${table} t ${searchTable ? `LEFT JOIN ${searchTable} d ON d.id = t.id` : ''}
+      WHERE t.id >= ? ORDER BY t.id LIMIT ?`;
+    const lists = values.map(([name]) => `'${name}', json_group_array(${name})`);
+    return { table, searchTable, select: `SELECT json_object(${lists.join(', ')}) FROM (${rows})` };
   });
 }

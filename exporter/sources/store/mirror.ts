@@ -3,7 +3,7 @@ import { MINUTE, hasElapsed } from '../../time.js';
 import { KINDS, type Kind, perKind } from '../kinds.js';
 import { type Connection, databaseVersion, freeBytes, numberFrom, readDatabase } from '../sqlite.js';
 import { type TableLayout, readLayout } from './layout.js';
-import { type Row, Rows } from './rows.js';
+import { type Columns, Rows } from './rows.js';
 
 /** Only a full pass sees an edit in place. With a scrape every 2 minutes, this shows it within 10. */
 export const FULL_PASS_INTERVAL = 8 * MINUTE;
@@ -34,9 +34,7 @@ class TableMirror {
 
 interface Step {
   layout: TableLayout;
-  /** False where the table is not the one that was being read: it was restored, migrated or cut short. */
-  continues: boolean;
-  added: Row[];
+  columns: Columns;
   totals: Totals | undefined;
 }
 
@@ -53,17 +51,16 @@ function readStep(connection: Connection, path: string, mirrors: Record<Kind, Ta
   let room = limit;
   const steps = perKind((kind): Step => {
     const layout = layouts[kind];
-    const { last } = mirrors[kind].rows;
+    const { lastId } = mirrors[kind].rows;
+    const overlap = lastId === undefined ? 0 : 1;
     const json = connection
       .prepare<[number, number], string>(layout.select)
       .pluck()
-      .get(last?.[0] ?? -Infinity, last ? room + 1 : room);
+      .get(lastId ?? -Infinity, room + overlap);
     // The query casts every value, so the shape is known.
-    const added = JSON.parse(json ?? '[]') as Row[];
-    const continues =
-      !last || (mirrors[kind].layout?.select === layout.select && String(added.shift()) === String(last));
-    room -= added.length;
-    return { layout, continues, added, totals: undefined };
+    const columns = JSON.parse(json ?? '') as Columns;
+    room -= Math.max(0, columns.ids.length - overlap);
+    return { layout, columns, totals: undefined };
   });
   const isLast = room > 0;
   for (const kind of KINDS) {
@@ -72,12 +69,12 @@ function readStep(connection: Connection, path: string, mirrors: Record<Kind, Ta
   return { steps, isLast, freeBytes: isLast ? freeBytes(connection) : 0 };
 }
 
-/** False where the mirror no longer matches its table. */
-function apply(mirror: TableMirror, { layout, continues, added, totals }: Step, isLast: boolean): boolean {
-  if (!continues) return false;
+/** False where the mirror no longer matches its table: rows were deleted, or it was restored or migrated. */
+function apply(mirror: TableMirror, { layout, columns, totals }: Step, isLast: boolean): boolean {
+  if (mirror.rows.length > 0 && mirror.layout?.select !== layout.select) return false;
   mirror.layout = layout;
   mirror.rows.reserve(totals?.rows ?? 0);
-  mirror.rows.append(added);
+  if (!mirror.rows.extend(columns)) return false;
   if (!isLast || !totals) return true;
   const surplus = totals.searchEntries - mirror.rows.searchable;
   mirror.searchSurplus ??= surplus;

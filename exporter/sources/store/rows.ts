@@ -2,8 +2,18 @@ export const HAS_CONTENT = 1;
 export const IS_LOCAL = 2;
 export const IS_SEARCHABLE = 4;
 
-/** `origin` is an observation's model, or the number of a prompt's session. */
-export type Row = [id: number, createdAt: number, project: string, origin: string | number, flags: number];
+/** Rows as one list for each field, which parses faster than a list for each row. */
+export interface Columns {
+  ids: number[];
+  createdAt: number[];
+  projects: string[];
+  /** An observation's model, or the number of a prompt's session. */
+  origins: (string | number)[];
+  flags: number[];
+}
+
+const rowAt = (columns: Columns, place: number) =>
+  JSON.stringify(Object.values(columns).map((column: unknown[]) => column[place]));
 
 class Names {
   readonly list: string[] = [];
@@ -34,7 +44,11 @@ export class Rows {
   readonly byProject: { name: string; stored: number; newestAt: number }[] = [];
   searchable = 0;
   newestLocalAt = 0;
-  last: Row | undefined;
+  #lastRow: string | undefined;
+
+  get lastId(): number | undefined {
+    return this.ids[this.length - 1];
+  }
 
   reserve(capacity: number): void {
     if (capacity <= this.ids.length) return;
@@ -46,24 +60,38 @@ export class Rows {
     this.flags = grown(this.flags, new Uint8Array(size));
   }
 
-  append(rows: Row[]): void {
-    this.reserve(this.length + rows.length);
-    for (const [id, createdAt, name, origin, flags] of rows) {
-      const position = this.length++;
-      const project = this.projects.numberOf(name);
-      this.ids[position] = id;
-      this.createdAt[position] = createdAt;
-      this.project[position] = project;
-      this.origin[position] = typeof origin === 'string' ? this.models.numberOf(origin) : origin;
-      this.flags[position] = flags;
-
-      const totals = (this.byProject[project] ??= { name, stored: 0, newestAt: 0 });
-      totals.stored++;
-      totals.newestAt = Math.max(totals.newestAt, createdAt);
-      if (flags & IS_SEARCHABLE) this.searchable++;
-      if (flags & IS_LOCAL) this.newestLocalAt = Math.max(this.newestLocalAt, createdAt);
+  /** Takes the rows from `lastId` on. False, and nothing is added, where that row is gone or has changed. */
+  extend(columns: Columns): boolean {
+    if (this.#lastRow !== undefined && this.#lastRow !== rowAt(columns, 0)) return false;
+    const { ids, createdAt, projects, origins, flags } = columns;
+    this.reserve(this.length + ids.length);
+    for (let place = this.length > 0 ? 1 : 0; place < ids.length; place++) {
+      this.#add(
+        ids[place] ?? 0,
+        createdAt[place] ?? 0,
+        projects[place] ?? '',
+        origins[place] ?? 0,
+        flags[place] ?? 0,
+      );
     }
-    this.last = rows.at(-1) ?? this.last;
+    if (ids.length > 0) this.#lastRow = rowAt(columns, ids.length - 1);
+    return true;
+  }
+
+  #add(id: number, createdAt: number, name: string, origin: string | number, flags: number): void {
+    const position = this.length++;
+    const project = this.projects.numberOf(name);
+    this.ids[position] = id;
+    this.createdAt[position] = createdAt;
+    this.project[position] = project;
+    this.origin[position] = typeof origin === 'string' ? this.models.numberOf(origin) : origin;
+    this.flags[position] = flags;
+
+    const totals = (this.byProject[project] ??= { name, stored: 0, newestAt: 0 });
+    totals.stored++;
+    totals.newestAt = Math.max(totals.newestAt, createdAt);
+    if (flags & IS_SEARCHABLE) this.searchable++;
+    if (flags & IS_LOCAL) this.newestLocalAt = Math.max(this.newestLocalAt, createdAt);
   }
 
   has(position: number, flag: number): boolean {

@@ -37,7 +37,7 @@ export class Sessions {
   readonly #names = new Map<string, string>();
 
   constructor(private readonly clock: Clock) {
-    this.#walk = new Walk('the scan of transcripts', clock, MINUTE);
+    this.#walk = new Walk('the scan of transcripts', clock);
   }
 
   async read(question: SessionQuestion, patience: number): Promise<ProjectSessions[]> {
