@@ -39,7 +39,7 @@ export function baseline({ database, indexFile, dataDir }) {
     { sqlite3 -readonly "$1" "$2"; sqlite3 -readonly "$3" "$4"; du -sk "$5"; } > /dev/null
     echo $(($(date +%s%N) - start))`;
   const words = ['-c', script, 'sh', database, store.join(';'), indexFile, index.join(';'), dataDir];
-  return medianOf(9, () => Number(execFileSync('sh', words)) / 1e6);
+  return Number(execFileSync('sh', words)) / 1e6;
 }
 
 /** Starts the compiled exporter with its default collectors, and returns as soon as it listens. */

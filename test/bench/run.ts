@@ -53,11 +53,17 @@ async function slowestHealthDuring(exporter, work) {
 async function measureScrapes({ install, start }) {
   // Both sides are measured with the files in the page cache.
   execFileSync('sh', ['-c', 'sync; cat "$@" > /dev/null', 'sh', install.database, install.indexFile]);
-  const figures = { baseline: await baseline(install), first: await medianOf(5, () => firstScrape(start)) };
+  // A shared machine's speed drifts, so the baseline is taken again before each measurement.
+  const baselines = [];
+  const besideBaseline = (runs, measure) => (baselines.push(baseline(install)), medianOf(runs, measure));
+  const figures = { first: await medianOf(7, () => besideBaseline(1, () => firstScrape(start))) };
   const exporter = await start();
   figures.healthy = await slowestHealthDuring(exporter, exporter.scrape);
-  figures.unchanged = await medianOf(300, scrapeTime(exporter));
-  figures.afterTen = await medianOf(50, () => (install.observe(10), scrapeTime(exporter)()));
+  figures.unchanged = await medianOf(7, () => besideBaseline(50, scrapeTime(exporter)));
+  figures.afterTen = await medianOf(7, () =>
+    besideBaseline(10, () => (install.observe(10), scrapeTime(exporter)())),
+  );
+  figures.baseline = median(baselines);
   // A deleted row and a deleted document each force a full pass, as every eighth minute does.
   for (const id of [1, 2, 3]) {
     install.store.exec(`DELETE FROM observations WHERE id = ${id}`);

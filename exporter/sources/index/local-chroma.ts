@@ -1,4 +1,5 @@
 import { dirname } from 'node:path';
+import { ownTurn } from '../../async.js';
 import { SourceError } from '../../errors.js';
 import { hasElapsed } from '../../time.js';
 import { statFile } from '../files.js';
@@ -114,6 +115,7 @@ class Pass {
       if (!value || identity !== (this.#identity ??= identity)) return false;
       goal ??= { extent: value.extent, version };
       this.#cursor = value.cursor;
+      await ownTurn();
       this.rows.addList(value.list, value.count);
     } while (this.#cursor.rowid < goal.extent.lastRowid);
 

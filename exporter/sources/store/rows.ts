@@ -15,6 +15,8 @@ export interface Columns {
 const rowAt = (columns: Columns, place: number) =>
   JSON.stringify(Object.values(columns).map((column: unknown[]) => column[place]));
 
+const BLOCK_ROWS = 1024;
+
 class Names {
   readonly list: string[] = [];
   readonly #numbers = new Map<string, number>();
@@ -45,6 +47,7 @@ export class Rows {
   searchable = 0;
   newestLocalAt = 0;
   #lastRow: string | undefined;
+  readonly #newestInBlock: number[] = [];
 
   get lastId(): number | undefined {
     return this.ids[this.length - 1];
@@ -87,6 +90,8 @@ export class Rows {
     this.origin[position] = typeof origin === 'string' ? this.models.numberOf(origin) : origin;
     this.flags[position] = flags;
 
+    const block = Math.floor(position / BLOCK_ROWS);
+    this.#newestInBlock[block] = Math.max(this.#newestInBlock[block] ?? createdAt, createdAt);
     const totals = (this.byProject[project] ??= { name, stored: 0, newestAt: 0 });
     totals.stored++;
     totals.newestAt = Math.max(totals.newestAt, createdAt);
@@ -100,9 +105,12 @@ export class Rows {
 
   /** Visits the rows created after `time`. Times are not in id order: rows are synced in from other devices. */
   forEachAfter(time: number, visit: (position: number) => void): void {
-    const { createdAt, length } = this;
-    for (let position = 0; position < length; position++) {
-      if ((createdAt[position] ?? 0) > time) visit(position);
-    }
+    this.#newestInBlock.forEach((newest, block) => {
+      if (newest <= time) return;
+      const end = Math.min(this.length, (block + 1) * BLOCK_ROWS);
+      for (let position = block * BLOCK_ROWS; position < end; position++) {
+        if ((this.createdAt[position] ?? 0) > time) visit(position);
+      }
+    });
   }
 }
