@@ -141,12 +141,20 @@ console.log(`Backfill at 20 writes a second, at ten times: ${await duringBackfil
 await endurance(audited);
 
 const { install } = audited;
-const ids = Array.from({ length: 10_000 }, (_, session) =>
-  install.addTranscript(`project-${session % 40}`, Date.now() - HOUR),
-);
+function replaceTranscripts(count) {
+  fs.rmSync(join(install.claudeDir, 'projects'), { recursive: true });
+  return Array.from({ length: count }, (_, session) =>
+    install.addTranscript(`project-${session % 40}`, Date.now() - HOUR),
+  );
+}
+
+replaceTranscripts(50);
+for (let day = 85; day < 116; day++) fs.rmSync(join(install.dataDir, `logs/claude-mem-${day}.log`));
+await variant('Folders just small enough to be walked by every scrape', audited);
+const ids = replaceTranscripts(10_000);
 fs.truncateSync(join(install.claudeFolder('project-0'), `${ids[0]}.jsonl`), 9e9);
 await variant('10,000 recent transcripts, one of 9 GB', audited);
-fs.rmSync(join(install.claudeDir, 'projects'), { recursive: true });
+replaceTranscripts(0);
 install.store.exec("UPDATE observations SET project = 'project-' || (id % 5000)");
 await variant('5,000 projects', audited);
 process.exit();

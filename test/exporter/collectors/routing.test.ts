@@ -39,6 +39,18 @@ test("models count all of the week's rows; tiers only this device's that name a 
   });
 });
 
+test("the week's rows are found wherever they lie among thousands of older ones", async () => {
+  const machine = await Machine.empty();
+  const add = (count, at) =>
+    machine.addRows({ kind: 'observation', project: 'shop', model: 'haiku', isIndexed: false, count, at });
+  for (const older of [0, 1022, 0, 3000]) {
+    if (older) add(older, machine.now - 30 * DAY);
+    add(1, machine.now - DAY);
+  }
+  add(500, machine.now - 30 * DAY);
+  expect((await machine.scrape()).value('model_observations_7d')).toBe(4);
+});
+
 test('at most 20 models are named, and the total stays exact', async () => {
   const machine = await Machine.empty();
   for (let model = 0; model < 25; model++)

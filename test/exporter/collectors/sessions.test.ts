@@ -126,6 +126,6 @@ test('many transcripts are scanned again in the background, not by the scrape', 
   expect(await missed()).toBe(600);
   machine.addTranscript('blog', machine.now - HOUR);
   expect(await missed()).toBe(600);
-  machine.now += MINUTE;
+  machine.now += 5 * MINUTE;
   await eventually(async () => expect(await missed()).toBe(601));
 });
