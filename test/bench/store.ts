@@ -36,7 +36,7 @@ export class BenchInstall extends MadeUpInstall {
     this.store = open(this.database);
     this.index = open(this.indexFile);
     this.store.exec(
-      'PRAGMA journal_mode = OFF; DELETE FROM observations; DELETE FROM session_summaries; DELETE FROM user_prompts; DELETE FROM sdk_sessions',
+      'PRAGMA journal_mode = DELETE; DELETE FROM observations; DELETE FROM session_summaries; DELETE FROM user_prompts; DELETE FROM sdk_sessions',
     );
     this.index.exec('DELETE FROM embedding_metadata; DELETE FROM embeddings');
     this.#fill();
