@@ -40,18 +40,22 @@ const REST_AFTER_MANY = 5 * MINUTE;
 
 /** A walk over few files is repeated for every scrape. One over many is repeated in the background. */
 export class Walk<T extends { filesVisited: number }> {
-  readonly #background: Background<T>;
+  #current: { landmark: string; background: Background<T> } | undefined;
 
   constructor(
     private readonly source: string,
-    clock: Clock,
-  ) {
-    this.#background = new Background<T>(clock, (outcome) => (isLarge(outcome) ? REST_AFTER_MANY : 0));
-  }
+    private readonly clock: Clock,
+  ) {}
 
-  async read(walk: () => Promise<T>, patience: number): Promise<T> {
-    await this.#background.refresh(walk, isLarge(this.#background.last) ? 0 : patience);
-    return this.#background.answer(this.source);
+  /** `landmark` is a cheap sign of the changes that must show at once: when it differs, the last walk is void. */
+  async read(walk: () => Promise<T>, patience: number, landmark = ''): Promise<T> {
+    if (this.#current?.landmark !== landmark) {
+      const restAfter = (outcome: Outcome<T>) => (isLarge(outcome) ? REST_AFTER_MANY : 0);
+      this.#current = { landmark, background: new Background(this.clock, restAfter) };
+    }
+    const { background } = this.#current;
+    await background.refresh(walk, isLarge(background.last) ? 0 : patience);
+    return background.answer(this.source);
   }
 }
 

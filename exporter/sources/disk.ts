@@ -4,7 +4,7 @@ import { forEachYielding } from '../async.js';
 import { SourceError } from '../errors.js';
 import { type Clock, DAY } from '../time.js';
 import { Walk } from './background.js';
-import { ifPresent, listFolder, statFile } from './files.js';
+import { ifPresent, listFolder, signature, statFile } from './files.js';
 import type { Locations } from './locations.js';
 import { isObserverFolder } from './transcripts/head.js';
 
@@ -76,6 +76,18 @@ function lifetimeOf(name: string): number {
   return /^(claude-mem\.db\.bak-|backups\/claude-mem-pre-)[^/]*$/.test(name) ? COPY_LIFETIME : Infinity;
 }
 
+/** Differs once a log, a migration copy or the whole index has been added or deleted. */
+function landmarkOf(dataDir: string): string {
+  return listFolder(dataDir)
+    .map(({ name }) => {
+      const component = componentOf(name);
+      if (component === 'logs' || component === 'backups')
+        return signature(ifPresent(join(dataDir, name), (path) => fs.lstatSync(path)));
+      return component === 'index' ? name : '';
+    })
+    .join('');
+}
+
 async function measureDataDir(dataDir: string, now: number) {
   const components = {
     database: noUsage(),
@@ -139,7 +151,7 @@ export class Disk {
       ]),
     );
     const [{ components }, observerTranscripts, copies] = await Promise.all([
-      this.#dataDir.read(() => measureDataDir(dataDir, now), patience),
+      this.#dataDir.read(() => measureDataDir(dataDir, now), patience, landmarkOf(dataDir)),
       this.#transcripts.read(() => measureFolders(observerFolders(), now - LOG_LIFETIME), patience),
       Promise.all(
         [...this.#copies].map(

@@ -3,8 +3,9 @@ import { randomBytes } from 'node:crypto';
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { DAY } from '../../../exporter/time.js';
+import { DAY, MINUTE } from '../../../exporter/time.js';
 import { Machine } from '../../support/machine.js';
+import { eventually } from '../../support/scratch.js';
 
 const du = (...paths) =>
   paths.reduce((sum, path) => sum + Number.parseInt(execFileSync('du', ['-sk', path])) * 1024, 0);
@@ -76,6 +77,37 @@ test("only what nothing will read again is dead weight, and the fix's own comman
   for (const [, command] of fix.matchAll(/`(.*?)`/g)) execFileSync('sh', ['-c', command]);
   expect([...logs, ...copies, ...kept].filter(fs.existsSync)).toEqual(kept);
   expect((await scrape()).by('component', 'disk_reclaimable_bytes')).toMatchObject({ logs: 0, backups: 0 });
+});
+
+test.each([
+  ['logs', 'logs/0.log'],
+  ['backups', 'backups/claude-mem-pre-12.4.3-x.db'],
+  ['backups', 'claude-mem.db.bak-cwd-remap-1'],
+  ['index', 'chroma'],
+])('among many files, %s loses %s on the next scrape', async (component, name) => {
+  const machine = await Machine.healthy();
+  const logs = Array.from({ length: 150 }, (_, day) => `logs/${day}.log`);
+  for (const file of [...logs, 'backups/claude-mem-pre-12.4.3-x.db', 'claude-mem.db.bak-cwd-remap-1'])
+    machine.write(join(machine.dataDir, file), 'text');
+  const scrape = machine.exporter();
+  const before = (await scrape()).value('disk_files', { component });
+
+  fs.rmSync(join(machine.dataDir, name), { recursive: true });
+  expect((await scrape()).value('disk_files', { component })).toBe(before - 1);
+});
+
+test('among many files, one that grows is measured again after 5 minutes, not by every scrape', async () => {
+  const machine = await Machine.healthy();
+  const logs = join(machine.dataDir, 'logs');
+  for (let day = 0; day < 150; day++) machine.write(join(logs, `${day}.log`), 'text');
+  const scrape = machine.exporter();
+  const size = async () => (await scrape()).value('disk_bytes', { component: 'logs' });
+  const before = await size();
+
+  fs.appendFileSync(join(logs, '0.log'), randomBytes(50_000));
+  expect(await size()).toBe(before);
+  machine.now += 5 * MINUTE;
+  await eventually(async () => expect(await size()).toBe(du(logs)));
 });
 
 test('a damaged database hides no size, and leaves the dead weight unknown', async () => {
