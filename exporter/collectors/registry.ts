@@ -1,6 +1,5 @@
 import { optional } from '../async.js';
 import { gauge, toSeconds } from '../metrics/metric.js';
-import { isBefore } from '../sources/releases.js';
 import type { Collector } from './collector.js';
 
 const metrics = {
@@ -20,11 +19,11 @@ export const registry: Collector<typeof metrics> = {
   reads: "claude-mem's releases in the npm registry",
   metrics,
   async collect(facts, reading) {
-    const [{ latest, stable }, running] = await Promise.all([facts.releases(), facts.runningVersion()]);
+    const [{ latest, above }, running] = await Promise.all([facts.releases(), facts.runningVersion()]);
     reading.set(metrics.latest, 1, { version: latest });
     const current = running ?? (await optional(facts.plugin))?.version;
     if (!current) return;
-    const newer = stable.slice(stable.findLastIndex(({ version }) => !isBefore(current, version)) + 1);
+    const newer = above(current);
     const dates = newer.flatMap(({ publishedAt }) => publishedAt ?? []);
     reading.set(metrics.releasesBehind, newer.length);
     if (dates.length > 0) reading.set(metrics.behindSince, toSeconds(Math.min(...dates)));

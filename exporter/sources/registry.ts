@@ -1,3 +1,4 @@
+import SemVer from 'semver/classes/semver.js';
 import { EnvHttpProxyAgent } from 'undici';
 import { z } from 'zod';
 import { SourceError, errorCode } from '../errors.js';
@@ -5,7 +6,7 @@ import { type Clock, DAY, HOUR, MINUTE, SECOND } from '../time.js';
 import { Background } from './background.js';
 import { MIB } from './files.js';
 import { type JsonResponse, publicUrl, requestJson } from './http-client.js';
-import { ascending, isBefore, isStable, isVersion } from './releases.js';
+import { isBefore, isStable, isVersion } from './releases.js';
 import type { Environment } from './settings.js';
 
 const REFRESH_INTERVAL = 6 * HOUR;
@@ -22,8 +23,8 @@ const packument = z.object({
 
 export interface Releases {
   latest: string;
-  /** Stable releases up to `latest`, oldest first. A mirror may give no dates. */
-  stable: { version: string; publishedAt: number | undefined }[];
+  /** The stable releases above a version, up to `latest`. A mirror may give no dates. */
+  above: (version: string) => { publishedAt: number | undefined }[];
 }
 
 async function fetchPackument(registry: string, environment: Environment): Promise<JsonResponse> {
@@ -61,10 +62,19 @@ async function fetchReleases(registry: string, environment: Environment): Promis
     );
   }
   const { latest } = listing['dist-tags'];
-  const stable = ascending([...new Set([...Object.keys(listing.versions), latest])])
+  const stable = [...new Set([...Object.keys(listing.versions), latest])]
     .filter((version) => isStable(version) && !isBefore(latest, version))
-    .map((version) => ({ version, publishedAt: Date.parse(listing.time[version] ?? '') || undefined }));
-  return { latest, stable };
+    .map((version) => ({
+      version: new SemVer(version),
+      publishedAt: Date.parse(listing.time[version] ?? '') || undefined,
+    }));
+  return {
+    latest,
+    above(version) {
+      const own = new SemVer(version);
+      return stable.filter((release) => own.compare(release.version) < 0);
+    },
+  };
 }
 
 export class Registry {
