@@ -44,7 +44,6 @@ function cases(alert: Alert): Case[] {
     [lasting && !progress ? when.and(earlier(when, lasting.duration)) : undefined, CODES.failing],
     [progress ? when.unless(progress) : when, lasting ? CODES.watching : CODES.failing],
     [progress && when, CODES.catchingUp],
-
     [undecided?.where, CODES.unknown],
     [applies?.where ?? select(ownMetrics.success, { collector: needs.slice(0, 1) }), CODES.ok],
   ];

@@ -8,7 +8,7 @@ import { type Finding, findingsOf } from './findings.js';
 import { type Judged, firstLook, recordPrefix, secondLook } from './lasting.js';
 import type { CheckRecord } from './record.js';
 
-export const STATUSES = ['failing', 'unknown', 'ok', 'not_applicable'] as const;
+const STATUSES = ['failing', 'unknown', 'ok', 'not_applicable'] as const;
 export type Status = (typeof STATUSES)[number];
 
 export interface Verdict {
@@ -102,9 +102,8 @@ export async function runChecks(options: CheckOptions): Promise<Verdict[]> {
     await sleep(Math.min(POLL, wait));
     const later = await scrape({ total: deadline - performance.now(), network: POLL / 2 });
     const laterView = viewOf(later);
-    for (const check of open().filter(
-      ({ alert }) => !unreadable(alert.needs, later) && !outOfSight(alert, laterView),
-    )) {
+    for (const check of open()) {
+      if (unreadable(check.alert.needs, later) || outOfSight(check.alert, laterView)) continue;
       const present = findingsOf(check.alert, laterView);
       check.judged = secondLook(
         check.alert,

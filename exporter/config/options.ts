@@ -19,7 +19,7 @@ export interface Option<T = unknown> {
   fallback?: string;
 }
 
-export const DEFAULT_ADDRESS = '127.0.0.1:19777';
+const DEFAULT_ADDRESS = '127.0.0.1:19777';
 
 /** Each is a flag, a variable and a key of the config file. */
 export const OPTIONS = {

@@ -8,7 +8,7 @@ import type { Kind } from '../sources/kinds.js';
 import '../sources/sqlite.js';
 import { STORE_SCHEMA, indexSchema } from './schema.js';
 
-export const PLUGIN_KEY = 'claude-mem@thedotmack';
+const PLUGIN_KEY = 'claude-mem@thedotmack';
 
 export interface NewRows {
   kind: Kind;

@@ -8,7 +8,7 @@ import type { SyncState } from './sync-state.js';
 export const STATES = ['recent', 'unswept', 'backlog', 'stranded'] as const;
 export type State = (typeof STATES)[number];
 
-export const RECENT = 15 * MINUTE;
+const RECENT = 15 * MINUTE;
 
 /** The marks are read before the ids, so that no row is under its mark only for having been indexed in between. */
 export interface IndexSnapshot {

@@ -3,7 +3,7 @@ import { type Kind, perKind } from '../kinds.js';
 import type { Store } from './mirror.js';
 import { IS_LOCAL, type Rows } from './rows.js';
 
-export const ROUTING_WINDOW = 7 * DAY;
+const ROUTING_WINDOW = 7 * DAY;
 
 export interface KindFacts {
   /** Rows without a project are under the empty name. */
