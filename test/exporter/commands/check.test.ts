@@ -112,7 +112,7 @@ describe('the record', () => {
   test('of format 1 opens whole', async () => {
     const machine = await Machine.healthy();
     const file = join(machine.home, 'record.json');
-    fs.copyFileSync(join(import.meta.dirname, '../../fixtures/check-record-v1.json'), file);
+    fs.copyFileSync(join(import.meta.dirname, '../../fixtures/release-0.1.0/record.json'), file);
     const before = JSON.parse(fs.readFileSync(file, 'utf8'));
     machine.now = before.values[0].spans[0].until + 7 * DAY;
     addBacklog(machine);
