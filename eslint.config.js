@@ -13,7 +13,7 @@ export default defineConfig(
     languageOptions: { globals: globals.browser, parserOptions: { ecmaFeatures: { jsx: true } } },
   },
   {
-    files: ['{exporter,alerts,dashboards,scripts}/**/*.ts'],
+    files: ['{exporter,scripts}/**/*.ts'],
     extends: [typescript.configs.strictTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
     rules: {
@@ -22,5 +22,5 @@ export default defineConfig(
     },
   },
   // The SDK marks the classic schema as deprecated, but it is the one that every Grafana can import.
-  { files: ['dashboards/dashboard.ts'], rules: { '@typescript-eslint/no-deprecated': 'off' } },
+  { files: ['exporter/grafana/dashboard.ts'], rules: { '@typescript-eslint/no-deprecated': 'off' } },
 );

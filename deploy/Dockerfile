@@ -4,8 +4,6 @@ RUN apt-get update && apt-get install -y --no-install-recommends python3 make g+
 WORKDIR /app
 COPY package.json package-lock.json tsconfig.json ./
 COPY exporter exporter
-COPY alerts alerts
-COPY dashboards dashboards
 RUN npm ci && npm prune --omit=dev --ignore-scripts
 
 FROM node:24.19.0-bookworm-slim

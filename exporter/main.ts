@@ -1,14 +1,14 @@
 #!/usr/bin/env node
-import './frugal-heap.js';
+import './base/frugal-heap.js';
 import { resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { CommanderError } from 'commander';
-import { type Invocation, parseArguments } from './cli.js';
-import { loadConfig } from './config/config.js';
-import { UsageError } from './errors.js';
-import { readWebConfig } from './http/web-config.js';
-import { createLog } from './log.js';
-import { PROGRAM } from './package.js';
+import { type Invocation, parseArguments } from './commands/arguments.js';
+import { loadConfig } from './commands/config/config.js';
+import { UsageError } from './base/errors.js';
+import { readWebConfig } from './web/web-config.js';
+import { createLog } from './base/log.js';
+import { PROGRAM } from './base/package.js';
 import { thisHost } from './sources/locations.js';
 
 const EXIT_USAGE = 2;

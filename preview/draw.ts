@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'esbuild';
 import { chromium } from 'playwright-core';
-import { DASHBOARDS, answersFor, prometheusWith } from '../test/support/history.js';
+import { DASHBOARDS, answersFor, prometheusWith } from '../test/support/dashboards.js';
 import { Machine } from '../test/support/machine.js';
 import { program } from '../test/support/programs.js';
 import { forAllTests } from '../test/support/scratch.js';

@@ -1,14 +1,14 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { ALERTS } from '../alerts/all.js';
+import { ALERTS } from '../exporter/checks/all.js';
 import { COLLECTORS } from '../exporter/collectors/all.js';
 import { monitoringFiles } from '../exporter/commands/generate.js';
-import { type Config, loadConfig } from '../exporter/config/config.js';
-import { OPTIONS, type Option } from '../exporter/config/options.js';
+import { type Config, loadConfig } from '../exporter/commands/config/config.js';
+import { OPTIONS, type Option } from '../exporter/commands/config/options.js';
 import type { Metric } from '../exporter/metrics/metric.js';
-import { PACKAGE_ROOT } from '../exporter/package.js';
-import { RUNBOOK_FOLDER, runbookMarkdown } from '../exporter/runbooks.js';
-import { ownMetrics } from '../exporter/scraper.js';
+import { PACKAGE_ROOT } from '../exporter/base/package.js';
+import { RUNBOOK_FOLDER, runbookMarkdown } from '../exporter/web/runbooks.js';
+import { ownMetrics } from '../exporter/collectors/scraper.js';
 
 const code = (text: string) => `\`${text}\``;
 

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { ALERTS } from '../alerts/all.js';
-import { PACKAGE_ROOT } from '../exporter/package.js';
+import { ALERTS } from '../exporter/checks/all.js';
+import { PACKAGE_ROOT } from '../exporter/base/package.js';
 import { generatedFiles } from '../scripts/generated-files.js';
 
 const read = (path) => fs.readFileSync(join(PACKAGE_ROOT, path), 'utf8');

@@ -2,7 +2,7 @@ import { capture } from './capture.js';
 import type { Collector } from './collector.js';
 import { disk } from './disk.js';
 import { fulltext } from './fulltext.js';
-import { index } from './index.js';
+import { index } from './semantic-index.js';
 import { native } from './native.js';
 import { probe } from './probe.js';
 import { processes } from './process.js';

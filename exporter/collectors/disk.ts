@@ -1,6 +1,6 @@
-import { optional } from '../async.js';
+import { optional } from '../base/async.js';
 import { gauge } from '../metrics/metric.js';
-import { COMPONENTS } from '../sources/disk.js';
+import { COMPONENTS } from '../sources/claude-mem/disk.js';
 import type { Collector } from './collector.js';
 
 const metrics = {

@@ -1,5 +1,5 @@
 import { gauge } from '../metrics/metric.js';
-import { KINDS } from '../sources/kinds.js';
+import { KINDS } from '../sources/claude-mem/kinds.js';
 import type { Collector } from './collector.js';
 
 const metrics = {

@@ -1,5 +1,5 @@
 import { gauge } from '../metrics/metric.js';
-import type { MemoryFile } from '../sources/native-memory.js';
+import type { MemoryFile } from '../sources/claude-code/native-memory.js';
 import type { Collector } from './collector.js';
 
 /** Where Claude Code stops loading MEMORY.md. */

@@ -1,5 +1,5 @@
 import { gauge } from '../metrics/metric.js';
-import { ROLES } from '../sources/processes/roles.js';
+import { ROLES } from '../sources/claude-mem/processes.js';
 import type { Collector } from './collector.js';
 
 const metrics = {

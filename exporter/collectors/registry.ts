@@ -1,4 +1,4 @@
-import { optional } from '../async.js';
+import { optional } from '../base/async.js';
 import { gauge, toSeconds } from '../metrics/metric.js';
 import type { Collector } from './collector.js';
 

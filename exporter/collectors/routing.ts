@@ -1,7 +1,7 @@
-import { optional } from '../async.js';
+import { optional } from '../base/async.js';
 import { gauge } from '../metrics/metric.js';
 import { OTHER } from '../metrics/projects.js';
-import type { ModelUse } from '../sources/store/summary.js';
+import type { ModelUse } from '../sources/claude-mem/store/summary.js';
 import type { Collector } from './collector.js';
 
 const MOST_MODELS = 20;

@@ -1,6 +1,6 @@
 import { gauge, toSeconds } from '../metrics/metric.js';
-import { KINDS } from '../sources/kinds.js';
-import type { StoreFacts } from '../sources/store/summary.js';
+import { KINDS } from '../sources/claude-mem/kinds.js';
+import type { StoreFacts } from '../sources/claude-mem/store/summary.js';
 import type { Collector } from './collector.js';
 
 const metrics = {

@@ -1,7 +1,7 @@
-import { optional } from '../async.js';
-import { SourceError } from '../errors.js';
+import { optional } from '../base/async.js';
+import { SourceError } from '../base/errors.js';
 import { gauge } from '../metrics/metric.js';
-import { isFaulty } from '../sources/releases.js';
+import { isFaulty } from '../sources/claude-mem/releases.js';
 import type { Collector } from './collector.js';
 
 const metrics = {

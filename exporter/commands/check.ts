@@ -1,10 +1,10 @@
-import { CheckRecord, defaultRecordFile } from '../check/record.js';
-import { textReport } from '../check/report.js';
-import { type CheckOptions, type Verdict, runChecks, worst } from '../check/verdicts.js';
-import type { Config } from '../config/config.js';
-import { type Surroundings, createMonitor } from '../monitor.js';
-import { shellWord } from '../shell.js';
-import { SECOND } from '../time.js';
+import { CheckRecord, defaultRecordFile } from '../sources/record/record.js';
+import { textReport } from './check-report.js';
+import { type CheckOptions, type Verdict, runChecks, worst } from '../judge/verdicts.js';
+import type { Config } from './config/config.js';
+import { type Surroundings, createMonitor } from '../judge/monitor.js';
+import { shellWord } from '../base/shell.js';
+import { SECOND } from '../base/time.js';
 
 /** From the start of the process, which leaves a second of the promised ten. */
 const TIME_LIMIT = 9 * SECOND;

@@ -1,13 +1,13 @@
 import fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import type { Config } from '../config/config.js';
+import type { Config } from './config/config.js';
 import { AUDITED_VERSION, auditedReleases, buildAuditedInstall } from '../demo/audited.js';
 import { MadeUpInstall } from '../demo/made-up-install.js';
 import { registryRoutes, serveJson, workerRoutes } from '../demo/made-up-servers.js';
-import { UsageError, errorCode } from '../errors.js';
-import type { Surroundings } from '../monitor.js';
-import { shellWord } from '../shell.js';
+import { UsageError, errorCode } from '../base/errors.js';
+import type { Surroundings } from '../judge/monitor.js';
+import { shellWord } from '../base/shell.js';
 import { serve } from './serve.js';
 
 function buildInstall(now: number): MadeUpInstall {

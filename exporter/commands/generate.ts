@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import { dirname, join } from 'node:path';
-import { rulesFile } from '../../alerts/engine/rules-file.js';
-import { dashboardFiles } from '../../dashboards/all.js';
-import type { Config } from '../config/config.js';
-import { UsageError, errorCode } from '../errors.js';
-import { runbookHtml, runbookMarkdown } from '../runbooks.js';
+import { rulesFile } from '../prometheus/rules-file.js';
+import { dashboardFiles } from '../grafana/all.js';
+import type { Config } from './config/config.js';
+import { UsageError, errorCode } from '../base/errors.js';
+import { runbookHtml, runbookMarkdown } from '../web/runbooks.js';
 
 export const RULES_FILE = 'alerts/claude-mem.rules.yml';
 

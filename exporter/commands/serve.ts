@@ -1,12 +1,12 @@
 import http from 'node:http';
-import type { Config } from '../config/config.js';
-import { budgetFor, createApp } from '../http/app.js';
-import { basicAuth } from '../http/basic-auth.js';
-import { isLoopback, listen } from '../http/listen.js';
-import { readWebConfig } from '../http/web-config.js';
-import { type Surroundings, createMonitor } from '../monitor.js';
-import { VERSION } from '../package.js';
-import { httpOrigin } from '../sources/http-client.js';
+import type { Config } from './config/config.js';
+import { budgetFor, createApp } from '../web/app.js';
+import { basicAuth } from '../web/basic-auth.js';
+import { isLoopback, listen } from '../web/listen.js';
+import { readWebConfig } from '../web/web-config.js';
+import { type Surroundings, createMonitor } from '../judge/monitor.js';
+import { VERSION } from '../base/package.js';
+import { httpOrigin } from '../sources/host/http-client.js';
 
 export async function serve(
   config: Config,

@@ -1,10 +1,10 @@
 import { dirname } from 'node:path';
-import type { Flags } from '../config/inputs.js';
-import { OPTIONS, type Option, VARIABLE_PREFIX, variableFor } from '../config/options.js';
-import { filePath } from '../config/values.js';
-import { UsageError } from '../errors.js';
-import { PROGRAM } from '../package.js';
-import { MANAGERS } from '../service/units.js';
+import type { Flags } from './config/inputs.js';
+import { OPTIONS, type Option, VARIABLE_PREFIX, variableFor } from './config/options.js';
+import { filePath } from '../base/values.js';
+import { UsageError } from '../base/errors.js';
+import { PROGRAM } from '../base/package.js';
+import { MANAGERS } from './service-units.js';
 import type { Host } from '../sources/locations.js';
 
 export interface Installation {

@@ -1,7 +1,7 @@
 // An install with all six failures, each in its own kind or project so that none hides another.
 import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';
-import { DAY, HOUR, MINUTE } from '../time.js';
+import { DAY, HOUR, MINUTE } from '../base/time.js';
 import type { MadeUpInstall } from './made-up-install.js';
 
 export const AUDITED_VERSION = '13.9.2';

@@ -1,11 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import { dirname, join } from 'node:path';
-import Database from 'better-sqlite3';
-import { STATE_KEYS, SYNC_STATE_FILE } from '../sources/index/sync-state.js';
-import type { Kind } from '../sources/kinds.js';
-// It must load before the first connection opens, to switch on URI file names.
-import '../sources/sqlite.js';
+import type Database from 'better-sqlite3';
+import { openDatabase } from '../base/sqlite-driver.js';
+import { STATE_KEYS, SYNC_STATE_FILE } from '../sources/claude-mem/chroma/sync-state.js';
+import type { Kind } from '../sources/claude-mem/kinds.js';
 import { STORE_SCHEMA, indexSchema } from './schema.js';
 
 const PLUGIN_KEY = 'claude-mem@thedotmack';
@@ -168,7 +167,7 @@ export class MadeUpInstall {
 function transact<T>(path: string, schema: () => string, change: (database: Database.Database) => T): T {
   const isNew = !fs.existsSync(path);
   fs.mkdirSync(dirname(path), { recursive: true });
-  const database = new Database(path);
+  const database = openDatabase(path);
   try {
     database.pragma('synchronous = OFF');
     return database.transaction(() => change(isNew ? database.exec(schema()) : database))();

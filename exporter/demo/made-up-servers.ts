@@ -1,5 +1,5 @@
 import { createServer } from 'node:http';
-import { listen } from '../http/listen.js';
+import { listen } from '../web/listen.js';
 
 export type Routes = Partial<Record<string, object>>;
 

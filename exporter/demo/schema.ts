@@ -1,5 +1,5 @@
 // The tables and columns of claude-mem and Chroma that matter to the exporter, as recent releases lay them out.
-import { COLLECTION } from '../sources/index/documents.js';
+import { COLLECTION } from '../sources/claude-mem/chroma/documents.js';
 
 const keywordIndex = (table: string, column: string) => `
   CREATE VIRTUAL TABLE ${table}_fts USING fts5(${column}, content='${table}', content_rowid='id');

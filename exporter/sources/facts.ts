@@ -1,20 +1,20 @@
-import { once, optional, shared, unwrap } from '../async.js';
-import { type Clock, SECOND } from '../time.js';
-import { readClaudeSettings } from './claude-settings.js';
-import { Disk } from './disk.js';
-import { readHealthFiles } from './health-files.js';
-import { Ledger } from './ledger.js';
+import { once, optional, shared, unwrap } from '../base/async.js';
+import { type Clock, SECOND } from '../base/time.js';
+import { readClaudeSettings } from './claude-code/settings.js';
+import { Disk } from './claude-mem/disk.js';
+import { readHealthFiles } from './claude-mem/health-files.js';
+import { StoreAndIndex } from './claude-mem/store-and-index.js';
 import { type GivenLocations, type Host, locate } from './locations.js';
-import { createNativeMemoryReader } from './native-memory.js';
-import { readPlugin } from './plugin.js';
-import { createProbe } from './probe.js';
-import { createProcessReader } from './processes/roles.js';
-import { Registry } from './registry.js';
-import { isVersion } from './releases.js';
-import { readSettings } from './settings.js';
-import { Sessions } from './transcripts/sessions.js';
-import { type WorkerAddress, readPidFile, workerAddresses } from './worker-address.js';
-import { WorkerClient } from './worker.js';
+import { createNativeMemoryReader } from './claude-code/native-memory.js';
+import { readPlugin } from './claude-code/plugin.js';
+import { createProbe } from './claude-mem/probe.js';
+import { createProcessReader } from './claude-mem/processes.js';
+import { Registry } from './claude-mem/registry.js';
+import { isVersion } from './claude-mem/releases.js';
+import { readSettings } from './claude-mem/settings.js';
+import { Sessions } from './claude-code/sessions.js';
+import { type WorkerAddress, readPidFile, workerAddresses } from './claude-mem/worker-address.js';
+import { WorkerClient } from './claude-mem/worker.js';
 
 const WORKER_TIMEOUT = 2 * SECOND;
 
@@ -36,9 +36,9 @@ export interface Budget {
 /** Holds what the sources remember between scrapes. Each call of the result is one look, in which nothing is read twice. */
 export function createSources(options: SourceOptions) {
   const { host, clock, workerUrl } = options;
-  const ledger = new Ledger(clock);
+  const mirror = new StoreAndIndex(clock);
   const workerClient = new WorkerClient(clock);
-  const readLedger = shared(ledger.read.bind(ledger));
+  const readStoreAndIndex = shared(mirror.read.bind(mirror));
   const readWorker = shared(workerClient.read.bind(workerClient));
   const registry = new Registry(options.registryUrl, host.environment, clock);
   const disk = new Disk(clock);
@@ -55,8 +55,12 @@ export function createSources(options: SourceOptions) {
     const addresses = once((): [WorkerAddress, ...WorkerAddress[]] =>
       workerUrl ? [{ url: workerUrl, foundBy: '--worker.url' }] : workerAddresses(locations, host, pidFile()),
     );
-    const ledgerFacts = once(() =>
-      readLedger(locations, () => (options.readsIndex ? settings().chroma : undefined), budget.network),
+    const storeAndIndex = once(() =>
+      readStoreAndIndex(
+        locations,
+        () => (options.readsIndex ? settings().chroma : undefined),
+        budget.network,
+      ),
     );
     const worker = once(async () =>
       readWorker({
@@ -76,8 +80,8 @@ export function createSources(options: SourceOptions) {
       pidFile,
       worker,
       runningVersion: async () => [(await optional(worker))?.version].find(isVersion),
-      store: async () => (await ledgerFacts()).store,
-      coverage: async () => unwrap((await ledgerFacts()).coverage),
+      store: async () => (await storeAndIndex()).store,
+      coverage: async () => unwrap((await storeAndIndex()).coverage),
       claudeSettings: once(() => readClaudeSettings(locations, host)),
       healthFiles: () => readHealthFiles(locations.dataDir),
       releases: () => registry.read(budget.network),

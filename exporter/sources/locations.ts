@@ -1,7 +1,7 @@
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { isSameFile } from './files.js';
-import { type Environment, settingsIn } from './settings.js';
+import { isSameFile } from './host/files.js';
+import { type Environment, settingsIn } from './claude-mem/settings.js';
 
 /** What the exporter knows of the machine and user that it runs as. */
 export interface Host {

@@ -5,8 +5,8 @@ import { Agent, get } from 'node:http';
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { gunzipSync } from 'node:zlib';
-import { PACKAGE_ROOT } from '../../exporter/package.js';
-import { DAY } from '../../exporter/time.js';
+import { PACKAGE_ROOT } from '../../exporter/base/package.js';
+import { DAY } from '../../exporter/base/time.js';
 
 const agent = new Agent({ keepAlive: true });
 

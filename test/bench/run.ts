@@ -4,7 +4,7 @@ import os from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { registryRoutes, serveJson, workerRoutes } from '../../exporter/demo/made-up-servers.js';
-import { HOUR } from '../../exporter/time.js';
+import { HOUR } from '../../exporter/base/time.js';
 import { parseScrape } from '../support/scrape.js';
 import { baseline, median, medianOf, startExporter } from './measure.js';
 import { BenchInstall } from './store.js';

@@ -2,9 +2,9 @@
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { join } from 'node:path';
-import Database from 'better-sqlite3';
+import { openDatabase } from '../../exporter/base/sqlite-driver.js';
 import { MadeUpInstall } from '../../exporter/demo/made-up-install.js';
-import { DAY, HOUR } from '../../exporter/time.js';
+import { DAY, HOUR } from '../../exporter/base/time.js';
 
 const ARCHIVE = join(import.meta.dirname, '../fixtures/recorded-stores.tar.gz');
 const AUDITED = { observations: 49_902, summaries: 7000, prompts: 13_000, sessions: 2500 };
@@ -18,7 +18,7 @@ const prose = (bytes) =>
   `substr(replace(hex(zeroblob(${Math.ceil(bytes / 40)})), '00', 'the worker stores what the session taught '), 1, ${bytes})`;
 
 function open(path) {
-  const database = new Database(path);
+  const database = openDatabase(path);
   database.exec('PRAGMA foreign_keys = OFF; PRAGMA synchronous = OFF; PRAGMA cache_size = -500000');
   return database;
 }

@@ -2,8 +2,8 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { loadConfig } from '../../exporter/config/config.js';
-import { PACKAGE_ROOT } from '../../exporter/package.js';
+import { loadConfig } from '../../exporter/commands/config/config.js';
+import { PACKAGE_ROOT } from '../../exporter/base/package.js';
 import { program } from '../support/programs.js';
 
 const [LINUX, DESKTOP, DEMO] = [

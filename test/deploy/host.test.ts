@@ -1,9 +1,9 @@
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { join } from 'node:path';
-import Database from 'better-sqlite3';
+import { openDatabase } from '../../exporter/base/sqlite-driver.js';
 import { expect, onTestFinished, test } from 'vitest';
-import { PACKAGE_ROOT } from '../../exporter/package.js';
+import { PACKAGE_ROOT } from '../../exporter/base/package.js';
 import { asWords, listening, runCli } from '../support/cli.js';
 import { Machine } from '../support/machine.js';
 import { program } from '../support/programs.js';
@@ -65,7 +65,7 @@ test('as another user on a read-only mount, it reads a rollback journal, a live 
   const scrape = await startConfined(machine);
   await expectRows(scrape, 95);
 
-  const worker = new Database(machine.database);
+  const worker = openDatabase(machine.database);
   onTestFinished(() => worker.close());
   worker.pragma('journal_mode = WAL');
   for (const rows of [96, 97]) {

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { basename, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { PACKAGE_ROOT } from '../../exporter/package.js';
+import { PACKAGE_ROOT } from '../../exporter/base/package.js';
 import { listening } from '../support/cli.js';
 import { parseScrape } from '../support/scrape.js';
 import { eventually, runProcess, scratchFolder, startProcess } from '../support/scratch.js';

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import Database from 'better-sqlite3';
+import { openDatabase } from '../../exporter/base/sqlite-driver.js';
 import { expect, test } from 'vitest';
 import { startCli } from '../support/cli.js';
 import { parseScrape } from '../support/scrape.js';
@@ -55,7 +55,7 @@ test(`scraped without pause, ${BROKEN} loses no observation and no scrape fails`
 
 test(`beside a reader that takes locks, ${BROKEN} does lose observations`, async () => {
   const install = await LiveInstall.start(BROKEN);
-  const reader = new Database(install.machine.database, { readonly: true });
+  const reader = openDatabase(install.machine.database, { readonly: true });
   const lost = await observationsLostBeside(install, async () => {
     reader.exec('BEGIN; SELECT count(*) FROM observations');
     await sleep(20);
@@ -69,7 +69,7 @@ test(`beside a reader that takes locks, ${BROKEN} does lose observations`, async
 
 /** Worked out the slow and obvious way, once nothing runs. */
 function truth({ database, indexFile }) {
-  const store = new Database(database);
+  const store = openDatabase(database);
   store.prepare('ATTACH ? AS chroma').run(indexFile);
   const counts = store
     .prepare(

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { expect, onTestFinished } from 'vitest';
-import { HOUR } from '../../exporter/time.js';
+import { HOUR } from '../../exporter/base/time.js';
 import { Machine } from '../support/machine.js';
 import { eventually, freePort, runProcess, startServer } from '../support/scratch.js';
 import { BUN } from './tools.js';

@@ -1,6 +1,6 @@
 import { request } from 'node:http';
 import { expect, test } from 'vitest';
-import { COLLECTION } from '../../exporter/sources/index/documents.js';
+import { COLLECTION } from '../../exporter/sources/claude-mem/chroma/documents.js';
 import { Machine } from '../support/machine.js';
 import { coverageTable } from '../support/scrape.js';
 import { eventually, freePort, scratchFolder, startProcess, startServer } from '../support/scratch.js';

@@ -1,6 +1,6 @@
 import { expect } from 'vitest';
-import { rulesFile } from '../../alerts/engine/rules-file.js';
-import { loadConfig } from '../../exporter/config/config.js';
+import { rulesFile } from '../../exporter/prometheus/rules-file.js';
+import { loadConfig } from '../../exporter/commands/config/config.js';
 import { program } from './programs.js';
 import { runProcess, scratchFile } from './scratch.js';
 import { sampleLives, seriesName } from './timeline.js';

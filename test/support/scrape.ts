@@ -1,4 +1,4 @@
-import { renderSamples } from '../../exporter/metrics/exposition.js';
+import { renderSamples } from '../../exporter/prometheus/exposition.js';
 
 const unescape = (text) =>
   text.replace(/\\(.)/g, (_all, character) => (character === 'n' ? '\n' : character));

@@ -1,8 +1,8 @@
 // A rollback-journal writer with no busy timeout, as claude-mem 13.9.3 is. Each commit adds one row of each kind.
 import { setTimeout as sleep } from 'node:timers/promises';
-import Database from 'better-sqlite3';
+import { openDatabase } from '../../dist/exporter/base/sqlite-driver.js';
 
-const store = new Database(process.argv[2], { timeout: 0 });
+const store = openDatabase(process.argv[2], { timeout: 0 });
 const commit = store.transaction(() =>
   store.exec(`
     INSERT INTO observations (project, narrative, created_at_epoch) VALUES ('busy', hex(randomblob(3000)), 1);

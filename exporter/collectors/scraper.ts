@@ -1,0 +1,128 @@
+import { type Outcome, yieldToEventLoop, settle, shared, within } from '../base/async.js';
+import type { Collector } from './collector.js';
+import { PendingError, SourceError } from '../base/errors.js';
+import type { Log } from '../base/log.js';
+import { Reading, type Sample, gauge, toSeconds } from '../metrics/metric.js';
+import { type ProjectOptions, foldProjects } from '../metrics/projects.js';
+import { VERSION } from '../base/package.js';
+import type { Budget, Facts, Sources } from '../sources/facts.js';
+import type { Clock } from '../base/time.js';
+
+export const ownMetrics = {
+  success: gauge('collector_success', '1 where the collector read its source; otherwise it has no samples.', [
+    'collector',
+  ]),
+  duration: gauge(
+    'collector_duration_seconds',
+    'How long the collector took, waits for shared reads included.',
+    ['collector'],
+  ),
+  lastSuccess: gauge(
+    'collector_last_success_timestamp_seconds',
+    'When the collector last succeeded. Absent until it has.',
+    ['collector'],
+  ),
+  build: gauge('exporter_build_info', "The exporter's own version.", ['version']),
+};
+
+export interface Scrape {
+  samples: Sample[];
+  /** By collector, for those that failed. */
+  errors: Map<string, SourceError>;
+}
+
+export interface ScraperOptions {
+  collectors: Collector[];
+  sources: Sources;
+  projects: ProjectOptions;
+  clock: Clock;
+  log: Log;
+}
+
+const TIMED_OUT: Outcome<never> = {
+  ok: false,
+  error: new SourceError(
+    'the read did not finish in time',
+    'It goes on in the background. If this lasts, raise the scrape timeout.',
+  ),
+};
+
+/** Times one collector, catches its failure, and logs only when its state changes. */
+class Runner {
+  #succeededAt: number | undefined;
+  #reported: string | undefined;
+
+  readonly #read = shared((facts: Facts) =>
+    settle(async () => {
+      const reading = new Reading();
+      await this.collector.collect(facts, reading);
+      return reading;
+    }),
+  );
+
+  constructor(
+    readonly collector: Collector,
+    private readonly options: ScraperOptions,
+  ) {}
+
+  async run(facts: Facts, deadline: number) {
+    const startedAt = performance.now();
+    const outcome = (await within(deadline - startedAt, this.#read(facts))) ?? TIMED_OUT;
+    if (outcome.ok) this.#succeededAt = this.options.clock();
+    this.#report(outcome.ok ? undefined : outcome.error);
+    return {
+      name: this.collector.name,
+      outcome,
+      duration: performance.now() - startedAt,
+      succeededAt: this.#succeededAt,
+    };
+  }
+
+  #report(error: SourceError | undefined): void {
+    if (error instanceof PendingError || error?.message === this.#reported) return;
+    this.#reported = error?.message;
+    const collector = this.collector.name;
+    if (error)
+      this.options.log('warn', 'collector failed', { collector, cause: error.message, fix: error.fix });
+    else this.options.log('info', 'collector recovered', { collector });
+  }
+}
+
+export type Scraper = (budget: Budget) => Promise<Scrape>;
+
+export function createScraper(options: ScraperOptions): Scraper {
+  const runners = options.collectors.map((collector) => new Runner(collector, options));
+  // A scrape that arrives during another takes the same look at the sources.
+  let look: Facts | undefined;
+  return async (budget) => {
+    const deadline = performance.now() + budget.total;
+    const isFirst = look === undefined;
+    const facts = (look ??= options.sources(budget));
+    const runs: ReturnType<Runner['run']>[] = [];
+    for (const runner of runners) {
+      runs.push(runner.run(facts, deadline));
+      // Their synchronous parts, taken together, would hold up other requests.
+      await yieldToEventLoop();
+    }
+    const results = await Promise.all(runs);
+    if (isFirst) look = undefined;
+    await yieldToEventLoop();
+
+    const readings = new Map<string, Reading>();
+    const errors = new Map<string, SourceError>();
+    const own = new Reading();
+    for (const { name: collector, outcome, duration, succeededAt } of results) {
+      if (outcome.ok) readings.set(collector, outcome.value);
+      else errors.set(collector, outcome.error);
+      own.set(ownMetrics.success, outcome.ok, { collector });
+      own.set(ownMetrics.duration, toSeconds(duration), { collector });
+      own.set(ownMetrics.lastSuccess, toSeconds(succeededAt), { collector });
+    }
+    options.log('debug', 'scraped', {
+      failed: errors.size,
+      milliseconds: Math.round(performance.now() - deadline + budget.total),
+    });
+    own.set(ownMetrics.build, 1, { version: VERSION });
+    return { samples: foldProjects(readings, options.projects).concat(own.samples), errors };
+  };
+}

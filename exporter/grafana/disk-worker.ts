@@ -1,0 +1,221 @@
+import { AnnotationQueryBuilder } from '@grafana/grafana-foundation-sdk/dashboard';
+import { deadWeight, diskByComponent, diskTotal, indexToDatabase } from '../checks/disk.js';
+import { type Expression, select } from '../metrics/expression.js';
+import { age, seconds, seenWithin, subquery } from '../metrics/over-time.js';
+import { capture } from '../collectors/capture.js';
+import { disk } from '../collectors/disk.js';
+import { processes } from '../collectors/process.js';
+import { version } from '../collectors/version.js';
+import { worker } from '../collectors/worker.js';
+import { ownMetrics } from '../collectors/scraper.js';
+import { DAY, durationLiteral } from '../base/time.js';
+import { type Context, type Page, UIDS, limitOf } from './dashboard.js';
+import { GREY, stat, table, timeSeries } from './panels.js';
+import { ON_MACHINE, SELECTED, lastKnown, live } from './queries.js';
+
+const up = select(worker.metrics.up);
+const WORKER_STATES = {
+  0: ['Stopped', GREY],
+  1: ['Starting', 'orange'],
+  2: ['Ready', 'green'],
+} satisfies Record<number, [string, string]>;
+const ELSEWHERE = 3;
+const workerState = up.plus(select(worker.metrics.ready));
+const byMachine = { legend: '{{instance}}', width: 4 };
+
+function annotations({ hold }: Context): AnnotationQueryBuilder[] {
+  const installed = select(version.metrics.info, { source: 'installed' });
+  const before = seenWithin(installed, hold).print(SELECTED).replace(/\)$/, ' offset $__interval)');
+  return [
+    new AnnotationQueryBuilder()
+      .name('Worker starts')
+      .iconColor('blue')
+      .expr(live(select(worker.metrics.startTime).times(1000)))
+      .useValueForTime(true)
+      .titleFormat('Worker started on {{instance}}'),
+    new AnnotationQueryBuilder()
+      .name('Upgrades')
+      .iconColor('purple')
+      .expr(`(${installed.print(SELECTED)} unless ${before}) and ${ON_MACHINE} ${before}`)
+      .titleFormat('{{version}} installed on {{instance}}'),
+  ];
+}
+
+/** A failure count says nothing once it is old: claude-mem's health files stay red after recovery. */
+function recentFailures(context: Context) {
+  const { metrics } = capture;
+  const counts = [
+    ['observer', metrics.observerFailures, metrics.observerFailed, 'ClaudeMemObserverFailing'],
+    ['hooks', metrics.hookFailures, metrics.hookFailed, 'ClaudeMemWorkerUnreachable'],
+  ] as const;
+  return counts.map(([name, failures, failedAt, alert]) => {
+    const isRecent = age(select(failedAt)).below(seconds(limitOf(context, alert, 'within')));
+    return {
+      query: live(select(failures).and(isRecent).or(select(failures).times(0))),
+      legend: `{{instance}}: ${name}`,
+    };
+  });
+}
+
+export function diskAndWorker(context: Context): Page {
+  const known = (expression: Expression) => lastKnown(expression, context.hold);
+  const sizes = live(diskByComponent);
+  // The last reading before then, since a day ago the machine may have been asleep.
+  const dayAgo = `last_over_time(${sizes}${subquery(context.hold)} offset ${durationLiteral(DAY)})`;
+  const reclaimable = select(disk.metrics.reclaimable);
+
+  return {
+    uid: UIDS.cost,
+    title: 'Disk and worker',
+    description: 'What does it cost to run?',
+    annotations: annotations(context),
+    panels: [
+      stat({
+        ...byMachine,
+        title: 'On disk',
+        description: 'The data dir, plugin copies and observer transcripts.',
+        query: known(diskTotal),
+        unit: 'decbytes',
+      }),
+      stat({
+        ...byMachine,
+        title: 'Dead weight',
+        description:
+          'What nothing will read again: old logs, copies and transcripts, unused plugin versions, free database pages.',
+        query: known(deadWeight),
+        unit: 'decbytes',
+        steps: [
+          [0, 'text'],
+          [limitOf(context, 'ClaudeMemDiskReclaimable', 'size'), 'red'],
+        ],
+      }),
+      stat({
+        ...byMachine,
+        title: 'Index to database',
+        description: 'A complete index is 4 or 5 times the size of the database.',
+        query: known(indexToDatabase.and(select(disk.metrics.bytes, { component: 'database' }).above(0))),
+        unit: 'suffix:×',
+        decimals: 1,
+      }),
+      stat({
+        ...byMachine,
+        title: 'Free space',
+        description: 'Where the data dir lives.',
+        query: known(select(disk.metrics.available)),
+        unit: 'decbytes',
+      }),
+      stat({
+        ...byMachine,
+        title: 'Worker state now',
+        description: 'A stopped worker is normal on an idle machine: the next hook starts it.',
+        query: known(select(worker.metrics.storeMismatch).is(1).times(ELSEWHERE).or(workerState)),
+        words: { ...WORKER_STATES, [ELSEWHERE]: ['Other data dir', 'red'] },
+      }),
+      stat({
+        ...byMachine,
+        title: 'Quota cooldown',
+        description: 'Time left until the observer tries again. Do not restart the worker meanwhile.',
+        query: `clamp_min(${known(age(select(capture.metrics.cooldownEnd)).times(-1))}, 0)`,
+        unit: 'dtdurations',
+        words: { 0: ['None', 'text'] },
+        steps: [[0, 'orange']],
+        whenEmpty: 'Not recorded',
+      }),
+      timeSeries({
+        title: 'Size by component',
+        description: 'Allocated size, as du counts it.',
+        queries: [{ query: sizes, legend: '{{instance}}: {{component}}' }],
+        unit: 'decbytes',
+        isStacked: true,
+        width: 12,
+        height: 9,
+      }),
+      table({
+        title: 'Components',
+        description: 'Growth is measured from the last reading that is at least a day old.',
+        labels: { component: 'Component' },
+        columns: [
+          { title: 'Size', query: known(diskByComponent) },
+          {
+            title: 'Dead weight',
+            query: known(
+              reclaimable.or(select(disk.metrics.bytes, { component: ['index', 'other'] }).times(0)),
+            ),
+          },
+          { title: 'Growth in a day', query: `(${known(diskByComponent)}) - ${dayAgo}` },
+        ],
+        worstFirstBy: 'Size',
+        unit: 'decbytes',
+        width: 12,
+        height: 9,
+      }),
+      timeSeries({
+        title: 'Worker state',
+        description: 'Starts and upgrades are marked. A gap is time that was not watched.',
+        queries: [{ query: live(workerState), legend: '{{instance}}', colour: 'blue' }],
+        words: WORKER_STATES,
+        decimals: 0,
+        width: 8,
+      }).max(2),
+      timeSeries({
+        title: 'Queue',
+        description: 'Messages that wait for the observer. The queue is lost when the worker stops.',
+        queries: [{ query: live(select(worker.metrics.queueDepth)), legend: '{{instance}}', colour: 'blue' }],
+        width: 8,
+      }),
+      timeSeries({
+        title: 'Failures in a row',
+        description:
+          'Observer calls that failed, and hooks that could not reach the worker, while the last failure is recent.',
+        queries: recentFailures(context),
+        whenEmpty: 'Not recorded',
+        width: 8,
+      }),
+      timeSeries({
+        title: 'Processes',
+        description:
+          'One worker, two Chroma processes and up to two observers are normal. Not seen from a container.',
+        queries: [{ query: live(select(processes.metrics.count)), legend: '{{instance}}: {{role}}' }],
+        decimals: 0,
+        width: 12,
+      }),
+      timeSeries({
+        title: 'Memory',
+        description: 'Resident memory by role. A calm worker uses 60 to 400 MB.',
+        queries: [{ query: live(select(processes.metrics.memory)), legend: '{{instance}}: {{role}}' }],
+        unit: 'decbytes',
+        width: 12,
+      }),
+      table({
+        title: "The exporter's collectors",
+        description: "For a failing one, the exporter's own page gives the cause and the fix.",
+        labels: { collector: 'Collector' },
+        columns: [
+          {
+            title: 'State',
+            query: known(select(ownMetrics.success).times(-1).plus(1)),
+            words: { 0: ['Works', 'green'], 1: ['Failing', 'red'] },
+          },
+          {
+            title: 'Last success',
+            query: known(select(ownMetrics.lastSuccess).times(1000)),
+            unit: 'dateTimeFromNow',
+          },
+        ],
+        worstFirstBy: 'State',
+        width: 12,
+        height: 9,
+      }),
+      timeSeries({
+        title: 'Scrape time',
+        description: 'The slowest collector of each scrape. The peaks are full passes over the store.',
+        queries: [
+          { query: live(select(ownMetrics.duration).maxBy()), legend: '{{instance}}', colour: 'blue' },
+        ],
+        unit: 's',
+        width: 12,
+        height: 9,
+      }),
+    ],
+  };
+}

@@ -1,0 +1,62 @@
+import { z } from 'zod';
+import { parseJson, readHead } from '../host/files.js';
+
+/** Most heads fit the first size. Nothing past the second is ever read. */
+const READ_SIZES = [16 * 1024, 256 * 1024];
+
+export const isObserverFolder = (name: string): boolean => name.endsWith('observer-sessions');
+
+export const isTranscript = (name: string): boolean => name.endsWith('.jsonl') && !name.startsWith('agent-');
+
+/** Claude Code records local commands as user turns, but runs no hook for them. */
+const NOT_A_PROMPT = /^\s*(<(command-|local-command-|bash-)|Caveat:|\[Request interrupted)/;
+
+const userRecord = z.object({
+  type: z.literal('user'),
+  cwd: z.string(),
+  timestamp: z.string().transform(Date.parse).pipe(z.number()),
+  sessionId: z.string().optional(),
+  isSidechain: z.boolean().optional(),
+  isMeta: z.boolean().optional(),
+  entrypoint: z.string().optional(),
+  message: z
+    .object({ content: z.union([z.string(), z.array(z.object({ text: z.string().optional() }))]) })
+    .optional()
+    .catch(undefined),
+});
+
+export interface Head {
+  cwd: string;
+  startedAt: number;
+  /** Differs from the file's name where the session was forked or resumed. */
+  sessionId: string | undefined;
+  /** Sidechains and SDK runs may start without hooks. */
+  isInteractive: boolean;
+}
+
+function firstPrompt(text: string): Head | undefined {
+  for (const line of text.split('\n')) {
+    const record = line.includes('"user"') ? userRecord.safeParse(parseJson(line)).data : undefined;
+    if (!record || record.isMeta) continue;
+    const content = record.message?.content ?? '';
+    if (NOT_A_PROMPT.test(typeof content === 'string' ? content : (content[0]?.text ?? ''))) continue;
+    return {
+      cwd: record.cwd,
+      startedAt: record.timestamp,
+      sessionId: record.sessionId,
+      isInteractive: !record.isSidechain && !record.entrypoint?.startsWith('sdk-'),
+    };
+  }
+  return undefined;
+}
+
+/** `isFinal` is false while the file may yet gain its first prompt. */
+export function readTranscriptHead(path: string): { head: Head | undefined; isFinal: boolean } {
+  for (const size of READ_SIZES) {
+    const bytes = readHead(path, size)?.bytes;
+    const head = bytes && firstPrompt(bytes.toString());
+    if (head) return { head, isFinal: true };
+    if (!bytes || bytes.length < size) return { head: undefined, isFinal: false };
+  }
+  return { head: undefined, isFinal: true };
+}

@@ -1,0 +1,158 @@
+import { dirname } from 'node:path';
+import { yieldToEventLoop } from '../../../base/async.js';
+import { SourceError } from '../../../base/errors.js';
+import { hasElapsed } from '../../../base/time.js';
+import { statFile } from '../../host/files.js';
+import {
+  type Connection,
+  columnsOf,
+  databaseVersion,
+  numberFrom,
+  readDatabase,
+  unknownLayout,
+} from '../../host/sqlite.js';
+import { FULL_PASS_INTERVAL } from '../store/mirror.js';
+import { COLLECTION, IndexedRows } from './documents.js';
+
+const DOCUMENTS_PER_READ = 20_000;
+/** Counting is the surest way to notice a deletion, but only a small index can be counted in one short read. */
+const COUNTABLE_DOCUMENTS = 50_000;
+const MOST_PASSES = 5;
+
+const FIND_SEGMENT = `SELECT CAST(s.id AS TEXT) FROM collections c
+  LEFT JOIN segments s ON s.collection = c.id AND s.scope = 'METADATA' WHERE c.name = ? ORDER BY c.rowid LIMIT 1`;
+// The plus keeps SQLite on the rowid range instead of the segment's index.
+const READ_RANGE = `SELECT count(*), coalesce(group_concat(embedding_id), '')
+  FROM embeddings WHERE id > ? AND id <= ? AND +segment_id = ?`;
+
+/** The index as it stood when a pass began. The pass reads up to there and no further. */
+interface Extent {
+  lastRowid: number;
+  /** Chroma's own count of every add, update and delete. */
+  writes: number;
+  documents: number | undefined;
+}
+
+interface Cursor {
+  rowid: number;
+  /** Rowids are reused after a delete, so the row's content is what shows that it is still the same. */
+  anchor: string;
+}
+
+function readExtent(connection: Connection, segment: string): Extent {
+  const lastRowid = numberFrom(connection, 'SELECT max(id) FROM embeddings');
+  const countsWrites = columnsOf(connection, 'max_seq_id').size > 0;
+  return {
+    lastRowid,
+    writes: countsWrites
+      ? numberFrom(connection, 'SELECT CAST(seq_id AS INTEGER) FROM max_seq_id WHERE segment_id = ?', segment)
+      : 0,
+    documents:
+      lastRowid <= COUNTABLE_DOCUMENTS
+        ? numberFrom(connection, 'SELECT count(*) FROM embeddings WHERE segment_id = ?', segment)
+        : undefined,
+  };
+}
+
+function anchorAt(connection: Connection, segment: string, rowid: number): string {
+  const row = connection
+    .prepare('SELECT * FROM embeddings WHERE id <= ? ORDER BY id DESC LIMIT 1')
+    .raw()
+    .get(rowid);
+  return JSON.stringify([segment, row]);
+}
+
+/** Empty while the collection does not exist. */
+function findSegment(connection: Connection, path: string): string {
+  const segment = connection.prepare<[string], string | null>(FIND_SEGMENT).pluck().get(COLLECTION);
+  if (segment === null) throw unknownLayout(path, 'the collection has no metadata segment');
+  return segment ?? '';
+}
+
+function readStep(
+  connection: Connection,
+  segment: string,
+  cursor: Cursor | undefined,
+  goal: Extent | undefined,
+  limit: number,
+) {
+  if (cursor && cursor.anchor !== anchorAt(connection, segment, cursor.rowid)) return undefined;
+  const extent = goal ?? readExtent(connection, segment);
+  const after = cursor?.rowid ?? 0;
+  const next = numberFrom(connection, 'SELECT min(id) FROM embeddings WHERE id > ?', after);
+  const rowid = next > 0 ? Math.min(next + limit, extent.lastRowid) : extent.lastRowid;
+  const [count, list] = connection
+    .prepare<unknown[], [number, string]>(READ_RANGE)
+    .raw()
+    .get(after, rowid, segment) ?? [0, ''];
+  return { extent, count, list, cursor: { rowid, anchor: anchorAt(connection, segment, rowid) } };
+}
+
+class Pass {
+  readonly rows = new IndexedRows();
+  version: string | undefined;
+  firstVersion: string | undefined;
+  #identity: string | undefined;
+  #cursor: Cursor | undefined;
+  #writes: number | undefined;
+
+  constructor(readonly startedAt: number) {}
+
+  /** Reads what was added. False where something else happened too, and the ids must be read afresh. */
+  async advance(path: string): Promise<boolean> {
+    const documentsBefore = this.rows.documents;
+    let goal: { extent: Extent; version: string } | undefined;
+    do {
+      const { value, version, identity } = await readDatabase(path, (connection, share) =>
+        readStep(
+          connection,
+          findSegment(connection, path),
+          this.#cursor,
+          goal?.extent,
+          Math.ceil(DOCUMENTS_PER_READ * share),
+        ),
+      );
+      if (!value || identity !== (this.#identity ??= identity)) return false;
+      goal ??= { extent: value.extent, version };
+      this.#cursor = value.cursor;
+      await yieldToEventLoop();
+      this.rows.addList(value.list, value.count);
+    } while (this.#cursor.rowid < goal.extent.lastRowid);
+
+    const { writes, documents } = goal.extent;
+    const added = this.rows.documents - documentsBefore;
+    const onlyGrew = this.#writes === undefined || (added > 0 && writes - this.#writes <= added);
+    this.#writes = writes;
+    this.version = goal.version;
+    this.firstVersion ??= goal.version;
+    return documents === undefined ? onlyGrew : documents === this.rows.documents;
+  }
+}
+
+/** Follows Chroma's own SQLite file, reading only the documents that are new. */
+export class LocalChroma {
+  readonly #nothing = new IndexedRows();
+  #pass: Pass | undefined;
+
+  async sync(path: string, now: number): Promise<IndexedRows> {
+    let pass = this.#pass;
+    // Kept only if this read succeeds: a pass that broke off can no longer account for Chroma's writes.
+    this.#pass = undefined;
+    if (!statFile(dirname(path)) || !statFile(path)) return this.#nothing;
+    const version = databaseVersion(path);
+    if (pass && pass.firstVersion !== version && hasElapsed(pass.startedAt, now, FULL_PASS_INTERVAL)) {
+      pass = undefined;
+    }
+    for (let passes = 0; passes < MOST_PASSES; passes++, pass = undefined) {
+      pass ??= new Pass(now);
+      if (pass.version === version || (await pass.advance(path))) {
+        this.#pass = pass;
+        return pass.rows;
+      }
+    }
+    throw new SourceError(
+      `${path} keeps being rewritten while it is read`,
+      'None: it is read again next time.',
+    );
+  }
+}

@@ -1,0 +1,50 @@
+import { z } from 'zod';
+import { SourceError, errorCode } from '../../base/errors.js';
+import { type Clock, MINUTE } from '../../base/time.js';
+import { Background } from '../host/background.js';
+import { MIB } from '../host/files.js';
+import { directAgent, publicUrl, requestJson } from '../host/http-client.js';
+
+const INTERVAL = 10 * MINUTE;
+/** The route may first download and start Chroma. */
+const TIMEOUT = 3 * MINUTE;
+
+const statusBody = z.object({ status: z.string(), probe: z.object({ ok: z.boolean() }).optional() });
+
+export interface ProbeResult {
+  succeeded: boolean;
+  duration: number;
+}
+
+async function search(workerUrl: string): Promise<ProbeResult | undefined> {
+  const startedAt = performance.now();
+  const response = await requestJson(`${publicUrl(workerUrl)}/api/chroma/status?deep=1`, {
+    dispatcher: directAgent,
+    timeout: TIMEOUT,
+    limit: MIB,
+  }).catch((error: unknown) => {
+    if (errorCode(error) === 'TimeoutError') return { body: { status: 'timed out' } };
+    throw new SourceError(
+      `the worker dropped the search probe (${errorCode(error)})`,
+      'None: it is tried again.',
+    );
+  });
+  const answer = statusBody.safeParse(response.body).data;
+  if (!answer) {
+    throw new SourceError(
+      'the worker has no search probe',
+      'Upgrade claude-mem to 12.4.0 or later, or turn the probe off.',
+    );
+  }
+  if (answer.status === 'disabled') return undefined;
+  return { succeeded: answer.probe?.ok === true, duration: performance.now() - startedAt };
+}
+
+/** The one request that makes claude-mem do work, so it is opt-in and rationed, whether it fails or not. */
+export function createProbe(clock: Clock) {
+  const background = new Background<ProbeResult | undefined>(clock, () => INTERVAL);
+  return async (workerUrl: string, waitMs: number): Promise<ProbeResult | undefined> => {
+    await background.refresh(() => search(workerUrl), background.last ? 0 : waitMs);
+    return background.answer('the search probe');
+  };
+}

@@ -1,0 +1,114 @@
+import SemVer from 'semver/classes/semver.js';
+import { EnvHttpProxyAgent } from 'undici';
+import { z } from 'zod';
+import { SourceError, errorCode } from '../../base/errors.js';
+import { type Clock, DAY, HOUR, MINUTE, SECOND } from '../../base/time.js';
+import { Background } from '../host/background.js';
+import { MIB } from '../host/files.js';
+import { type JsonResponse, publicUrl, requestJson } from '../host/http-client.js';
+import { isBefore, isStable, isVersion } from './releases.js';
+import type { Environment } from './settings.js';
+
+const REFRESH_INTERVAL = 6 * HOUR;
+const ANSWER_LIFETIME = 7 * DAY;
+const FIRST_RETRY = 5 * SECOND;
+const SLOWEST_RETRY = 10 * MINUTE;
+const FIX = 'Check the network and proxy settings, set --registry.url, or use --no-collector.registry.';
+
+const packument = z.object({
+  'dist-tags': z.object({ latest: z.string().refine(isVersion) }),
+  versions: z.record(z.string(), z.unknown()),
+  time: z.record(z.string(), z.string().catch('')).catch({}),
+});
+
+export interface Releases {
+  latest: string;
+  /** The stable releases above a version, up to `latest`. A mirror may give no dates. */
+  above: (version: string) => { publishedAt: number | undefined }[];
+}
+
+async function fetchPackument(registry: string, environment: Environment): Promise<JsonResponse> {
+  const setting = (name: string) => environment[name] ?? environment[name.toUpperCase()];
+  const { username, password } = new URL(registry);
+  let dispatcher: EnvHttpProxyAgent | undefined;
+  try {
+    const login = Buffer.from(decodeURIComponent(`${username}:${password}`)).toString('base64');
+    dispatcher = new EnvHttpProxyAgent({
+      httpProxy: setting('npm_config_proxy') ?? setting('http_proxy') ?? '',
+      httpsProxy: setting('npm_config_https_proxy') ?? setting('https_proxy') ?? '',
+      // No proxy can reach this machine's loopback.
+      noProxy: setting('no_proxy') === '*' ? '*' : `localhost,127.0.0.1,[::1],${setting('no_proxy') ?? ''}`,
+    });
+    return await requestJson(`${publicUrl(registry)}/claude-mem`, {
+      dispatcher,
+      timeout: 20 * SECOND,
+      limit: 32 * MIB,
+      headers: username ? { authorization: `Basic ${login}` } : {},
+    });
+  } catch (error) {
+    throw new SourceError(`cannot reach the registry at ${publicUrl(registry)} (${errorCode(error)})`, FIX);
+  } finally {
+    await dispatcher?.destroy();
+  }
+}
+
+async function fetchReleases(registry: string, environment: Environment): Promise<Releases> {
+  const { status, body } = await fetchPackument(registry, environment);
+  const listing = packument.safeParse(body).data;
+  if (status !== 200 || !listing) {
+    throw new SourceError(
+      `the registry at ${publicUrl(registry)} did not list claude-mem (HTTP ${status})`,
+      FIX,
+    );
+  }
+  const { latest } = listing['dist-tags'];
+  const stable = [...new Set([...Object.keys(listing.versions), latest])]
+    .filter((version) => isStable(version) && !isBefore(latest, version))
+    .map((version) => ({
+      version: new SemVer(version),
+      publishedAt: Date.parse(listing.time[version] ?? '') || undefined,
+    }));
+  return {
+    latest,
+    above(version) {
+      const own = new SemVer(version);
+      return stable.filter((release) => own.compare(release.version) < 0);
+    },
+  };
+}
+
+export class Registry {
+  readonly #background: Background<Releases>;
+  #answer: { releases: Releases; at: number } | undefined;
+  #failures = 0;
+
+  constructor(
+    private readonly url: string,
+    private readonly environment: Environment,
+    private readonly clock: Clock,
+  ) {
+    this.#background = new Background(clock, ({ ok }) =>
+      ok ? REFRESH_INTERVAL : Math.min(SLOWEST_RETRY, FIRST_RETRY * 2 ** (this.#failures - 1)),
+    );
+  }
+
+  /** Waits only while there is no answer to serve. */
+  async read(waitMs: number): Promise<Releases> {
+    await this.#background.refresh(() => this.#fetch(), this.#usableAnswer() ? 0 : waitMs);
+    return this.#usableAnswer() ?? this.#background.answer('the registry');
+  }
+
+  #usableAnswer(): Releases | undefined {
+    return this.#answer && this.clock() - this.#answer.at < ANSWER_LIFETIME
+      ? this.#answer.releases
+      : undefined;
+  }
+
+  async #fetch(): Promise<Releases> {
+    this.#failures++;
+    const releases = await fetchReleases(this.url, this.environment);
+    this.#failures = 0;
+    this.#answer = { releases, at: this.clock() };
+    return releases;
+  }
+}

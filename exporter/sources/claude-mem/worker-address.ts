@@ -1,0 +1,62 @@
+import { join } from 'node:path';
+import { z } from 'zod';
+import { SourceError } from '../../base/errors.js';
+import { readJson } from '../host/files.js';
+import { httpOrigin } from '../host/http-client.js';
+import type { Host, Locations } from '../locations.js';
+import { settingsIn } from './settings.js';
+
+const port = z.coerce.number().int().min(1).max(65_535);
+const pidFile = z.object({
+  pid: z.coerce.number().int(),
+  port,
+  startedAt: z.string().transform(Date.parse).pipe(z.number()).optional().catch(undefined),
+});
+
+export type PidFile = z.infer<typeof pidFile>;
+
+export function readPidFile({ dataDir }: Locations): PidFile | undefined {
+  try {
+    return readJson(join(dataDir, 'worker.pid'), pidFile);
+  } catch {
+    // The file is a hint that a killed worker can leave half-written. The settings still name the port.
+    return undefined;
+  }
+}
+
+export interface WorkerAddress {
+  url: string;
+  foundBy: string;
+}
+
+const LOOPBACK_FOR: Partial<Record<string, string>> = { '0.0.0.0': '127.0.0.1', '::': '::1' };
+
+/** Where the worker may be, best guess first: the pid file can be stale. */
+export function workerAddresses(
+  locations: Locations,
+  host: Host,
+  recorded: PidFile | undefined,
+): [WorkerAddress, ...WorkerAddress[]] {
+  let setting: ReturnType<typeof settingsIn> = () => undefined;
+  try {
+    setting = settingsIn(locations.stateDir, host.environment);
+  } catch (error) {
+    if (!recorded) throw error;
+  }
+  const boundTo = setting('WORKER_HOST') || '127.0.0.1';
+  const at = (number: number, foundBy: string) => ({
+    url: httpOrigin('http', LOOPBACK_FOR[boundTo] ?? boundTo, number),
+    foundBy,
+  });
+  const given = setting('WORKER_PORT');
+  const chosen = given ? port.safeParse(given).data : 37_700 + ((host.uid ?? 77) % 100);
+  if (recorded && (chosen === recorded.port || !chosen || !given)) return [at(recorded.port, 'worker.pid')];
+  if (!chosen) {
+    throw new SourceError(
+      'CLAUDE_MEM_WORKER_PORT is not a port number',
+      'Correct that setting, or set --worker.url.',
+    );
+  }
+  const configured = at(chosen, given ? 'CLAUDE_MEM_WORKER_PORT' : 'default');
+  return recorded ? [at(recorded.port, 'worker.pid'), configured] : [configured];
+}

@@ -1,0 +1,123 @@
+import fs from 'node:fs';
+import prettyBytes from 'pretty-bytes';
+import type { z } from 'zod';
+import { SourceError, errorCode } from '../../base/errors.js';
+
+export const MIB = 1024 * 1024;
+const JSON_LIMIT = 4 * MIB;
+/** File times are coarse: a file this fresh can change again and keep its signature. */
+const SETTLE_MS = 50;
+
+function unreadable(path: string, error: unknown): SourceError {
+  if (error instanceof SourceError) return error;
+  const code = errorCode(error);
+  const fix = ['EACCES', 'EPERM'].includes(code)
+    ? 'Run the exporter as the user who owns that file.'
+    : 'Check that path, and any links in it.';
+  return new SourceError(`cannot read ${path} (${code})`, fix);
+}
+
+/** Absence is an answer; every other failure is an error. */
+export function ifPresent<T>(path: string, read: (path: string) => T): T | undefined {
+  try {
+    return read(path);
+  } catch (error) {
+    if (errorCode(error) === 'ENOENT') return undefined;
+    throw unreadable(path, error);
+  }
+}
+
+export function statFile(path: string): fs.Stats | undefined {
+  return ifPresent(path, () => {
+    const own = fs.lstatSync(path, { throwIfNoEntry: false });
+    if (!own?.isSymbolicLink()) return own;
+    // What a broken link leads to may well exist, out of a container's sight or on a disk that is not mounted.
+    const target = fs.statSync(path, { throwIfNoEntry: false });
+    if (!target)
+      throw new SourceError(
+        `${path} is a link that leads nowhere`,
+        'Mend the link, or mount what it leads to.',
+      );
+    return target;
+  });
+}
+
+export const listFolder = (path: string): fs.Dirent[] =>
+  ifPresent(path, () => fs.readdirSync(path, { withFileTypes: true })) ?? [];
+
+export const signature = (stats: fs.Stats | undefined): string =>
+  stats ? `${stats.ino}:${stats.size}:${stats.mtimeMs}:${stats.ctimeMs}` : 'absent';
+
+export function isSameFile(first: string, second: string): boolean {
+  if (first === second) return true;
+  try {
+    return fs.realpathSync(first) === fs.realpathSync(second);
+  } catch {
+    return false;
+  }
+}
+
+export function readHead(path: string, limit: number): { bytes: Buffer; stats: fs.Stats } | undefined {
+  return ifPresent(path, () => {
+    // Without O_NONBLOCK, a named pipe in a file's place would hang the process.
+    const descriptor = fs.openSync(path, fs.constants.O_RDONLY | fs.constants.O_NONBLOCK);
+    try {
+      const stats = fs.fstatSync(descriptor);
+      if (!stats.isFile()) throw new SourceError(`${path} is not a regular file`, 'Move it out of the way.');
+      const bytes = Buffer.allocUnsafe(Math.min(limit, stats.size));
+      return { bytes: bytes.subarray(0, fs.readSync(descriptor, bytes, 0, bytes.length, 0)), stats };
+    } finally {
+      fs.closeSync(descriptor);
+    }
+  });
+}
+
+export function readText(path: string, limit: number): string | undefined {
+  const size = statFile(path)?.size;
+  if (size === undefined) return undefined;
+  if (size > limit) {
+    throw new SourceError(
+      `${path} is larger than the limit of ${prettyBytes(limit, { binary: true })}`,
+      'See what filled it; a sound one is far smaller.',
+    );
+  }
+  // TextDecoder drops a byte-order mark.
+  return new TextDecoder().decode(readHead(path, limit)?.bytes);
+}
+
+/** The parser's message quotes the text, which may hold a secret, so it is never passed on. */
+export function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+export function readJson<T>(
+  path: string,
+  schema: z.ZodType<T>,
+  { fix = 'Repair the file.', limit = JSON_LIMIT } = {},
+): T | undefined {
+  const text = readText(path, limit);
+  if (text === undefined) return undefined;
+  const json = parseJson(text);
+  if (json === undefined) throw new SourceError(`${path} is not valid JSON`, fix);
+  const parsed = schema.safeParse(json);
+  if (!parsed.success) throw new SourceError(`${path} has a layout that is not understood`, fix);
+  return parsed.data;
+}
+
+/** Reads each file or folder again only when it has changed. */
+export function whenChanged<T>(read: (path: string) => T): (path: string) => T {
+  const known = new Map<string, { signature: string; value: T }>();
+  return (path) => {
+    const stats = statFile(path);
+    const last = known.get(path);
+    if (last?.signature === signature(stats)) return last.value;
+    const hasSettled = !stats || Date.now() - stats.ctimeMs > SETTLE_MS;
+    const value = read(path);
+    if (hasSettled) known.set(path, { signature: signature(stats), value });
+    return value;
+  };
+}

@@ -1,0 +1,107 @@
+// Command lines can hold keys. They are matched in memory and never logged or exported.
+import { execFile } from 'node:child_process';
+import fs from 'node:fs';
+import { promisify } from 'node:util';
+import { forEachYielding } from '../../base/async.js';
+import { SourceError, errorCode } from '../../base/errors.js';
+import { SECOND } from '../../base/time.js';
+import { MIB } from './files.js';
+
+/** A new process shows its parent's command until it has loaded its own. */
+const EXEC_TIME = SECOND;
+
+export interface ProcessEntry {
+  pid: number;
+  command: string;
+  parent: number;
+  /** Read on demand, since only claude-mem's own few are asked. */
+  residentBytes: () => number;
+  cwd: () => string | undefined;
+}
+
+export const cannotSee = (reason: string): SourceError =>
+  new SourceError(
+    `cannot see claude-mem's processes: ${reason}`,
+    'Run the exporter on the host, outside any container or sandbox, or use --no-collector.process.',
+  );
+
+/** A process can end at any moment, and another user's is closed to us. */
+function attempt<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch {
+    return undefined;
+  }
+}
+
+const buffer = Buffer.allocUnsafe(8192);
+
+function readProc(pid: string, file: string): string | undefined {
+  return attempt(() => {
+    const descriptor = fs.openSync(`/proc/${pid}/${file}`, 'r');
+    try {
+      return buffer.toString('utf8', 0, fs.readSync(descriptor, buffer));
+    } finally {
+      fs.closeSync(descriptor);
+    }
+  });
+}
+
+function readEntry(pid: string): ProcessEntry | undefined {
+  // Kernel threads and zombies have no command line.
+  const command = readProc(pid, 'cmdline')?.replaceAll('\0', ' ').trim();
+  const stat = command && readProc(pid, 'stat');
+  if (!stat) return undefined;
+  return {
+    pid: Number(pid),
+    command,
+    parent: Number(stat.slice(stat.lastIndexOf(')')).split(' ', 3)[2]),
+    residentBytes: () => Number(/^VmRSS:\s*(\d+)/m.exec(readProc(pid, 'status') ?? '')?.[1] ?? 0) * 1024,
+    cwd: () => attempt(() => fs.readlinkSync(`/proc/${pid}/cwd`)),
+  };
+}
+
+/** Lists the processes in /proc. A laptop has hundreds, so one that `mayMatter` turns down is soon read no more. */
+export function createProcLister(mayMatter: (entry: ProcessEntry) => boolean): () => Promise<ProcessEntry[]> {
+  let known = new Map<string, { seenAt: number; isSettled: boolean; entry: ProcessEntry | undefined }>();
+  return async () => {
+    const pids = attempt(() => fs.readdirSync('/proc'))?.filter((name) => /^\d+$/.test(name));
+    if (!pids?.length) throw cannotSee('/proc is not readable');
+    const now = performance.now();
+    const present: typeof known = new Map();
+    await forEachYielding(pids, (pid) => {
+      const last = known.get(pid);
+      const entry = last?.isSettled ? last.entry : readEntry(pid);
+      const seenAt = last?.seenAt ?? now;
+      present.set(
+        pid,
+        last?.isSettled
+          ? last
+          : { seenAt, entry, isSettled: now - seenAt > EXEC_TIME && !(entry && mayMatter(entry)) },
+      );
+    });
+    known = present;
+    return [...present.values()].flatMap(({ entry }) => entry ?? []);
+  };
+}
+
+export async function listFromPs(): Promise<ProcessEntry[]> {
+  const columns = ['pid=', 'ppid=', 'rss=', 'args='].flatMap((column) => ['-o', column]);
+  const { stdout } = await promisify(execFile)('ps', ['-A', '-ww', ...columns], {
+    timeout: 3 * SECOND,
+    maxBuffer: 32 * MIB,
+  }).catch((error: unknown) => {
+    throw cannotSee(`ps failed (${errorCode(error)})`);
+  });
+  const entries = [...stdout.matchAll(/^ *(\d+) +(\d+) +(\d+) +(.*)$/gm)].map(
+    ([, pid, parent, kibibytes, command = '']) => ({
+      pid: Number(pid),
+      command,
+      parent: Number(parent),
+      residentBytes: () => Number(kibibytes) * 1024,
+      cwd: () => undefined,
+    }),
+  );
+  if (entries.length === 0) throw cannotSee('ps listed nothing');
+  return entries;
+}

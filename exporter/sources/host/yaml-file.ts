@@ -1,0 +1,68 @@
+import { type Document, LineCounter, isAlias, isMap, isNode, isScalar, parseDocument } from 'yaml';
+import { UsageError, toSourceError } from '../../base/errors.js';
+import { MIB, readText } from './files.js';
+
+const DEEPEST = 6;
+
+export interface Entry {
+  /** The keys that lead to the value. */
+  path: string[];
+  /** Undefined for a list, which no setting takes. */
+  text: string | undefined;
+  /** `file:line`, for an error message. */
+  where: string;
+}
+
+export function readUserFile(file: string): string {
+  let text: string | undefined;
+  try {
+    text = readText(file, MIB);
+  } catch (error) {
+    const { message, fix } = toSourceError(error);
+    throw new UsageError(`${message}. ${fix}`);
+  }
+  if (text === undefined) throw new UsageError(`${file} does not exist. Correct the path.`);
+  return text;
+}
+
+function* entriesOf(
+  node: unknown,
+  path: string[],
+  where: string,
+  document: Document,
+  locate: (node: unknown) => string,
+): Generator<Entry> {
+  const value = isAlias(node) ? node.resolve(document) : node;
+  if (isMap(value) && path.length < DEEPEST) {
+    if (value.items.length === 0) yield { path, where, text: '' };
+    for (const { key, value: child } of value.items) {
+      yield* entriesOf(child, [...path, String(key)], locate(key), document, locate);
+    }
+  } else if (isScalar(value)) {
+    const isEmpty = value.type === 'PLAIN' && ['', '~', 'null'].includes(String(value.value));
+    yield { path, where, text: isEmpty ? '' : String(value.value) };
+  } else {
+    yield { path, where, text: value === null ? '' : undefined };
+  }
+}
+
+/** Every value of a YAML file, as text. An empty value is the empty text. */
+export function readYamlEntries(file: string): Entry[] {
+  const lines = new LineCounter();
+  const document = parseDocument(readUserFile(file), {
+    schema: 'failsafe',
+    lineCounter: lines,
+    prettyErrors: false,
+  });
+  const at = (offset = 0) => `${file}:${lines.linePos(offset).line}`;
+  const [error] = document.errors;
+  if (error)
+    throw new UsageError(`${at(error.pos[0])}: not valid YAML: ${error.message}. Correct that line.`);
+
+  const locate = (node: unknown) => at(isNode(node) ? node.range?.[0] : 0);
+  const entries = [...entriesOf(document.contents, [], at(), document, locate)];
+  if (entries.some(({ path, text }) => path.length === 0 && text !== '')) {
+    throw new UsageError(`${at()}: the file must hold lines of the form "key: value".`);
+  }
+  return entries.filter(({ path }) => path.length > 0);
+}

@@ -1,0 +1,64 @@
+import { promisify } from 'node:util';
+import { gzip } from 'node:zlib';
+import express, { type ErrorRequestHandler, type Express, type RequestHandler } from 'express';
+import type { Config } from '../commands/config/config.js';
+import { errorMessage } from '../base/errors.js';
+import type { Log } from '../base/log.js';
+import { CONTENT_TYPE, renderSamples } from '../prometheus/exposition.js';
+import type { Monitor } from '../judge/monitor.js';
+import { runbookHtml } from './runbooks.js';
+import type { Budget } from '../sources/facts.js';
+import { MINUTE, SECOND } from '../base/time.js';
+import { landingPage } from './status-page.js';
+
+const USUAL_TIMEOUT = 10 * SECOND;
+const TIME_TO_ANSWER = 500;
+const NETWORK_WAIT_MS = 300;
+
+export function budgetFor(timeoutHeader?: string): Budget {
+  const asked = Number(timeoutHeader) * SECOND;
+  const timeout = asked > 0 ? Math.min(asked, 2 * MINUTE) : USUAL_TIMEOUT;
+  const total = Math.max(timeout - TIME_TO_ANSWER, timeout / 2);
+  return { total, network: Math.min(NETWORK_WAIT_MS, total / 2) };
+}
+
+export function createApp(config: Config, monitor: Monitor, log: Log, guard?: RequestHandler): Express {
+  const app = express().disable('x-powered-by').disable('etag');
+  if (guard) app.use(guard);
+
+  app.get('/-/healthy', (_request, response) => {
+    response.type('text').send('Healthy\n');
+  });
+
+  app.get(config.web.telemetryPath, async (request, response) => {
+    const { samples } = await monitor.scrape(budgetFor(request.get('x-prometheus-scrape-timeout-seconds')));
+    const text = await renderSamples(samples);
+    const isZipped = request.acceptsEncodings('gzip', 'identity') === 'gzip';
+    response.setHeader('content-type', CONTENT_TYPE).setHeader('vary', 'accept-encoding');
+    if (isZipped) response.setHeader('content-encoding', 'gzip');
+    response.end(isZipped ? await promisify(gzip)(text, { level: 1 }) : text);
+  });
+
+  app.get('/', async (_request, response) => {
+    response.send(landingPage(config, monitor.places(), await monitor.scrape(budgetFor())));
+  });
+
+  app.get('/runbooks/:name', async (request, response, next) => {
+    const alert = config.alerts.find(({ name }) => name === request.params.name.replace(/\.html$/, ''));
+    if (alert) response.send(await runbookHtml(alert));
+    else next();
+  });
+
+  app.use((_request, response) => {
+    response.status(404).type('text').send(`Not found. The metrics are at ${config.web.telemetryPath}.\n`);
+  });
+
+  // Express's own handler would send the stack trace.
+  app.use(((error: unknown, _request, response, next) => {
+    const isBadRequest = error instanceof URIError;
+    if (!isBadRequest) log('error', 'request failed', { cause: errorMessage(error) });
+    if (response.headersSent) next(error);
+    else response.sendStatus(isBadRequest ? 400 : 500);
+  }) satisfies ErrorRequestHandler);
+  return app;
+}

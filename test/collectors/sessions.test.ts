@@ -1,0 +1,131 @@
+import fs from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { exclusions } from '../../exporter/sources/claude-mem/project-name.js';
+import { DAY, HOUR, MINUTE } from '../../exporter/base/time.js';
+import { CURRENT, Machine } from '../support/machine.js';
+import { eventually } from '../support/scratch.js';
+
+const transcriptOf = (machine, project, id) => join(machine.claudeFolder(project), `${id}.jsonl`);
+
+test('a run of missed sessions is counted from the last captured one', async () => {
+  const machine = await Machine.healthy();
+  const capture = (at) =>
+    machine.addRows({ kind: 'prompt', project: 'blog', at, session: machine.addTranscript('blog', at) });
+  machine.addTranscript('blog', machine.now - 9 * HOUR);
+  capture(machine.now - 8 * HOUR);
+  for (const hours of [5, 4, 3]) machine.addTranscript('blog', machine.now - hours * HOUR);
+  const scrape = machine.exporter();
+
+  const before = await scrape();
+  expect(before.by('state', 'sessions_7d', { project: 'blog' })).toEqual({ captured: 1, missed: 4 });
+  expect(before.by('project', 'sessions_missed_in_a_row')).toEqual({ blog: 3, shop: 0 });
+  expect(before.value('last_missed_session_timestamp_seconds', { project: 'blog' })).toBe(
+    (machine.now - 3 * HOUR) / 1000,
+  );
+  capture(machine.now);
+  expect((await scrape()).value('sessions_missed_in_a_row')).toBe(0);
+});
+
+const rename = (name) => (machine, at) => {
+  const path = join(machine.claudeFolder('blog'), name);
+  const id = machine.addTranscript('blog', at, { sessionId: undefined });
+  machine.write(path, fs.readFileSync(transcriptOf(machine, 'blog', id)));
+  fs.rmSync(transcriptOf(machine, 'blog', id));
+};
+const withFields = (fields) => (machine, at) => machine.addTranscript('blog', at, fields);
+const after = (change) => (machine, at) => (machine.addTranscript('blog', at), change(machine));
+
+test.each([
+  ['a subagent', rename('session/subagents/one.jsonl')],
+  ['an agent file', rename('agent-1.jsonl')],
+  ['a sidechain', withFields({ isSidechain: true })],
+  ['an SDK run', withFields({ entrypoint: 'sdk-ts' })],
+  ['a fork', withFields({ sessionId: 'the-original' })],
+  ['a local command', withFields({ message: { content: '<command-name>/login</command-name>' } })],
+  ['bookkeeping only', withFields({ type: 'summary' })],
+  ['a prompt past the byte limit', withFields({ message: { content: 'x'.repeat(300_000) } })],
+  [
+    'the observer',
+    (machine, at) => machine.addTranscript('blog', at, { cwd: join(machine.dataDir, 'observer-sessions') }),
+  ],
+  ['a session that has just begun', (machine) => machine.addTranscript('blog', machine.now - 5 * MINUTE)],
+  ['a session of last month', (machine) => machine.addTranscript('blog', machine.now - 8 * DAY)],
+  [
+    'an excluded project',
+    after((machine) => machine.writeSettings({ CLAUDE_MEM_EXCLUDED_PROJECTS: 'other, ~/code/bl*' })),
+  ],
+  [
+    'a session from before the install',
+    after((machine) => machine.installPlugin(CURRENT, 'user', machine.now - HOUR)),
+  ],
+  [
+    'capture that goes to a server',
+    after((machine) => machine.writeSettings({ CLAUDE_MEM_RUNTIME: 'server' })),
+  ],
+])('%s is not a missed session', async (_case, make) => {
+  const machine = await Machine.healthy();
+  make(machine, machine.now - 2 * HOUR);
+  const scrape = await machine.scrape();
+  expect([
+    scrape.failed,
+    scrape.all('sessions_7d', { state: 'missed' }).filter(({ value }) => value > 0),
+  ]).toEqual([[], []]);
+});
+
+test.each([
+  ['*/scratchpad/*', '/home/me/scratchpad/a', false],
+  ['**/scratchpad/**', '/home/me/scratchpad/a/b', true],
+  ['~/work', '/home/me/work', true],
+  ['~/work', '/home/me/work/child', false],
+  ['client-?', '/srv/client-a', true],
+  ['Client-a', '/srv/client-a', false],
+  ['[ab]', '/srv/a', false],
+  ['{a,b}.c', '/srv/b}.c', true],
+])('the exclusion %s on %s gives %s', (pattern, cwd, expected) => {
+  expect(exclusions(pattern, '/home/me', [])(cwd)).toBe(expected);
+});
+
+test('a missed session is named after its repository or worktree', async () => {
+  const machine = await Machine.healthy();
+  machine.write(join(machine.home, 'code/blog/.git/HEAD'), '');
+  machine.write(
+    join(machine.home, 'code/draft/.git'),
+    `gitdir: ${machine.home}/code/blog/.git/worktrees/draft\n`,
+  );
+  for (const folder of ['blog/src', 'draft', 'gone']) machine.addTranscript(folder, machine.now - HOUR);
+  expect((await machine.scrape()).by('project', 'sessions_missed_in_a_row')).toEqual({
+    blog: 1,
+    'blog/draft': 1,
+    gone: 1,
+    shop: 0,
+  });
+});
+
+test('the head of a 9 GB transcript is read once, and an empty one is read again when it grows', async () => {
+  const machine = await Machine.healthy();
+  const [huge, late] = ['huge', 'late'].map((project) =>
+    transcriptOf(machine, project, machine.addTranscript(project, machine.now - HOUR)),
+  );
+  fs.truncateSync(huge, 9e9);
+  const prompt = fs.readFileSync(late);
+  fs.writeFileSync(late, '');
+  const scrape = machine.exporter();
+  expect((await scrape()).by('project', 'sessions_missed_in_a_row')).toEqual({ huge: 1, shop: 0 });
+
+  fs.writeFileSync(huge, 'no longer a transcript');
+  fs.writeFileSync(late, prompt);
+  expect((await scrape()).by('project', 'sessions_missed_in_a_row')).toEqual({ huge: 1, late: 1, shop: 0 });
+});
+
+test('many transcripts are scanned again in the background, not by the scrape', async () => {
+  const machine = await Machine.healthy();
+  for (let session = 0; session < 600; session++) machine.addTranscript('blog', machine.now - HOUR);
+  const scrape = machine.exporter();
+  const missed = async () => (await scrape()).value('sessions_missed_in_a_row');
+  expect(await missed()).toBe(600);
+  machine.addTranscript('blog', machine.now - HOUR);
+  expect(await missed()).toBe(600);
+  machine.now += 5 * MINUTE;
+  await eventually(async () => expect(await missed()).toBe(601));
+});

@@ -1,0 +1,53 @@
+import { resolve } from 'node:path';
+import { Window } from 'happy-dom';
+import { expect, test } from 'vitest';
+import { service } from '../../exporter/commands/service.js';
+
+const host = (platform, environment = {}) => ({ home: '/home/me', platform, environment });
+const installed = { node: '/usr/bin/node', script: '/usr/lib/node_modules/claude-mem-exporter/main.js' };
+
+test('the unit carries the flags and the variables that say where things are, and no secret', () => {
+  const flags = {
+    'config.file': 'my 100% $x.yml',
+    'collector.probe': true,
+    'collector.disk': false,
+    'projects.salt': 'SECRET',
+  };
+  const environment = {
+    CLAUDE_CONFIG_DIR: '/srv/me@work',
+    HTTPS_PROXY: 'http://me:SECRET@proxy',
+    CLAUDE_MEM_GEMINI_API_KEY: 'SECRET',
+    CLAUDE_MEM_CHROMA_API_KEY: 'SECRET',
+    CLAUDE_MEM_CHROMA_MODE: 'remote',
+  };
+  const { unit, advice } = service(flags, undefined, host('linux', environment), installed);
+  expect(unit).toContain(
+    `"serve" "--config.file=${resolve('my 100%% $$x.yml')}" "--collector.probe" "--no-collector.disk"\n`,
+  );
+  expect(unit).toContain(
+    'Environment="CLAUDE_CONFIG_DIR=/srv/me@work"\nEnvironment="CLAUDE_MEM_CHROMA_MODE=remote"',
+  );
+  expect(advice).toMatch(
+    /projects.salt holds a secret.*HTTPS_PROXY holds a secret.*systemctl --user enable --now/s,
+  );
+  expect(unit + advice).not.toContain('SECRET');
+});
+
+test('on macOS it is a launchd agent in well-formed XML', () => {
+  const { unit, advice } = service({ 'data-dir': '/R&D/<mem>' }, undefined, host('darwin'), installed);
+  const document = new new Window().DOMParser().parseFromString(unit, 'text/xml');
+  expect([...document.querySelectorAll('array > string')].map((word) => word.textContent)).toEqual([
+    installed.node,
+    installed.script,
+    'serve',
+    '--data-dir=/R&D/<mem>',
+  ]);
+  expect(advice).toContain('launchctl bootstrap');
+});
+
+test("a copy in npx's cache is refused, and Node from a version manager is warned of", () => {
+  const print = (paths) => service({}, undefined, host('linux'), { ...installed, ...paths }).advice;
+  expect(() => print({ script: '/home/me/.npm/_npx/1f/node_modules/main.js' })).toThrow("npx's cache");
+  expect(print({ node: '/home/me/.nvm/versions/node/v22.1.0/bin/node' })).toContain('version manager');
+  expect(print({})).not.toContain('Warning');
+});

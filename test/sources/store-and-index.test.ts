@@ -1,0 +1,203 @@
+import fs from 'node:fs';
+import { join } from 'node:path';
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { KINDS } from '../../exporter/sources/claude-mem/kinds.js';
+import { DAY, HOUR, MINUTE } from '../../exporter/base/time.js';
+import { Machine } from '../support/machine.js';
+import { coverageTable } from '../support/scrape.js';
+
+const TABLES = { observation: 'observations', summary: 'session_summaries', prompt: 'user_prompts' };
+
+test('each missing row takes the first state that fits', async () => {
+  const machine = await Machine.empty();
+  const old = { kind: 'observation', project: 'shop', at: machine.now - HOUR, isIndexed: false };
+  const [pending] = machine.addRows({ ...old, count: 4 });
+  machine.addRows({ ...old, at: machine.now - 14 * MINUTE, count: 5 });
+  machine.addRows({ ...old, isIndexed: true });
+  machine.addRows({ ...old, count: 6 });
+  machine.addRows({ ...old, count: 2, text: '' });
+  machine.addRows({ ...old, kind: 'prompt', project: 'chat', count: 8 });
+  machine.addRows({ ...old, project: '', count: 9 });
+  machine.setMarks('shop', { pending: { observations: [pending] } });
+  const scrape = machine.exporter();
+
+  expect(coverageTable(await scrape())).toEqual({
+    shop: { observation: { stored: 18, indexable: 16, indexed: 1, recent: 5, backlog: 7, stranded: 3 } },
+    chat: { prompt: { stored: 8, indexable: 8, unswept: 8 } },
+    '(none)': { observation: { stored: 9, indexable: 9, unswept: 9 } },
+  });
+  machine.now += 2 * MINUTE;
+  expect((await scrape()).by('state', 'unindexed_rows', { project: 'shop' })).toEqual({
+    recent: 0,
+    unswept: 0,
+    backlog: 7,
+    stranded: 8,
+  });
+});
+
+test.each([
+  ['["a fact"]', 1],
+  ['["", "  "]', 0],
+  ['[]', 0],
+  ['"a fact"', 1],
+  ['not JSON', 1],
+  [' ', 0],
+  [null, 0],
+])('an observation with only the facts %j counts as %i indexable', async (facts, expected) => {
+  const machine = await Machine.empty();
+  machine.inStore((store) =>
+    store
+      .prepare("INSERT INTO observations (project, facts, created_at_epoch) VALUES ('shop', ?, 1)")
+      .run(facts),
+  );
+  expect((await machine.scrape()).value('indexable_rows')).toBe(expected);
+});
+
+test('rows are counted, not documents; orphans and other collections are kept apart', async () => {
+  const machine = await Machine.empty();
+  machine.addRows({ kind: 'observation', project: 'shop', at: 1, count: 3, isIndexed: false });
+  machine.addDocuments([
+    'obs_1_narrative',
+    'obs_1_fact_0',
+    'obs_1_fact_1',
+    'obs_90_text',
+    'obs_90_fact_0',
+    'obs_9000000000_text',
+    'obs_2x_text',
+    'note_2',
+  ]);
+  machine.inIndex((index) =>
+    index.exec(
+      "INSERT INTO embeddings (segment_id, embedding_id, seq_id) VALUES ('theirs', 'obs_3_narrative', 1)",
+    ),
+  );
+  const scrape = await machine.scrape();
+  expect(scrape.value('indexed_rows')).toBe(1);
+  expect(scrape.by('kind', 'index_orphan_rows')).toEqual({ observation: 2, summary: 0, prompt: 0 });
+  expect(scrape.by('kind', 'index_coverage_ratio')).toEqual({ observation: 1 / 3, summary: 1, prompt: 1 });
+});
+
+test('a missing chroma/ is an empty index, and Chroma turned off is no index', async () => {
+  const machine = await Machine.healthy();
+  fs.rmSync(join(machine.dataDir, 'chroma'), { recursive: true });
+  const scrape = machine.exporter();
+  expect((await scrape()).value('indexed_rows')).toBe(0);
+
+  machine.writeSettings({ CLAUDE_MEM_CHROMA_ENABLED: false });
+  expect((await scrape()).value('index_enabled')).toBe(1);
+  machine.writeSettings({ CLAUDE_MEM_CHROMA_ENABLED: 'false' });
+  const off = await scrape();
+  expect([off.failed, off.value('index_enabled'), off.value('indexed_rows')]).toEqual([[], 0, undefined]);
+});
+
+test('an edit in place shows within 10 minutes', async () => {
+  const machine = await Machine.healthy();
+  const scrape = machine.exporter();
+  await scrape();
+  machine.sql("UPDATE observations SET project = 'moved' WHERE id <= 5");
+  for (let minute = 0; minute < 10; minute += 2) {
+    await scrape();
+    machine.now += 2 * MINUTE;
+  }
+  expect((await scrape()).value('stored_rows', { project: 'moved' })).toBe(5);
+});
+
+describe('an index too large to count', () => {
+  test.each([
+    ['alone', 0],
+    ['beside new documents', 1],
+  ])('shows a deletion %s on the next scrape', async (_how, added) => {
+    const machine = await Machine.healthy();
+    machine.addDocuments(Array.from({ length: 60_000 }, (_, fact) => `obs_40_fact_${fact}`));
+    const scrape = machine.exporter();
+    await scrape();
+    machine.inIndex((index) =>
+      index.exec(
+        "DELETE FROM embeddings WHERE embedding_id = 'obs_2_narrative'; UPDATE max_seq_id SET seq_id = seq_id + 1",
+      ),
+    );
+    if (added) machine.addRows({ kind: 'observation', project: 'shop', at: 1 });
+    expect(coverageTable(await scrape()).shop.observation).toMatchObject({
+      indexed: 39 + added,
+      stranded: 1,
+    });
+  });
+});
+
+const project = fc.constantFrom('shop', 'blog', '', '__proto__');
+const kind = fc.constantFrom(...KINDS);
+const action = (name, fields = {}) => fc.record({ name: fc.constant(name), ...fields });
+const add = action('add', {
+  kind,
+  project,
+  count: fc.integer({ min: 1, max: 6 }),
+  isIndexed: fc.boolean(),
+  text: fc.constantFrom('', 'text', 'text'),
+  model: fc.constantFrom('haiku', 'sonnet', undefined),
+  age: fc.constantFrom(0, HOUR, 7 * DAY - MINUTE),
+});
+const changes = fc.array(
+  fc
+    .oneof(
+      { weight: 6, arbitrary: add },
+      action('deleteRows', { kind, every: fc.integer({ min: 1, max: 5 }) }),
+      action('deleteDocuments', { every: fc.integer({ min: 1, max: 5 }) }),
+      action('backfill', { kind }),
+      action('wait', { duration: fc.constantFrom(MINUTE, 7 * MINUTE, 16 * MINUTE) }),
+      ...['wipeIndex', 'resetMarks', 'backUp', 'restore', 'outage', 'forgetKeywords'].map((name) =>
+        action(name),
+      ),
+    )
+    .chain((change) => fc.record({ change: fc.constant(change), isScraped: fc.boolean() })),
+  { minLength: 8, maxLength: 20 },
+);
+
+const ACTIONS = {
+  add: (machine, { age, ...rows }) => machine.addRows({ ...rows, at: machine.now++ - age }),
+  deleteRows: (machine, { kind, every }) =>
+    machine.sql(`DELETE FROM ${TABLES[kind]} WHERE id % ${every} = 0`),
+  deleteDocuments: (machine, { every }) =>
+    machine.inIndex((index) => index.exec(`DELETE FROM embeddings WHERE id % ${every} = 0`)),
+  backfill: (machine, { kind }) =>
+    machine.indexRows(
+      kind,
+      'shop',
+      machine.inStore((store) => store.prepare(`SELECT id FROM ${TABLES[kind]}`).pluck().all()),
+    ),
+  wait: (machine, { duration }) => (machine.now += duration),
+  wipeIndex: (machine) => fs.rmSync(join(machine.dataDir, 'chroma'), { recursive: true, force: true }),
+  resetMarks(machine) {
+    machine.marks.clear();
+    fs.rmSync(join(machine.dataDir, 'chroma-sync-state.json'), { force: true });
+  },
+  backUp: (machine) => fs.copyFileSync(machine.database, join(machine.home, 'backup')),
+  restore: (machine) => fs.copyFileSync(join(machine.home, 'backup'), machine.database),
+  async outage(machine, _change, scrape) {
+    const whole = fs.readFileSync(machine.database);
+    fs.writeFileSync(machine.database, 'half-written');
+    expect((await scrape()).failed).toContain('store');
+    fs.writeFileSync(machine.database, whole);
+  },
+  forgetKeywords: (machine) =>
+    machine.inStore((store) =>
+      store.unsafeMode().exec('DELETE FROM observations_fts_docsize WHERE id % 7 = 0'),
+    ),
+};
+
+test('after any changes, a long-running exporter equals a fresh one', async () => {
+  const figures = ({ samples }) =>
+    samples.filter(({ name }) => /_rows$|_7d$|_ratio$|_since_|^last_stored|^collector_success/.test(name));
+  await fc.assert(
+    fc.asyncProperty(changes, async (steps) => {
+      const machine = await Machine.healthy();
+      ACTIONS.backUp(machine);
+      const scrape = machine.exporter();
+      for (const { change, isScraped } of [...steps, { change: { name: 'backUp' }, isScraped: true }]) {
+        if (isScraped) expect(figures(await scrape())).toEqual(figures(await machine.scrape()));
+        await ACTIONS[change.name](machine, change, scrape);
+      }
+    }),
+    { seed: 19_777, numRuns: 40 },
+  );
+});
