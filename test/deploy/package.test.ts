@@ -1,86 +1,70 @@
-import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
-import { basename, join } from 'node:path';
-import { expect, test } from 'vitest';
+import { join } from 'node:path';
+import { beforeAll, describe, expect, test } from 'vitest';
 import { PACKAGE_ROOT } from '../../exporter/base/package.js';
-import { listening } from '../support/cli.js';
-import { parseScrape } from '../support/scrape.js';
-import { eventually, runProcess, scratchFolder, startProcess } from '../support/scratch.js';
+import { NO_COMPILER, cleanCopy, expectWorkingCopy, isolated, shell } from '../support/installed.js';
+import { pathWithNode } from '../support/node-releases.js';
+import { forAllTests, runProcess, scratchFolder } from '../support/scratch.js';
 
-// SQLite is compiled for each install. Unoptimised, that takes a fraction of the time.
-const env = { ...process.env, CFLAGS: '-O0', CXXFLAGS: '-O0', NODE_ENV: undefined };
+const COMMAND = 'node_modules/.bin/claude-mem-exporter';
 
-async function shell(command, cwd) {
-  const { code, stdout, stderr } = await runProcess('sh', ['-ec', command], { cwd, env });
-  expect(code, stdout + stderr).toBe(0);
-}
-
-/** A repository of the files that git tracks or would track, as they are now. */
-async function cleanCopy() {
+test('installed from a tarball on this Node, it works', async () => {
   const folder = scratchFolder();
-  const files = execFileSync('git', ['ls-files', '-z', '--cached', '--others', '--exclude-standard'], {
-    cwd: PACKAGE_ROOT,
-    encoding: 'utf8',
-  });
-  for (const file of files.split('\0').filter((name) => name && fs.existsSync(join(PACKAGE_ROOT, name))))
-    fs.cpSync(join(PACKAGE_ROOT, file), join(folder, file));
+  // Unoptimised, SQLite compiles in a fraction of the time.
   await shell(
-    'git init -q && git add -A && git -c user.name=test -c user.email=test@example.com commit -qm copy',
+    `npm pack --silent --ignore-scripts '${PACKAGE_ROOT}'; npm init -y; npm install ./*.tgz`,
     folder,
+    {
+      CFLAGS: '-O0',
+      CXXFLAGS: '-O0',
+    },
   );
-  return folder;
-}
-
-async function expectWorkingCopy(command, ...words) {
-  const isolated = { env: { PATH: process.env.PATH, HOME: scratchFolder(), TMPDIR: scratchFolder() } };
-  const { url } = await listening(
-    startProcess(command, [...words, 'demo', '--web.listen-address=127.0.0.1:0'], isolated),
-  );
-  await eventually(async () => {
-    const scrape = parseScrape(await (await fetch(`${url}/metrics`)).text());
-    expect([scrape.failed, scrape.value('stored_rows', { kind: 'observation' })]).toEqual([[], 49_902]);
-  });
-  expect((await fetch(`${url}/runbooks/ClaudeMemIndexEmpty.html`)).status).toBe(200);
-  expect((await runProcess(command, [...words, 'generate', '--out', scratchFolder()], isolated)).code).toBe(
-    0,
-  );
-}
-
-test('installed from npm pack, it works', async () => {
-  const folder = scratchFolder();
-  await shell(
-    `npm pack --silent --ignore-scripts '${PACKAGE_ROOT}' && npm init -y && npm install ./*.tgz`,
-    folder,
-  );
-  await expectWorkingCopy(join(folder, 'node_modules/.bin/claude-mem-exporter'));
+  await expectWorkingCopy([join(folder, COMMAND)]);
 });
 
-test('installed from a git URL, it works', async () => {
-  const folder = scratchFolder();
-  await shell(`npm init -y && npm install 'git+file://${await cleanCopy()}'`, folder);
-  await expectWorkingCopy(join(folder, 'node_modules/.bin/claude-mem-exporter'));
+// Two things let this pass, and `npm install` can undo the second:
+// - package.json overrides a TypeScript peer range, for which npm 10 would call the lockfile stale;
+// - the lockfile says `"gypfile": false` of better-sqlite3-prebuilt, or npm would try to build it, and drop it.
+test("the README's install works with Node 22 and its npm 10, with no compiler", async () => {
+  const [clone, prefix] = [cleanCopy(), scratchFolder()];
+  const commands = fs
+    .readFileSync(join(clone, 'README.md'), 'utf8')
+    .match(/^npm (ci|install -g).*/gm)
+    .join('\n');
+  const PATH = pathWithNode('22.22.3');
+  await shell(commands, clone, { ...NO_COMPILER, PATH, npm_config_prefix: prefix });
+  await expectWorkingCopy([join(prefix, 'bin/claude-mem-exporter')], { PATH });
 });
 
-test("the Dockerfile's steps, replayed in clean folders, give a working program", async () => {
-  const context = await cleanCopy();
-  const stages = [];
-  for (const line of fs.readFileSync(join(context, 'deploy/Dockerfile'), 'utf8').split('\n')) {
-    const [instruction, ...words] = line.split(' ');
-    if (instruction === 'FROM') stages.push(scratchFolder());
-    // This machine stands in for the base image and its compiler.
-    if (instruction === 'RUN' && words[0] !== 'apt-get') await shell(words.join(' '), stages.at(-1));
-    if (instruction === 'COPY') {
-      const target = words.pop();
-      const from = words[0] === '--from=build' ? (words.shift(), stages[0]) : context;
-      for (const source of words) {
-        fs.cpSync(
-          join(from, source.replace('/app/', '')),
-          join(stages.at(-1), target, target.endsWith('/') ? basename(source) : ''),
-          { recursive: true },
-        );
-      }
-    }
-    if (instruction === 'ENTRYPOINT') stages.push(JSON.parse(words.join(' ').replace('/app', stages.at(-1))));
-  }
-  await expectWorkingCopy(...stages.at(-1));
+describe('installed from a git URL on Node 26, with no compiler', () => {
+  let command;
+
+  beforeAll(() =>
+    forAllTests(async () => {
+      const [repository, folder] = [cleanCopy(), scratchFolder()];
+      await shell(
+        'git init -q; git add -A; git -c user.name=test -c user.email=test@example.com commit -qm copy',
+        repository,
+      );
+      await shell(`npm init -y; npm install 'git+file://${repository}'`, folder, {
+        ...NO_COMPILER,
+        PATH: pathWithNode('26.10.0'),
+      });
+      command = join(folder, COMMAND);
+    }),
+  );
+
+  test('it works', () => expectWorkingCopy([command], { PATH: pathWithNode('26.10.0') }));
+
+  test.each([
+    ['22.13.0', /driver is missing or was not built for Node 22\.13\.0.* Install the exporter again/],
+    ['18.20.5', /Node 18\.20\.5 is too old\. Use Node 20\.18\.1 or later/],
+  ])('on Node %s it stops with the cause and the fix', async (version, message) => {
+    const { code, stderr } = await runProcess(
+      command,
+      ['demo', '--web.listen-address=127.0.0.1:0'],
+      isolated({ PATH: pathWithNode(version) }),
+    );
+    expect([code, stderr]).toEqual([2, expect.stringMatching(message)]);
+  });
 });

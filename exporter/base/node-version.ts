@@ -1,0 +1,11 @@
+// On a Node that is too old, a library throws as it loads, with an exit code that reads as a verdict.
+// This must run before the rest of the program loads.
+const OLDEST = '20.18.1';
+const EXIT_USAGE = 2;
+
+if (process.versions.node.localeCompare(OLDEST, 'en', { numeric: true }) < 0) {
+  process.stderr.write(
+    `claude-mem-exporter: Node ${process.versions.node} is too old. Use Node ${OLDEST} or later, and install the exporter again.\n`,
+  );
+  process.exit(EXIT_USAGE);
+}
