@@ -1,107 +1,76 @@
-# The whole stack, for Linux: `docker compose up -d`, then open http://127.0.0.1:3000.
+# The whole stack, for Linux. docs/home-lab.md says how to start it.
 # claude-mem's worker listens on loopback only, so these share the host's network and listen on loopback too.
 name: claude-mem-monitoring
 
 services:
   exporter:
-    build: { context: ., dockerfile: deploy/Dockerfile }
+    extends: { file: deploy/compose.services.yml, service: exporter }
     network_mode: host
     user: ${CLAUDE_MEM_UID:-1000}:${CLAUDE_MEM_GID:-1000}
     environment:
-      HOME: ${HOME}
-      CLAUDE_MEM_DATA_DIR: ${CLAUDE_MEM_DATA_DIR:-${HOME}/.claude-mem}
-      CLAUDE_CONFIG_DIR: ${CLAUDE_CONFIG_DIR:-${HOME}/.claude}
-      # A container cannot see the host's processes.
-      CLAUDE_MEM_EXPORTER_COLLECTOR_PROCESS: 'false'
+      # sudo changes HOME, and .env cannot change it back.
+      HOME: ${CLAUDE_MEM_HOME:-${HOME}}
+      CLAUDE_MEM_DATA_DIR: &data-dir ${CLAUDE_MEM_DATA_DIR:-${CLAUDE_MEM_HOME:-${HOME}}/.claude-mem}
+      CLAUDE_CONFIG_DIR: &claude-dir ${CLAUDE_CONFIG_DIR:-${CLAUDE_MEM_HOME:-${HOME}}/.claude}
+      # A folder for each user, since a record is private to the one who wrote it.
+      XDG_STATE_HOME: /state/${CLAUDE_MEM_UID:-1000}
+      CLAUDE_MEM_EXPORTER_CONFIG_FILE: ${CLAUDE_MEM_EXPORTER_CONFIG_FILE:+/etc/claude-mem/config.yml}
       CLAUDE_MEM_EXPORTER_PROJECTS_NAMES:
       CLAUDE_MEM_EXPORTER_PROJECTS_SALT:
       CLAUDE_MEM_EXPORTER_REGISTRY_URL:
       HTTPS_PROXY:
       NO_PROXY:
-    # The same paths as on the host, since the worker and the transcripts name them.
     volumes:
+      # The same paths as on the host, since the worker and the transcripts name them.
       - type: bind
-        source: ${CLAUDE_MEM_DATA_DIR:-${HOME}/.claude-mem}
-        target: ${CLAUDE_MEM_DATA_DIR:-${HOME}/.claude-mem}
+        source: *data-dir
+        target: *data-dir
         read_only: true
         bind: { create_host_path: false }
       - type: bind
-        source: ${CLAUDE_CONFIG_DIR:-${HOME}/.claude}
-        target: ${CLAUDE_CONFIG_DIR:-${HOME}/.claude}
+        source: *claude-dir
+        target: *claude-dir
         read_only: true
         bind: { create_host_path: false }
-    read_only: true
-    cap_drop: [ALL]
-    security_opt: [no-new-privileges:true]
-    restart: unless-stopped
-    healthcheck:
-      test:
-        [
-          CMD,
-          node,
-          -e,
-          "fetch('http://127.0.0.1:19777/-/healthy').then(({ ok }) => process.exit(ok ? 0 : 1))",
-        ]
-      interval: 1m
+      # A mount cannot be optional, so an empty file stands in for a config file that is not set.
+      - type: bind
+        source: ${CLAUDE_MEM_EXPORTER_CONFIG_FILE:-/dev/null}
+        target: /etc/claude-mem/config.yml
+        read_only: true
+        bind: { create_host_path: false }
+      - exporter:/state
 
   prometheus:
-    image: prom/prometheus:v3.13.2
+    extends: { file: deploy/compose.services.yml, service: prometheus }
     network_mode: host
     command:
       - --config.file=/etc/prometheus/prometheus.yml
       - --storage.tsdb.path=/prometheus
-      - --storage.tsdb.retention.time=90d
+      - --storage.tsdb.retention.time=1y
+      - --web.external-url=http://127.0.0.1:9090
       - --web.listen-address=127.0.0.1:9090
     volumes:
-      - ./deploy/prometheus:/etc/prometheus:ro
       - ./deploy/targets/loopback:/etc/claude-mem/targets:ro
-      - ./alerts:/etc/claude-mem/alerts:ro
-      - prometheus:/prometheus
-    restart: unless-stopped
-    healthcheck:
-      test: [CMD, wget, -q, -O, /dev/null, http://127.0.0.1:9090/-/healthy]
-      interval: 1m
 
   alertmanager:
-    image: prom/alertmanager:v0.34.0
+    extends: { file: deploy/compose.services.yml, service: alertmanager }
     network_mode: host
     command:
       - --config.file=/etc/alertmanager/alertmanager.yml
       - --storage.path=/alertmanager
-      - --web.listen-address=127.0.0.1:9093
-      # Clustering would listen on every interface.
+      - --web.external-url=http://127.0.0.1:9093
       - --cluster.listen-address=
-    volumes:
-      - ./deploy/alertmanager:/etc/alertmanager:ro
-      - alertmanager:/alertmanager
-    restart: unless-stopped
-    healthcheck:
-      test: [CMD, wget, -q, -O, /dev/null, http://127.0.0.1:9093/-/healthy]
-      interval: 1m
+      - --web.listen-address=127.0.0.1:9093
 
   grafana:
-    image: grafana/grafana:13.2.0
+    extends: { file: deploy/compose.services.yml, service: grafana }
     network_mode: host
     environment:
+      PROMETHEUS_URL: http://127.0.0.1:9090
       GF_SERVER_HTTP_ADDR: 127.0.0.1
-      # There is no account and so no password. Whoever is on this machine may look, as with Prometheus.
-      GF_SECURITY_DISABLE_INITIAL_ADMIN_CREATION: 'true'
-      GF_AUTH_DISABLE_LOGIN_FORM: 'true'
-      GF_AUTH_BASIC_ENABLED: 'false'
-      GF_AUTH_ANONYMOUS_ENABLED: 'true'
-      GF_AUTH_ANONYMOUS_ORG_ROLE: Viewer
-      GF_ANALYTICS_REPORTING_ENABLED: 'false'
-      GF_DASHBOARDS_DEFAULT_HOME_DASHBOARD_PATH: /etc/claude-mem/dashboards/claude-mem-overview.json
-    volumes:
-      - ./deploy/grafana:/etc/grafana/provisioning:ro
-      - ./dashboards:/etc/claude-mem/dashboards:ro
-      - grafana:/var/lib/grafana
-    restart: unless-stopped
-    healthcheck:
-      test: [CMD, wget, -q, -O, /dev/null, http://127.0.0.1:3000/api/health]
-      interval: 1m
 
 volumes:
+  exporter:
   prometheus:
   alertmanager:
   grafana:

@@ -1,3 +1,4 @@
+# The addresses differ between the stacks, so each mounts its own folder of deploy/targets.
 global:
   scrape_interval: 30s
 
@@ -6,10 +7,10 @@ rule_files:
 
 alerting:
   alertmanagers:
-    - static_configs:
-        - targets: [127.0.0.1:9093]
+    - file_sd_configs:
+        - files: [/etc/claude-mem/targets/alertmanager.yml]
 
 scrape_configs:
   - job_name: claude-mem
     file_sd_configs:
-      - files: [/etc/claude-mem/targets/*.yml]
+      - files: [/etc/claude-mem/targets/exporter.yml]

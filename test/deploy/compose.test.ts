@@ -1,60 +1,64 @@
-import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { parse } from 'yaml';
 import { loadConfig } from '../../exporter/commands/config/config.js';
-import { PACKAGE_ROOT } from '../../exporter/base/package.js';
-import { program } from '../support/programs.js';
+import { DEMO, DESKTOP, LINUX, flagOf, mountAt, resolveProject, withHostPaths } from '../support/compose.js';
 
-const [LINUX, DESKTOP, DEMO] = [
-  'docker-compose.yml',
-  'deploy/compose.desktop.yml',
-  'deploy/compose.demo.yml',
-];
+const PORTS = { alertmanager: 9093, exporter: 19_777, grafana: 3000, prometheus: 9090 };
 
-function services(file, environment) {
-  const compose = program(
-    'docker-compose',
-    'micromamba create -p .tools/conda -c conda-forge docker-compose',
-  );
-  const options = { cwd: PACKAGE_ROOT, env: { HOME: '/home/me', ...environment } };
-  return JSON.parse(
-    execFileSync(compose, ['--env-file', '/dev/null', '-f', file, 'config', '--format', 'json'], options),
-  ).services;
-}
+const services = (file, environment) => resolveProject(file, environment).services;
+const servers = (file) => Object.entries(services(file)).filter(([name]) => name in PORTS);
+const binds = (service) => service.volumes.filter(({ type }) => type === 'bind');
 
-const mountAt = (service, target) => service.volumes.find((volume) => volume.target === target);
+describe.each([
+  [LINUX, 'claude-mem-monitoring', 'http://127.0.0.1:9090'],
+  [DESKTOP, 'claude-mem-monitoring', 'http://prometheus:9090'],
+  [DEMO, 'claude-mem-demo', 'http://prometheus:9090'],
+])('%s', (file, project, prometheusUrl) => {
+  test('keeps a year of data, in the volumes that installs already have', () => {
+    const { services, volumes } = resolveProject(file);
+    expect(flagOf(services.prometheus, 'storage.tsdb.retention.time')).toBe('1y');
+    for (const [name, folder] of [
+      ['prometheus', flagOf(services.prometheus, 'storage.tsdb.path')],
+      ['alertmanager', flagOf(services.alertmanager, 'storage.path')],
+      ['grafana', '/var/lib/grafana'],
+    ])
+      expect(volumes[mountAt(services[name], folder).source].name).toBe(`${project}_${name}`);
+  });
 
-describe.each([LINUX, DESKTOP, DEMO])('%s', (file) => {
-  test('has pinned images, health checks, named volumes and 90 days of retention', () => {
-    const all = services(file);
-    expect(Object.keys(all)).toEqual([
-      'alertmanager',
-      ...(file === DESKTOP ? [] : ['exporter']),
-      'grafana',
-      'prometheus',
-    ]);
-    expect(Object.values(all).filter(({ healthcheck }) => !healthcheck.test)).toEqual([]);
-    expect(all.prometheus.command).toContain('--storage.tsdb.retention.time=90d');
-    for (const { image, volumes } of [all.prometheus, all.alertmanager, all.grafana]) {
-      expect(image).toMatch(/:v?\d+\.\d+\.\d+$/);
-      expect(volumes.filter(({ type }) => type === 'volume')).toHaveLength(1);
-      expect(
-        volumes.filter(
-          ({ type, source, read_only }) =>
-            type === 'bind' && !(read_only && fs.statSync(source).isDirectory()),
-        ),
-      ).toEqual([]);
+  test('has pinned images, and mounts folders of the clone read-only', () => {
+    const { prometheus, alertmanager, grafana } = services(file);
+    for (const service of [prometheus, alertmanager, grafana]) {
+      expect(service.image).toMatch(/:v?\d+\.\d+\.\d+$/);
+      for (const { source, read_only } of binds(service))
+        expect([read_only, fs.statSync(source).isDirectory()], source).toEqual([true, true]);
+    }
+    expect(grafana.environment.GF_PLUGINS_PREINSTALL_AUTO_UPDATE).toBe('false');
+  });
+
+  test('has servers that restart, have health checks, and can read their mounts under SELinux', () => {
+    expect(servers(file)).toHaveLength(file === DESKTOP ? 3 : 4);
+    for (const [name, service] of servers(file)) {
+      expect(service.restart).toBe('unless-stopped');
+      expect(service.healthcheck.test.join(' ')).toContain(`http://127.0.0.1:${PORTS[name]}/`);
+      expect(service.security_opt).toContain('label=disable');
     }
   });
 
-  test('opens on the overview, and has no account', () => {
+  test('links notifications to addresses that open on the host', () => {
+    for (const name of ['prometheus', 'alertmanager'])
+      expect(flagOf(services(file)[name], 'web.external-url')).toBe(`http://127.0.0.1:${PORTS[name]}`);
+  });
+
+  test('has a Grafana that finds Prometheus, opens on the overview, and has no account', () => {
     const { grafana } = services(file);
-    const home = grafana.environment.GF_DASHBOARDS_DEFAULT_HOME_DASHBOARD_PATH.replace(
-      '/etc/claude-mem/dashboards',
-      mountAt(grafana, '/etc/claude-mem/dashboards').source,
+    const read = (path) => parse(fs.readFileSync(withHostPaths(grafana, path), 'utf8'));
+    const [{ url }] = read('/etc/grafana/provisioning/datasources/prometheus.yml').datasources;
+    expect(url.replace(/\$(\w+)/, (_, name) => grafana.environment[name])).toBe(prometheusUrl);
+    expect(read(grafana.environment.GF_DASHBOARDS_DEFAULT_HOME_DASHBOARD_PATH).uid).toBe(
+      'claude-mem-overview',
     );
-    expect(JSON.parse(fs.readFileSync(home)).uid).toBe('claude-mem-overview');
     expect(grafana.environment).toMatchObject({
       GF_SECURITY_DISABLE_INITIAL_ADMIN_CREATION: 'true',
       GF_AUTH_ANONYMOUS_ORG_ROLE: 'Viewer',
@@ -62,44 +66,49 @@ describe.each([LINUX, DESKTOP, DEMO])('%s', (file) => {
   });
 });
 
-test('on Linux everything listens on loopback, and the exporter reads its folders as their owner', () => {
-  const { exporter, prometheus, alertmanager, grafana } = services(LINUX, {
-    CLAUDE_MEM_UID: '1234',
-    CLAUDE_CONFIG_DIR: '/srv/claude',
-  });
-  const config = loadConfig({}, exporter.environment);
-  expect([config.web.listenAddress.host, grafana.environment.GF_SERVER_HTTP_ADDR]).toEqual([
-    '127.0.0.1',
-    '127.0.0.1',
-  ]);
-  expect(prometheus.command).toContain('--web.listen-address=127.0.0.1:9090');
-  expect(alertmanager.command).toEqual(
-    expect.arrayContaining(['--web.listen-address=127.0.0.1:9093', '--cluster.listen-address=']),
-  );
-  expect(config.collectors.map(({ name }) => name)).not.toContain('process');
-  expect(exporter).toMatchObject({
-    user: '1234:1000',
-    network_mode: 'host',
-    volumes: ['/home/me/.claude-mem', '/srv/claude'].map((path) => ({
-      source: path,
-      target: path,
-      read_only: true,
-    })),
-  });
-  expect(exporter.volumes.filter(({ bind }) => bind.create_host_path)).toEqual([]);
+test.each([DESKTOP, DEMO])('%s has an ordinary network, and publishes on loopback only', (file) => {
+  for (const [name, { networks, network_mode, ports }] of servers(file)) {
+    expect([networks, network_mode]).toEqual([{ default: null }, undefined]);
+    expect(ports).toMatchObject([{ host_ip: '127.0.0.1', target: PORTS[name], published: `${PORTS[name]}` }]);
+  }
 });
 
-test.each([
-  [DESKTOP, 'docker-host', [3000, 9090, 9093]],
-  [DEMO, 'loopback', [3000, 9090, 9093, 19_777]],
-])('%s publishes on loopback only, and scrapes %s', (file, targets, ports) => {
-  const { prometheus, ...others } = services(file);
-  expect(prometheus.ports).toMatchObject(ports.map((target) => ({ target, host_ip: '127.0.0.1' })));
-  expect(mountAt(prometheus, '/etc/claude-mem/targets').source).toBe(
-    join(PACKAGE_ROOT, 'deploy/targets', targets),
-  );
-  expect(new Set(Object.values(others).map((service) => service.network_mode))).toEqual(
-    new Set(['service:prometheus']),
-  );
-  expect(others.exporter?.volumes).toBeUndefined();
+test("the demo's exporter mounts nothing", () => {
+  expect(services(DEMO).exporter.volumes).toBeUndefined();
+});
+
+describe('on Linux', () => {
+  test("everything is on the host's network, and listens on loopback", () => {
+    const { exporter, prometheus, alertmanager, grafana } = services(LINUX);
+    for (const [, service] of servers(LINUX)) expect(service.network_mode).toBe('host');
+    expect(loadConfig({}, exporter.environment).web.listenAddress.host).toBe('127.0.0.1');
+    expect(grafana.environment.GF_SERVER_HTTP_ADDR).toBe('127.0.0.1');
+    expect(flagOf(prometheus, 'web.listen-address')).toBe('127.0.0.1:9090');
+    expect(flagOf(alertmanager, 'web.listen-address')).toBe('127.0.0.1:9093');
+    expect(flagOf(alertmanager, 'cluster.listen-address')).toBe('');
+  });
+
+  test('the exporter reads its folders as their owner, and never creates one', () => {
+    const { exporter } = services(LINUX, { CLAUDE_MEM_UID: '1234', CLAUDE_CONFIG_DIR: '/srv/claude' });
+    expect(exporter.user).toBe('1234:1000');
+    for (const path of ['/home/me/.claude-mem', '/srv/claude'])
+      expect(mountAt(exporter, path).source).toBe(path);
+    for (const mount of binds(exporter))
+      expect(mount).toMatchObject({ read_only: true, bind: { create_host_path: false } });
+    expect(loadConfig({}, exporter.environment).collectors.map(({ name }) => name)).not.toContain('process');
+  });
+
+  test('the exporter keeps its record in a volume', () => {
+    const { exporter } = services(LINUX);
+    expect(mountAt(exporter, join(exporter.environment.XDG_STATE_HOME, '..'))).toMatchObject({
+      type: 'volume',
+    });
+  });
+
+  test('the exporter is given the config file that the variable names', () => {
+    const file = '/home/me/mine.yml';
+    const { exporter } = services(LINUX, { CLAUDE_MEM_EXPORTER_CONFIG_FILE: file });
+    const { source } = mountAt(exporter, exporter.environment.CLAUDE_MEM_EXPORTER_CONFIG_FILE);
+    expect(source).toBe(file);
+  });
 });

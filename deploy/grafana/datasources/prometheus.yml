@@ -4,6 +4,6 @@ datasources:
     uid: prometheus
     type: prometheus
     access: proxy
-    url: http://127.0.0.1:9090
+    url: $PROMETHEUS_URL
     isDefault: true
     jsonData: { httpMethod: POST, timeInterval: 30s }

@@ -1,0 +1,2 @@
+- targets: [exporter:19777]
+  labels: { instance: this-machine }
