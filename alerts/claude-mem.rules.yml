@@ -1,5 +1,25 @@
-# Generated. To change a threshold, set it in the config file and run `claude-mem-exporter generate`.
+# Generated. To change it, edit the config file and run `claude-mem-exporter generate`.
+#
+# Each alert reads: CONDITION or (the alert itself, for as long as its machine sleeps or a figure is missing).
+# Asleep is not repaired, so the second half keeps a firing alert from resolving each night.
+# Durations come from the exporter, which counts only time awake where the files give no time.
 groups:
+  - name: claude-mem-machines
+    interval: 1m
+    rules:
+      - record: instance:claude_mem_awake
+        expr: |-
+          max by (job, instance) (claude_mem_exporter_build_info)
+          or max by (job, instance) (last_over_time(claude_mem_exporter_build_info[14d])) * 0
+      - record: instance_failure:claude_mem_status:max
+        expr: |-
+          group by (job, instance, failure) (ALERTS{alertname=~"ClaudeMem.+", alertstate="firing", severity="critical"}) * 5.2
+          or group by (job, instance, failure) (ALERTS{alertname=~"ClaudeMem.+", alertstate="firing", severity="warning"}) * 5.1
+          or group by (job, instance, failure) (ALERTS{alertname=~"ClaudeMem.+", alertstate="firing", severity="info"}) * 5
+          or max by (job, instance, failure) (claude_mem_check_status == 4)
+          or group by (job, instance, failure) (ALERTS{alertname=~"ClaudeMem.+", alertstate="pending"}) * 3
+          or max by (job, instance, failure) (claude_mem_check_status < 5 or claude_mem_check_status - 4)
+          or instance_failure:claude_mem_status:max < 5 and on (job, instance) instance:claude_mem_awake == 0
   - name: claude-mem-scope
     interval: 1m
     rules:
@@ -8,8 +28,11 @@ groups:
           max by (job, instance) (claude_mem_plugin_enabled_globally == 0)
           or (
             max by (job, instance) (ALERTS{alertname="ClaudeMemNotEnabledGlobally", alertstate="firing"})
-            unless on (job, instance) (max by (job, instance) (claude_mem_collector_success) unless on (job, instance) (claude_mem_collector_success{collector=~"scope"} == 0))
-            and on (job, instance) last_over_time(claude_mem_collector_success{collector="scope"}[7d])
+            and on (job, instance) instance:claude_mem_awake
+            unless on (job, instance) (
+              claude_mem_exporter_build_info
+              unless on (job, instance) claude_mem_collector_success{collector="scope"} == 0
+            )
           )
         for: 5m
         labels:
@@ -17,15 +40,50 @@ groups:
           failure: scope
         annotations:
           summary: claude-mem is not on for every project.
-          description: "On {{ $labels.instance }}: claude-mem is not on at user scope, so it records only the projects that turn it on. Fix: In Claude Code, run `/plugin marketplace add thedotmack/claude-mem`, then `/plugin install claude-mem` at user scope, and restart Claude Code."
+          description: "On {{ $labels.instance }}: claude-mem is not on for every project. Fix: Turn claude-mem on for every project: `claude plugin marketplace add thedotmack/claude-mem && claude plugin install claude-mem@thedotmack --scope user`"
+          since: |-
+            {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
+            {{ range printf `last_over_time(claude_mem_check_since_timestamp_seconds{%s, alert="ClaudeMemNotEnabledGlobally"}[14d])` $on | query }}{{ value . | humanizeTimestamp | printf "%.10s" }}{{ end }}
           runbook_url: http://127.0.0.1:19777/runbooks/ClaudeMemNotEnabledGlobally.html
+      - alert: ClaudeMemHooksBlocked
+        expr: |-
+          max by (job, instance, reason) (claude_mem_plugin_off_reason_info{reason=~"hooks_disabled|user_settings_invalid|launcher_missing|policy_disables_hooks|policy_disables_plugin|policy_allows_only_its_hooks|policy_bars_marketplace"})
+          or (
+            max by (job, instance, reason) (ALERTS{alertname="ClaudeMemHooksBlocked", alertstate="firing"})
+            and on (job, instance) instance:claude_mem_awake
+            unless on (job, instance) (
+              claude_mem_exporter_build_info
+              unless on (job, instance) claude_mem_collector_success{collector="scope"} == 0
+            )
+          )
+        for: 5m
+        labels:
+          severity: critical
+          failure: scope
+        annotations:
+          summary: Something keeps claude-mem's hooks from running.
+          description: |-
+            {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
+            On {{ $labels.instance }}: claude-mem's hooks do not run ({{ $labels.reason }}). Fix: {{
+              if printf `last_over_time(claude_mem_plugin_off_reason_info{%s, reason=%q, reason="hooks_disabled"}[14d])` $on $labels.reason | query }}Turn hooks back on: `perl -0pi -e 's/"disableAllHooks"\s*:\s*\Ktrue/false/g' ~/.claude/settings.json` Use your own path if it differs. {{ end }}Run `claude-mem-exporter check` there for the steps.
+          since: |-
+            {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
+            {{ range printf `last_over_time(claude_mem_check_since_timestamp_seconds{%s, alert="ClaudeMemHooksBlocked"}[14d])` $on | query }}{{ value . | humanizeTimestamp | printf "%.10s" }}{{ end }}
+          runbook_url: http://127.0.0.1:19777/runbooks/ClaudeMemHooksBlocked.html
       - alert: ClaudeMemSessionsNotCaptured
         expr: |-
-          max by (job, instance, project) ((claude_mem_sessions_missed_in_a_row{project!="(other)"} >= 3) and on (job, instance, project) ((timestamp(claude_mem_last_missed_session_timestamp_seconds) - on (job, instance, project) claude_mem_last_missed_session_timestamp_seconds) < 259200))
+          max by (job, instance, project) (
+            claude_mem_sessions_missed_in_a_row{project!="(other)"} >= 3
+            and claude_mem_missed_session_age_seconds < 259200
+            unless on (job, instance) claude_mem_capture_local == 0
+          )
           or (
             max by (job, instance, project) (ALERTS{alertname="ClaudeMemSessionsNotCaptured", alertstate="firing"})
-            unless on (job, instance) (max by (job, instance) (claude_mem_collector_success) unless on (job, instance) (claude_mem_collector_success{collector=~"sessions"} == 0))
-            and on (job, instance) last_over_time(claude_mem_collector_success{collector="sessions"}[7d])
+            and on (job, instance) instance:claude_mem_awake
+            unless on (job, instance) (
+              claude_mem_exporter_build_info
+              unless on (job, instance) claude_mem_collector_success{collector="sessions"} == 0
+            )
           )
         for: 5m
         labels:
@@ -33,18 +91,36 @@ groups:
           failure: scope
         annotations:
           summary: A project's sessions leave no trace in claude-mem.
-          description: '{{ $machine := printf "job=%q, instance=%q" $labels.job $labels.instance }}{{ $asOf := "%s" }}{{ if not (printf `min(claude_mem_collector_success{%s, collector=~"sessions"}) == 1` $machine | query) }}{{ range printf `min(last_over_time(claude_mem_collector_last_success_timestamp_seconds{%s, collector=~"sessions"}[7d]))` $machine | query }}{{ $asOf = printf "last_over_time((%%s)[10m:1m] @ %.0f)" (value .) }}{{ end }}{{ end }}On {{ $labels.instance }}: The last {{ with printf `claude_mem_sessions_missed_in_a_row{%[1]s, project=%[2]q, project!="(other)"}` $machine $labels.project | printf $asOf | query }}{{ first . | value | printf "%.0f" }}{{ else }}unknown{{ end }} sessions in {{ $labels.project }} left no trace. Fix: In Claude Code, run `/plugin marketplace add thedotmack/claude-mem`, then `/plugin install claude-mem` at user scope, and restart Claude Code. If the project is left out on purpose, add it to CLAUDE_MEM_EXCLUDED_PROJECTS.'
+          description: |-
+            {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
+            On {{ $labels.instance }}: The last {{
+              range printf `last_over_time(claude_mem_sessions_missed_in_a_row{%s, project=%q, project!="(other)"}[14d])` $on $labels.project | query }}{{
+              value . | printf "%.0f" }}{{ else }}unknown{{ end }} sessions in {{ $labels.project }} left no trace. Fix: Find what keeps the hooks out of that project. Look in its .claude/settings.json and settings.local.json for "claude-mem@thedotmack": false or disableAllHooks. If it is left out on purpose, add it to CLAUDE_MEM_EXCLUDED_PROJECTS.
+          since: |-
+            {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
+            {{ range printf `last_over_time(claude_mem_check_since_timestamp_seconds{%s, alert="ClaudeMemSessionsNotCaptured"}[14d])` $on | query }}{{ value . | humanizeTimestamp | printf "%.10s" }}{{ end }}
           runbook_url: http://127.0.0.1:19777/runbooks/ClaudeMemSessionsNotCaptured.html
   - name: claude-mem-index
     interval: 1m
     rules:
       - alert: ClaudeMemIndexEmpty
         expr: |-
-          (((sum by (job, instance, kind) (claude_mem_indexable_rows) - sum by (job, instance, kind) (claude_mem_unindexed_rows{state="recent"})) >= 20) and ((sum by (job, instance, kind) (claude_mem_indexed_rows) / (sum by (job, instance, kind) (claude_mem_indexable_rows) - sum by (job, instance, kind) (claude_mem_unindexed_rows{state="recent"}))) < 0.05))
+          sum by (job, instance, kind) (claude_mem_indexable_rows) - sum by (job, instance, kind) (claude_mem_unindexed_rows{state="recent"}) >= 20
+          and sum by (job, instance, kind) (claude_mem_indexed_rows) / (sum by (job, instance, kind) (claude_mem_indexable_rows) - sum by (job, instance, kind) (claude_mem_unindexed_rows{state="recent"})) < 0.05
+          unless (
+            sum by (job, instance, kind) (claude_mem_index_rows{state="backlog"}) > 0
+            and on (job, instance) claude_mem_backfill_rows_per_second > 0
+          )
+          unless on (job, instance) time() - claude_mem_worker_last_launch_timestamp_seconds < 300
+          unless on (job, instance) claude_mem_capture_local == 0
           or (
             max by (job, instance, kind) (ALERTS{alertname="ClaudeMemIndexEmpty", alertstate="firing"})
-            unless on (job, instance) (max by (job, instance) (claude_mem_collector_success) unless on (job, instance) (claude_mem_collector_success{collector=~"index"} == 0))
-            and on (job, instance) last_over_time(claude_mem_collector_success{collector="index"}[7d])
+            and on (job, instance) instance:claude_mem_awake
+            unless on (job, instance) (
+              claude_mem_exporter_build_info
+              unless on (job, instance) claude_mem_collector_success{collector="index"} == 0
+              unless on (job, instance) time() - claude_mem_worker_last_launch_timestamp_seconds < 300
+            )
           )
         for: 5m
         labels:
@@ -52,15 +128,64 @@ groups:
           failure: index
         annotations:
           summary: Semantic search finds almost nothing of one kind.
-          description: "{{ $machine := printf \"job=%q, instance=%q\" $labels.job $labels.instance }}{{ $asOf := \"%s\" }}{{ if not (printf `min(claude_mem_collector_success{%s, collector=~\"index\"}) == 1` $machine | query) }}{{ range printf `min(last_over_time(claude_mem_collector_last_success_timestamp_seconds{%s, collector=~\"index\"}[7d]))` $machine | query }}{{ $asOf = printf \"last_over_time((%%s)[10m:1m] @ %.0f)\" (value .) }}{{ end }}{{ end }}On {{ $labels.instance }}: {{ with printf `sum by (job, instance, kind) (claude_mem_indexed_rows{%[1]s, kind=%[2]q})` $machine $labels.kind | printf $asOf | query }}{{ first . | value | printf \"%.0f\" }}{{ else }}unknown{{ end }} of {{ with printf `sum by (job, instance, kind) (claude_mem_indexable_rows{%[1]s, kind=%[2]q}) - sum by (job, instance, kind) (claude_mem_unindexed_rows{%[1]s, kind=%[2]q, state=\"recent\"})` $machine $labels.kind | printf $asOf | query }}{{ first . | value | printf \"%.0f\" }}{{ else }}unknown{{ end }} {{ $labels.kind }} rows are in the semantic index. Fix: Upgrade first: `npx claude-mem@latest install`. If the index stays empty, run `npx claude-mem stop && rm -f ~/.claude-mem/chroma-sync-state.json && npx claude-mem start`, which deletes only backfill's watermarks. Close Claude Code first, so that no hook starts the worker midway. Stopping drops the worker's queue, so wait out any quota cooldown. If your data dir is not ~/.claude-mem, use your own."
+          description: |-
+            {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
+            On {{ $labels.instance }}: {{
+              range printf `sum(last_over_time(claude_mem_index_rows{%s, kind=%q, state="indexed"}[14d]))` $on $labels.kind | query }}{{
+              value . | printf "%.0f" | reReplaceAll `\B(\d{3})$` ",$1" | reReplaceAll `\B(\d{3},)` ",$1" }}{{ else }}unknown{{ end }} of {{
+              range printf `sum(last_over_time(claude_mem_index_rows{%s, kind=%q, state!="recent"}[14d]))` $on $labels.kind | query }}{{
+              value . | printf "%.0f" | reReplaceAll `\B(\d{3})$` ",$1" | reReplaceAll `\B(\d{3},)` ",$1" }}{{ else }}unknown{{ end }} {{ $labels.kind }} rows are in the semantic index. Fix: {{
+              if printf `last_over_time(claude_mem_index_rows{%s, kind=%q, state="stranded"}[14d]) > 0` $on $labels.kind | query }}Reset the watermarks, if rows are still stranded: `npx claude-mem stop && rm -f ~/.claude-mem/chroma-sync-state.json && npx claude-mem start` It deletes backfill's watermarks, which the worker rebuilds. Use your own path if it differs.{{ else }}Restart the worker: `npx claude-mem restart`{{ end }}
+          since: |-
+            {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
+            {{ range printf `last_over_time(claude_mem_check_since_timestamp_seconds{%s, alert="ClaudeMemIndexEmpty"}[14d])` $on | query }}{{ value . | humanizeTimestamp | printf "%.10s" }}{{ end }}
           runbook_url: http://127.0.0.1:19777/runbooks/ClaudeMemIndexEmpty.html
+      - alert: ClaudeMemIndexingDead
+        expr: |-
+          max by (job, instance) (
+            claude_mem_rows_since_last_index_write >= 20
+            and on (job, instance) (
+              claude_mem_rows_since_last_index_write_span_seconds >= 10800
+              or on (job, instance) max by (job, instance) (claude_mem_worker_dependency_degraded{dependency=~"uvx|chroma"} == 1)
+            )
+            unless time() - claude_mem_worker_last_launch_timestamp_seconds < 300
+            unless claude_mem_capture_local == 0
+          )
+          or (
+            max by (job, instance) (ALERTS{alertname="ClaudeMemIndexingDead", alertstate="firing"})
+            and on (job, instance) instance:claude_mem_awake
+            unless on (job, instance) (
+              claude_mem_exporter_build_info
+              unless on (job, instance) claude_mem_collector_success{collector=~"index|worker"} == 0
+              unless on (job, instance) time() - claude_mem_worker_last_launch_timestamp_seconds < 300
+            )
+          )
+        for: 5m
+        labels:
+          severity: critical
+          failure: index
+        annotations:
+          summary: Nothing reaches the semantic index, not even new rows.
+          description: |-
+            {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
+            On {{ $labels.instance }}: {{
+              range printf `last_over_time(claude_mem_rows_since_last_index_write{%s}[14d])` $on | query }}{{
+              value . | printf "%.0f" | reReplaceAll `\B(\d{3})$` ",$1" | reReplaceAll `\B(\d{3},)` ",$1" }}{{ else }}unknown{{ end }} rows have been stored since the last one reached the index. Fix: {{
+              if printf `last_over_time(claude_mem_worker_dependency_degraded{%s, dependency="uvx"}[14d]) == 1` $on | query }}Install uv, whose uvx runs Chroma: `npx claude-mem repair && npx claude-mem restart`{{ else }}Find why Chroma takes no writes. Search the newest file in ~/.claude-mem/logs for CHROMA, and see that `uvx --version` works. Once it does, the next worker start indexes these rows.{{ end }}
+          since: |-
+            {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
+            {{ range printf `last_over_time(claude_mem_check_since_timestamp_seconds{%s, alert="ClaudeMemIndexingDead"}[14d])` $on | query }}{{ value . | humanizeTimestamp | printf "%.10s" }}{{ end }}
+          runbook_url: http://127.0.0.1:19777/runbooks/ClaudeMemIndexingDead.html
       - alert: ClaudeMemSearchProbeFailing
         expr: |-
           max by (job, instance) (claude_mem_search_probe_success == 0)
           or (
             max by (job, instance) (ALERTS{alertname="ClaudeMemSearchProbeFailing", alertstate="firing"})
-            unless on (job, instance) (max by (job, instance) (claude_mem_collector_success) unless on (job, instance) (claude_mem_collector_success{collector=~"probe"} == 0))
-            and on (job, instance) last_over_time(claude_mem_collector_success{collector="probe"}[7d])
+            and on (job, instance) instance:claude_mem_awake
+            unless on (job, instance) (
+              claude_mem_exporter_build_info
+              unless on (job, instance) claude_mem_collector_success{collector="probe"} == 0
+            )
           )
         for: 15m
         labels:
@@ -68,18 +193,27 @@ groups:
           failure: index
         annotations:
           summary: A semantic search does not go through.
-          description: "On {{ $labels.instance }}: The worker could not complete a search of Chroma. Fix: Check that `uvx --version` works, then run `npx claude-mem restart`."
+          description: |-
+            {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
+            On {{ $labels.instance }}: The worker could not complete a search of Chroma. Fix: {{
+              if printf `last_over_time(claude_mem_worker_dependency_degraded{%s, dependency="uvx"}[14d]) == 1` $on | query }}Install uv, whose uvx runs Chroma: `npx claude-mem repair && npx claude-mem restart`{{ else }}Restart the worker: `npx claude-mem restart`{{ end }}
           runbook_url: http://127.0.0.1:19777/runbooks/ClaudeMemSearchProbeFailing.html
   - name: claude-mem-routing
     interval: 1m
     rules:
       - alert: ClaudeMemRoutingIneffective
         expr: |-
-          (((max by (job, instance) (claude_mem_routing_tier_share_ratio{tier="simple"}) < 0.1) and (sum by (job, instance) (claude_mem_routing_tier_observations_7d) >= 100)) and on (job, instance) (claude_mem_routing_expected == 1))
+          max by (job, instance) (claude_mem_routing_tier_share_ratio{tier="simple"}) < 0.1
+          and sum by (job, instance) (claude_mem_routing_tier_observations_7d) >= 100
+          and on (job, instance) claude_mem_routing_expected == 1
           or (
             max by (job, instance) (ALERTS{alertname="ClaudeMemRoutingIneffective", alertstate="firing"})
-            unless on (job, instance) (max by (job, instance) (claude_mem_collector_success) unless on (job, instance) (claude_mem_collector_success{collector=~"routing"} == 0))
-            and on (job, instance) last_over_time(claude_mem_collector_success{collector="routing"}[7d])
+            and on (job, instance) instance:claude_mem_awake
+            unless on (job, instance) (
+              claude_mem_exporter_build_info
+              unless on (job, instance) claude_mem_collector_success{collector="routing"} == 0
+              unless on (job, instance) (sum by (job, instance) (claude_mem_routing_tier_observations_7d) < 100 and on (job, instance) claude_mem_routing_expected == 1)
+            )
           )
         for: 5m
         labels:
@@ -87,18 +221,60 @@ groups:
           failure: routing
         annotations:
           summary: The cheap model is hardly ever used.
-          description: '{{ $machine := printf "job=%q, instance=%q" $labels.job $labels.instance }}{{ $asOf := "%s" }}{{ if not (printf `min(claude_mem_collector_success{%s, collector=~"routing"}) == 1` $machine | query) }}{{ range printf `min(last_over_time(claude_mem_collector_last_success_timestamp_seconds{%s, collector=~"routing"}[7d]))` $machine | query }}{{ $asOf = printf "last_over_time((%%s)[10m:1m] @ %.0f)" (value .) }}{{ end }}{{ end }}On {{ $labels.instance }}: {{ with printf `claude_mem_routing_tier_observations_7d{%[1]s, tier="simple"}` $machine | printf $asOf | query }}{{ first . | value | printf "%.0f" }}{{ else }}unknown{{ end }} of {{ with printf `sum by (job, instance) (claude_mem_routing_tier_observations_7d{%[1]s})` $machine | printf $asOf | query }}{{ first . | value | printf "%.0f" }}{{ else }}unknown{{ end }} observations ({{ with printf `max by (job, instance) (claude_mem_routing_tier_share_ratio{%[1]s, tier="simple"}) * 100` $machine | printf $asOf | query }}{{ first . | value | printf "%.1f" }}%{{ else }}unknown{{ end }}) in 7 days used the simple tier, so {{ with printf `claude_mem_routing_info{%[1]s}` $machine | printf $asOf | query }}{{ first . | label "default_model" }}{{ else }}unknown{{ end }} sets the bill. Fix: Nothing is broken: only purely read-only work is routed. In ~/.claude-mem/settings.json, set CLAUDE_MEM_MODEL to "haiku", or CLAUDE_MEM_TIER_ROUTING_ENABLED to "false". If your data dir is not ~/.claude-mem, use your own.'
+          description: |-
+            {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
+            On {{ $labels.instance }}: {{
+              range printf `last_over_time(claude_mem_routing_tier_observations_7d{%s, tier="simple"}[14d])` $on | query }}{{
+              value . | printf "%.0f" | reReplaceAll `\B(\d{3})$` ",$1" | reReplaceAll `\B(\d{3},)` ",$1" }}{{ else }}unknown{{ end }} of {{
+              range printf `sum(last_over_time(claude_mem_routing_tier_observations_7d{%s}[14d]))` $on | query }}{{
+              value . | printf "%.0f" | reReplaceAll `\B(\d{3})$` ",$1" | reReplaceAll `\B(\d{3},)` ",$1" }}{{ else }}unknown{{ end }} observations in 7 days used the cheap model. Fix: Make the cheap model the default: `perl -0pi -e 's/"CLAUDE_MEM_MODEL"\s*:\s*\K"[^"]*"/"haiku"/g' ~/.claude-mem/settings.json` Use your own path if it differs.
           runbook_url: http://127.0.0.1:19777/runbooks/ClaudeMemRoutingIneffective.html
+      - alert: ClaudeMemTokenBudgetExceeded
+        expr: |-
+          sum by (job, instance) (claude_mem_observer_tokens_7d) > 100000000
+          or (
+            max by (job, instance) (ALERTS{alertname="ClaudeMemTokenBudgetExceeded", alertstate="firing"})
+            and on (job, instance) instance:claude_mem_awake
+            unless on (job, instance) (
+              claude_mem_exporter_build_info
+              unless on (job, instance) claude_mem_collector_success{collector="tokens"} == 0
+            )
+          )
+        for: 5m
+        labels:
+          severity: info
+          failure: routing
+        annotations:
+          summary: The observer has spent more than its weekly budget.
+          description: |-
+            {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
+            On {{ $labels.instance }}: The observer spent at least {{
+              range printf `sum(last_over_time(claude_mem_observer_tokens_7d{%s}[14d]))` $on | query }}{{
+              value . | printf "%.0f" | reReplaceAll `\B(\d{3})$` ",$1" | reReplaceAll `\B(\d{3},)` ",$1" }}{{ else }}unknown{{ end }} tokens in 7 days (a lower bound); the budget is 100,000,000. Fix: Have the observer read less. `claude-mem-exporter check --verbose` names the projects that spend most. Add those that need no memory to CLAUDE_MEM_EXCLUDED_PROJECTS, or raise the budget.
+          runbook_url: http://127.0.0.1:19777/runbooks/ClaudeMemTokenBudgetExceeded.html
   - name: claude-mem-version
     interval: 1m
     rules:
       - alert: ClaudeMemVersionBehind
         expr: |-
-          max by (job, instance) (((claude_mem_version_releases_behind > 0) and on (job, instance) ((timestamp(claude_mem_version_behind_since_timestamp_seconds) - on (job, instance) claude_mem_version_behind_since_timestamp_seconds) >= 2592000)) or on (job, instance) ((claude_mem_version_releases_behind >= 10) unless on (job, instance) ((timestamp(claude_mem_version_behind_since_timestamp_seconds) - on (job, instance) claude_mem_version_behind_since_timestamp_seconds) < 1814400)))
+          max by (job, instance) (
+            (
+              claude_mem_version_releases_behind > 0
+              and time() - claude_mem_version_behind_since_timestamp_seconds >= 2592000
+            )
+            or (
+              claude_mem_version_releases_behind >= 10
+              unless time() - claude_mem_version_behind_since_timestamp_seconds < 1814400
+            )
+          )
           or (
             max by (job, instance) (ALERTS{alertname="ClaudeMemVersionBehind", alertstate="firing"})
-            unless on (job, instance) ((max by (job, instance) (claude_mem_collector_success) unless on (job, instance) (claude_mem_collector_success{collector=~"registry"} == 0)) unless on (job, instance) (claude_mem_version_latest_info unless on (job, instance) claude_mem_version_releases_behind))
-            and on (job, instance) last_over_time(claude_mem_collector_success{collector="registry"}[7d])
+            and on (job, instance) instance:claude_mem_awake
+            unless on (job, instance) (
+              claude_mem_exporter_build_info
+              unless on (job, instance) claude_mem_collector_success{collector="registry"} == 0
+              unless on (job, instance) (claude_mem_version_latest_info unless on (job, instance) claude_mem_version_releases_behind)
+            )
           )
         for: 5m
         labels:
@@ -106,15 +282,26 @@ groups:
           failure: version
         annotations:
           summary: claude-mem is well behind its latest release.
-          description: '{{ $machine := printf "job=%q, instance=%q" $labels.job $labels.instance }}{{ $asOf := "%s" }}{{ if not (printf `min(claude_mem_collector_success{%s, collector=~"registry"}) == 1` $machine | query) }}{{ range printf `min(last_over_time(claude_mem_collector_last_success_timestamp_seconds{%s, collector=~"registry"}[7d]))` $machine | query }}{{ $asOf = printf "last_over_time((%%s)[10m:1m] @ %.0f)" (value .) }}{{ end }}{{ end }}On {{ $labels.instance }}: Version {{ with printf `max by (job, instance, version) (claude_mem_version_info{%[1]s, source="running"}) or (max by (job, instance, version) (claude_mem_version_info{%[1]s, source="installed"}) unless on (job, instance) max by (job, instance) (max by (job, instance, version) (claude_mem_version_info{%[1]s, source="running"})))` $machine | printf $asOf | query }}{{ first . | label "version" }}{{ else }}unknown{{ end }} is behind {{ with printf `claude_mem_version_latest_info{%[1]s}` $machine | printf $asOf | query }}{{ first . | label "version" }}{{ else }}unknown{{ end }} (releases: {{ with printf `claude_mem_version_releases_behind{%[1]s}` $machine | printf $asOf | query }}{{ first . | value | printf "%.0f" }}{{ else }}unknown{{ end }}, days: {{ with printf `(timestamp(claude_mem_version_behind_since_timestamp_seconds{%[1]s}) - on (job, instance) claude_mem_version_behind_since_timestamp_seconds{%[1]s}) / 86400` $machine | printf $asOf | query }}{{ first . | value | printf "%.0f" }}{{ else }}unknown{{ end }}). Fix: Run `npx claude-mem@latest install`.'
+          description: |-
+            {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
+            On {{ $labels.instance }}: Releases behind the latest: {{
+              range printf `last_over_time(claude_mem_version_releases_behind{%s}[14d])` $on | query }}{{
+              value . | printf "%.0f" }}{{ else }}unknown{{ end }}. Fix: Upgrade claude-mem: `claude plugin marketplace update thedotmack && claude plugin update claude-mem@thedotmack && npx claude-mem repair && npx claude-mem restart`
+          since: |-
+            {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
+            {{ range printf `last_over_time(claude_mem_check_since_timestamp_seconds{%s, alert="ClaudeMemVersionBehind"}[14d])` $on | query }}{{ value . | humanizeTimestamp | printf "%.10s" }}{{ end }}
           runbook_url: http://127.0.0.1:19777/runbooks/ClaudeMemVersionBehind.html
       - alert: ClaudeMemVersionFaulty
         expr: |-
           max by (job, instance) (claude_mem_version_faulty == 1)
           or (
             max by (job, instance) (ALERTS{alertname="ClaudeMemVersionFaulty", alertstate="firing"})
-            unless on (job, instance) ((max by (job, instance) (claude_mem_collector_success) unless on (job, instance) (claude_mem_collector_success{collector=~"version"} == 0)) unless on (job, instance) (claude_mem_collector_success{collector="version"} unless on (job, instance) claude_mem_version_faulty))
-            and on (job, instance) last_over_time(claude_mem_collector_success{collector="version"}[7d])
+            and on (job, instance) instance:claude_mem_awake
+            unless on (job, instance) (
+              claude_mem_exporter_build_info
+              unless on (job, instance) claude_mem_collector_success{collector="version"} == 0
+              unless on (job, instance) (claude_mem_collector_success{collector="version"} unless on (job, instance) claude_mem_version_faulty)
+            )
           )
         for: 5m
         labels:
@@ -122,65 +309,91 @@ groups:
           failure: version
         annotations:
           summary: This claude-mem release is known to be broken.
-          description: '{{ $machine := printf "job=%q, instance=%q" $labels.job $labels.instance }}{{ $asOf := "%s" }}{{ if not (printf `min(claude_mem_collector_success{%s, collector=~"version"}) == 1` $machine | query) }}{{ range printf `min(last_over_time(claude_mem_collector_last_success_timestamp_seconds{%s, collector=~"version"}[7d]))` $machine | query }}{{ $asOf = printf "last_over_time((%%s)[10m:1m] @ %.0f)" (value .) }}{{ end }}{{ end }}On {{ $labels.instance }}: Version {{ with printf `max by (job, instance, version) (claude_mem_version_info{%[1]s, source="running"}) or (max by (job, instance, version) (claude_mem_version_info{%[1]s, source="installed"}) unless on (job, instance) max by (job, instance) (max by (job, instance, version) (claude_mem_version_info{%[1]s, source="running"})))` $machine | printf $asOf | query }}{{ first . | label "version" }}{{ else }}unknown{{ end }} shipped without a file it needs, and indexes no observation. Fix: Run `npx claude-mem@latest install`.'
+          description: |-
+            {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
+            On {{ $labels.instance }}: Version {{
+              range printf `last_over_time(claude_mem_version_fault_info{%s}[14d])` $on | query }}{{ label "version" . }}{{ else }}unknown{{ end }} {{
+              range printf `last_over_time(claude_mem_version_fault_info{%s}[14d])` $on | query }}{{ label "fault" . }}{{ else }}unknown{{ end }}. Fix: Upgrade claude-mem: `claude plugin marketplace update thedotmack && claude plugin update claude-mem@thedotmack && npx claude-mem repair && npx claude-mem restart`
           runbook_url: http://127.0.0.1:19777/runbooks/ClaudeMemVersionFaulty.html
   - name: claude-mem-backfill
     interval: 1m
     rules:
       - alert: ClaudeMemBackfillStalled
         expr: |-
-          (sum by (job, instance, kind) (claude_mem_unindexed_rows{state="backlog"}) >= 20)
-          and count_over_time((
-            (sum by (job, instance, kind) (claude_mem_unindexed_rows{state="backlog"}) >= 20)
-            unless (
-              max_over_time((((sum by (job, instance, kind) (claude_mem_unindexed_rows{state="backlog"}) < 20) or (sum by (job, instance, kind) (claude_mem_unindexed_rows{state="backlog"}) and on (job, instance) (sum by (job, instance) (sum by (job, instance, kind) (claude_mem_unindexed_rows{state="backlog"})) < sum by (job, instance) (sum by (job, instance, kind) (claude_mem_unindexed_rows{state="backlog"} offset 10m))))) * 0 + time())[98h:10m] @ end())
-              and last_over_time((sum by (job, instance, kind) (claude_mem_unindexed_rows{state="backlog"}) >= 20)[98h:10m] @ end())
-            ) >= time()
-          )[98h:10m]) > 12
+          sum by (job, instance, kind) (claude_mem_unindexed_rows{state="backlog"}) >= 20
+          and on (job, instance, kind) claude_mem_backlog_idle_seconds >= 7200
+          unless on (job, instance) time() - claude_mem_worker_last_launch_timestamp_seconds < 300
+          unless on (job, instance) claude_mem_capture_local == 0
           or (
             max by (job, instance, kind) (ALERTS{alertname="ClaudeMemBackfillStalled", alertstate="firing"})
-            unless on (job, instance) (max by (job, instance) (claude_mem_collector_success) unless on (job, instance) (claude_mem_collector_success{collector=~"index"} == 0))
-            and on (job, instance) last_over_time(claude_mem_collector_success{collector="index"}[7d])
+            and on (job, instance) instance:claude_mem_awake
+            unless on (job, instance) (
+              claude_mem_exporter_build_info
+              unless on (job, instance) claude_mem_collector_success{collector="index"} == 0
+              unless on (job, instance) time() - claude_mem_worker_last_launch_timestamp_seconds < 300
+            )
           )
+        for: 5m
         labels:
           severity: warning
           failure: backfill
         annotations:
           summary: Rows are waiting for a backfill that is not running.
-          description: '{{ $machine := printf "job=%q, instance=%q" $labels.job $labels.instance }}{{ $asOf := "%s" }}{{ if not (printf `min(claude_mem_collector_success{%s, collector=~"index"}) == 1` $machine | query) }}{{ range printf `min(last_over_time(claude_mem_collector_last_success_timestamp_seconds{%s, collector=~"index"}[7d]))` $machine | query }}{{ $asOf = printf "last_over_time((%%s)[10m:1m] @ %.0f)" (value .) }}{{ end }}{{ end }}On {{ $labels.instance }}: {{ with printf `sum by (job, instance, kind) (claude_mem_unindexed_rows{%[1]s, kind=%[2]q, state="backlog"})` $machine $labels.kind | printf $asOf | query }}{{ first . | value | printf "%.0f" }}{{ else }}unknown{{ end }} of {{ with printf `sum by (job, instance, kind) (claude_mem_indexable_rows{%[1]s, kind=%[2]q})` $machine $labels.kind | printf $asOf | query }}{{ first . | value | printf "%.0f" }}{{ else }}unknown{{ end }} {{ $labels.kind }} rows wait to be indexed, and the backlog is not shrinking. Fix: Backfill runs only when the worker starts: run `npx claude-mem restart`. During a quota cooldown, wait for it to end instead.'
+          description: |-
+            {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
+            On {{ $labels.instance }}: {{
+              range printf `sum(last_over_time(claude_mem_index_rows{%s, kind=%q, state="backlog"}[14d]))` $on $labels.kind | query }}{{
+              value . | printf "%.0f" | reReplaceAll `\B(\d{3})$` ",$1" | reReplaceAll `\B(\d{3},)` ",$1" }}{{ else }}unknown{{ end }} of {{
+              range printf `sum(last_over_time(claude_mem_index_rows{%s, kind=%q}[14d]))` $on $labels.kind | query }}{{
+              value . | printf "%.0f" | reReplaceAll `\B(\d{3})$` ",$1" | reReplaceAll `\B(\d{3},)` ",$1" }}{{ else }}unknown{{ end }} {{ $labels.kind }} rows wait to be indexed. Fix: Restart the worker: `npx claude-mem restart`
+          since: |-
+            {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
+            {{ range printf `last_over_time(claude_mem_check_since_timestamp_seconds{%s, alert="ClaudeMemBackfillStalled"}[14d])` $on | query }}{{ value . | humanizeTimestamp | printf "%.10s" }}{{ end }}
           runbook_url: http://127.0.0.1:19777/runbooks/ClaudeMemBackfillStalled.html
       - alert: ClaudeMemRowsStranded
         expr: |-
-          (sum by (job, instance, project) (claude_mem_unindexed_rows{state="stranded", project!="(other)"}) >= 10)
-          and count_over_time((
-            (sum by (job, instance, project) (claude_mem_unindexed_rows{state="stranded", project!="(other)"}) >= 10)
-            unless (
-              max_over_time((((sum by (job, instance, project) (claude_mem_unindexed_rows{state="stranded", project!="(other)"}) < 10) or (sum by (job, instance, project) (claude_mem_unindexed_rows{state="stranded", project!="(other)"}) and (sum by (job, instance, project) (claude_mem_unindexed_rows{state="stranded", project!="(other)"}) < sum by (job, instance, project) (claude_mem_unindexed_rows{state="stranded", project!="(other)"} offset 10m)))) * 0 + time())[5790m:10m] @ end())
-              and last_over_time((sum by (job, instance, project) (claude_mem_unindexed_rows{state="stranded", project!="(other)"}) >= 10)[5790m:10m] @ end())
-            ) >= time()
-          )[5790m:10m]) > 3
+          sum by (job, instance, project) (claude_mem_unindexed_rows{state="stranded", project!="(other)"}) >= 10
+          and on (job, instance, project) claude_mem_stranded_idle_seconds >= 1800
+          unless on (job, instance) claude_mem_capture_local == 0
           or (
             max by (job, instance, project) (ALERTS{alertname="ClaudeMemRowsStranded", alertstate="firing"})
-            unless on (job, instance) (max by (job, instance) (claude_mem_collector_success) unless on (job, instance) (claude_mem_collector_success{collector=~"index"} == 0))
-            and on (job, instance) last_over_time(claude_mem_collector_success{collector="index"}[7d])
+            and on (job, instance) instance:claude_mem_awake
+            unless on (job, instance) (
+              claude_mem_exporter_build_info
+              unless on (job, instance) claude_mem_collector_success{collector="index"} == 0
+            )
           )
+        for: 5m
         labels:
           severity: warning
           failure: backfill
         annotations:
           summary: Rows lie behind a false watermark, where no restart will index them.
-          description: "{{ $machine := printf \"job=%q, instance=%q\" $labels.job $labels.instance }}{{ $asOf := \"%s\" }}{{ if not (printf `min(claude_mem_collector_success{%s, collector=~\"index\"}) == 1` $machine | query) }}{{ range printf `min(last_over_time(claude_mem_collector_last_success_timestamp_seconds{%s, collector=~\"index\"}[7d]))` $machine | query }}{{ $asOf = printf \"last_over_time((%%s)[10m:1m] @ %.0f)\" (value .) }}{{ end }}{{ end }}On {{ $labels.instance }}: {{ with printf `sum by (job, instance, project) (claude_mem_unindexed_rows{%[1]s, project=%[2]q, state=\"stranded\", project!=\"(other)\"})` $machine $labels.project | printf $asOf | query }}{{ first . | value | printf \"%.0f\" }}{{ else }}unknown{{ end }} of {{ with printf `sum by (job, instance, project) (claude_mem_indexable_rows{%[1]s, project=%[2]q})` $machine $labels.project | printf $asOf | query }}{{ first . | value | printf \"%.0f\" }}{{ else }}unknown{{ end }} rows in {{ $labels.project }} are stranded behind the watermark. Fix: On claude-mem 13.12.2 or later (upgrade first if older), run `npx claude-mem stop && rm -f ~/.claude-mem/chroma-sync-state.json && npx claude-mem start`. That deletes only backfill's watermarks, which are rebuilt from the index. Close Claude Code first, so that no hook starts the worker midway. Stopping drops the worker's queue, so wait out any quota cooldown. If your data dir is not ~/.claude-mem, use your own."
+          description: |-
+            {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
+            On {{ $labels.instance }}: {{
+              range printf `sum(last_over_time(claude_mem_unindexed_rows{%s, project=%q, state="stranded", project!="(other)"}[14d]))` $on $labels.project | query }}{{
+              value . | printf "%.0f" | reReplaceAll `\B(\d{3})$` ",$1" | reReplaceAll `\B(\d{3},)` ",$1" }}{{ else }}unknown{{ end }} of {{
+              range printf `sum(last_over_time(claude_mem_indexable_rows{%s, project=%q}[14d]))` $on $labels.project | query }}{{
+              value . | printf "%.0f" | reReplaceAll `\B(\d{3})$` ",$1" | reReplaceAll `\B(\d{3},)` ",$1" }}{{ else }}unknown{{ end }} rows in {{ $labels.project }} are stranded behind the watermark. Fix: Reset the watermarks, if rows are still stranded: `npx claude-mem stop && rm -f ~/.claude-mem/chroma-sync-state.json && npx claude-mem start` It deletes backfill's watermarks, which the worker rebuilds. Use your own path if it differs.
+          since: |-
+            {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
+            {{ range printf `last_over_time(claude_mem_check_since_timestamp_seconds{%s, alert="ClaudeMemRowsStranded"}[14d])` $on | query }}{{ value . | humanizeTimestamp | printf "%.10s" }}{{ end }}
           runbook_url: http://127.0.0.1:19777/runbooks/ClaudeMemRowsStranded.html
   - name: claude-mem-disk
     interval: 1m
     rules:
       - alert: ClaudeMemDiskReclaimable
         expr: |-
-          (sum by (job, instance) (claude_mem_disk_reclaimable_bytes) >= 250000000)
+          sum by (job, instance) (claude_mem_disk_reclaimable_bytes) >= 250000000
           or (
             max by (job, instance) (ALERTS{alertname="ClaudeMemDiskReclaimable", alertstate="firing"})
-            unless on (job, instance) ((max by (job, instance) (claude_mem_collector_success) unless on (job, instance) (claude_mem_collector_success{collector=~"disk"} == 0)) unless (sum by (job, instance) (claude_mem_disk_reclaimable_bytes) unless sum by (job, instance) (claude_mem_disk_reclaimable_bytes{component=~"database"})))
-            and on (job, instance) last_over_time(claude_mem_collector_success{collector="disk"}[7d])
+            and on (job, instance) instance:claude_mem_awake
+            unless on (job, instance) (
+              claude_mem_exporter_build_info
+              unless on (job, instance) claude_mem_collector_success{collector="disk"} == 0
+              unless on (job, instance) (sum by (job, instance) (claude_mem_disk_reclaimable_bytes) unless (sum by (job, instance) (claude_mem_disk_reclaimable_bytes{component="database"}) and sum by (job, instance) (claude_mem_disk_reclaimable_bytes{component="plugin_cache"})))
+            )
           )
         for: 5m
         labels:
@@ -188,15 +401,24 @@ groups:
           failure: disk
         annotations:
           summary: claude-mem keeps files that nothing will read again.
-          description: "{{ $machine := printf \"job=%q, instance=%q\" $labels.job $labels.instance }}{{ $asOf := \"%s\" }}{{ if not (printf `min(claude_mem_collector_success{%s, collector=~\"disk\"}) == 1` $machine | query) }}{{ range printf `min(last_over_time(claude_mem_collector_last_success_timestamp_seconds{%s, collector=~\"disk\"}[7d]))` $machine | query }}{{ $asOf = printf \"last_over_time((%%s)[10m:1m] @ %.0f)\" (value .) }}{{ end }}{{ end }}On {{ $labels.instance }}: {{ with printf `sum by (job, instance) (claude_mem_disk_reclaimable_bytes{%[1]s})` $machine | printf $asOf | query }}{{ first . | value | humanize }}B{{ else }}unknown{{ end }} of {{ with printf `sum by (job, instance) (claude_mem_disk_bytes{%[1]s} or on (job, instance, component) claude_mem_external_disk_bytes{%[1]s})` $machine | printf $asOf | query }}{{ first . | value | humanize }}B{{ else }}unknown{{ end }} is dead weight: old logs {{ with printf `sum by (job, instance) (claude_mem_disk_reclaimable_bytes{%[1]s, component=~\"logs\"})` $machine | printf $asOf | query }}{{ first . | value | humanize }}B{{ else }}unknown{{ end }}, migration copies {{ with printf `sum by (job, instance) (claude_mem_disk_reclaimable_bytes{%[1]s, component=~\"backups\"})` $machine | printf $asOf | query }}{{ first . | value | humanize }}B{{ else }}unknown{{ end }}, the rest {{ with printf `sum by (job, instance) (claude_mem_disk_reclaimable_bytes{%[1]s, component=~\"database|plugin_cache|observer_transcripts\"})` $machine | printf $asOf | query }}{{ first . | value | humanize }}B{{ else }}unknown{{ end }}. Fix: `find ~/.claude-mem/logs/ -name '*.log' -mtime +29 -delete` deletes the old logs. `find ~/.claude-mem/ -maxdepth 2 -type f \\( -name 'claude-mem.db.bak-*' -o -name 'claude-mem-pre-*' \\) -mtime +13 -delete` deletes the old migration copies. The runbook covers the rest. If your data dir is not ~/.claude-mem, use your own."
+          description: |-
+            {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
+            On {{ $labels.instance }}: {{
+              range printf `sum(last_over_time(claude_mem_disk_reclaimable_bytes{%s}[14d]))` $on | query }}{{
+              value . | humanize }}B{{ else }}unknown{{ end }} is dead weight. Fix: {{
+              if printf `last_over_time(claude_mem_disk_reclaimable_bytes{%s, component="logs"}[14d]) >= 62500000` $on | query }}Delete the old logs: `find ~/.claude-mem/logs/ -maxdepth 1 -name '*.log' -mtime +29 -delete` It deletes logs over 30 days old. Use your own path if it differs. {{ end }}Run `claude-mem-exporter check` there for the steps.
           runbook_url: http://127.0.0.1:19777/runbooks/ClaudeMemDiskReclaimable.html
       - alert: ClaudeMemIndexBloated
         expr: |-
-          ((max by (job, instance) (claude_mem_disk_bytes{component="index"}) > 2000000000) and ((max by (job, instance) (claude_mem_disk_bytes{component="index"}) / max by (job, instance) (claude_mem_disk_bytes{component="database"})) > 20))
+          max by (job, instance) (claude_mem_disk_bytes{component="index"}) > 2000000000
+          and max by (job, instance) (claude_mem_disk_bytes{component="index"}) > max by (job, instance) (claude_mem_disk_bytes{component="database"}) * 20
           or (
             max by (job, instance) (ALERTS{alertname="ClaudeMemIndexBloated", alertstate="firing"})
-            unless on (job, instance) (max by (job, instance) (claude_mem_collector_success) unless on (job, instance) (claude_mem_collector_success{collector=~"disk"} == 0))
-            and on (job, instance) last_over_time(claude_mem_collector_success{collector="disk"}[7d])
+            and on (job, instance) instance:claude_mem_awake
+            unless on (job, instance) (
+              claude_mem_exporter_build_info
+              unless on (job, instance) claude_mem_collector_success{collector="disk"} == 0
+            )
           )
         for: 5m
         labels:
@@ -204,15 +426,95 @@ groups:
           failure: disk
         annotations:
           summary: The index is far larger than its content explains.
-          description: "{{ $machine := printf \"job=%q, instance=%q\" $labels.job $labels.instance }}{{ $asOf := \"%s\" }}{{ if not (printf `min(claude_mem_collector_success{%s, collector=~\"disk\"}) == 1` $machine | query) }}{{ range printf `min(last_over_time(claude_mem_collector_last_success_timestamp_seconds{%s, collector=~\"disk\"}[7d]))` $machine | query }}{{ $asOf = printf \"last_over_time((%%s)[10m:1m] @ %.0f)\" (value .) }}{{ end }}{{ end }}On {{ $labels.instance }}: The index takes {{ with printf `max by (job, instance) (claude_mem_disk_bytes{%[1]s, component=\"index\"})` $machine | printf $asOf | query }}{{ first . | value | humanize }}B{{ else }}unknown{{ end }} beside a database of {{ with printf `max by (job, instance) (claude_mem_disk_bytes{%[1]s, component=\"database\"})` $machine | printf $asOf | query }}{{ first . | value | humanize }}B{{ else }}unknown{{ end }}; 4 or 5 times is usual. Fix: Run `npx claude-mem@latest install`, then `npx claude-mem stop && rm -rf ~/.claude-mem/chroma ~/.claude-mem/chroma-sync-state.json && npx claude-mem start`. That deletes the index, which backfill rebuilds from the database at about 215 observations a minute. Close Claude Code first, so that no hook starts the worker midway. Stopping drops the worker's queue, so wait out any quota cooldown. If your data dir is not ~/.claude-mem, use your own."
+          description: |-
+            {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
+            On {{ $labels.instance }}: The index takes {{
+              range printf `max(last_over_time(claude_mem_disk_bytes{%s, component="index"}[14d]))` $on | query }}{{
+              value . | humanize }}B{{ else }}unknown{{ end }} beside a database of {{
+              range printf `max(last_over_time(claude_mem_disk_bytes{%s, component="database"}[14d]))` $on | query }}{{
+              value . | humanize }}B{{ else }}unknown{{ end }}; 4 or 5 times is usual. Fix: Rebuild the index: `npx claude-mem stop && find ~/.claude-mem/chroma/ -mindepth 1 -delete && rm -f ~/.claude-mem/chroma-sync-state.json && npx claude-mem start` It deletes the index and its watermarks, which backfill rebuilds from the database. Use your own path if it differs.
           runbook_url: http://127.0.0.1:19777/runbooks/ClaudeMemIndexBloated.html
+      - alert: ClaudeMemDatabaseBloated
+        expr: |-
+          sum by (job, instance) (claude_mem_database_excess_bytes) >= 250000000
+          or (
+            max by (job, instance) (ALERTS{alertname="ClaudeMemDatabaseBloated", alertstate="firing"})
+            and on (job, instance) instance:claude_mem_awake
+            unless on (job, instance) (
+              claude_mem_exporter_build_info
+              unless on (job, instance) claude_mem_collector_success{collector="excess"} == 0
+            )
+          )
+        for: 5m
+        labels:
+          severity: warning
+          failure: disk
+        annotations:
+          summary: The database is far larger than its memories explain.
+          description: |-
+            {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
+            On {{ $labels.instance }}: {{
+              range printf `sum(last_over_time(claude_mem_database_excess_bytes{%s}[14d]))` $on | query }}{{
+              value . | humanize }}B{{ else }}unknown{{ end }} of the database is no memory. Fix: Run `claude-mem-exporter check` there for the steps.
+          runbook_url: http://127.0.0.1:19777/runbooks/ClaudeMemDatabaseBloated.html
+      - alert: ClaudeMemObserverTranscriptsLarge
+        expr: |-
+          max by (job, instance) (claude_mem_external_disk_bytes{component="observer_transcripts"}) - sum by (job, instance) (claude_mem_disk_reclaimable_bytes{component="observer_transcripts"}) >= 500000000
+          or (
+            max by (job, instance) (ALERTS{alertname="ClaudeMemObserverTranscriptsLarge", alertstate="firing"})
+            and on (job, instance) instance:claude_mem_awake
+            unless on (job, instance) (
+              claude_mem_exporter_build_info
+              unless on (job, instance) claude_mem_collector_success{collector="disk"} == 0
+            )
+          )
+        for: 5m
+        labels:
+          severity: warning
+          failure: disk
+        annotations:
+          summary: The observer's own transcripts take much space.
+          description: |-
+            {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
+            On {{ $labels.instance }}: The observer's transcripts take {{
+              range printf `max(last_over_time(claude_mem_external_disk_bytes{%s, component="observer_transcripts"}[14d]))` $on | query }}{{
+              value . | humanize }}B{{ else }}unknown{{ end }}. Fix: Run `claude-mem-exporter check` there for the steps.
+          runbook_url: http://127.0.0.1:19777/runbooks/ClaudeMemObserverTranscriptsLarge.html
+      - alert: ClaudeMemUvLeftovers
+        expr: |-
+          max by (job, instance) (claude_mem_uv_leftover_folders >= 25)
+          or (
+            max by (job, instance) (ALERTS{alertname="ClaudeMemUvLeftovers", alertstate="firing"})
+            and on (job, instance) instance:claude_mem_awake
+            unless on (job, instance) (
+              claude_mem_exporter_build_info
+              unless on (job, instance) claude_mem_collector_success{collector="uv"} == 0
+            )
+          )
+        for: 5m
+        labels:
+          severity: info
+          failure: disk
+        annotations:
+          summary: uv has left many temporary folders behind.
+          description: |-
+            {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
+            On {{ $labels.instance }}: uv's cache holds {{
+              range printf `last_over_time(claude_mem_uv_leftover_folders{%s}[14d])` $on | query }}{{
+              value . | printf "%.0f" | reReplaceAll `\B(\d{3})$` ",$1" | reReplaceAll `\B(\d{3},)` ",$1" }}{{ else }}unknown{{ end }} leftover folders, each up to a Python environment in size. Fix: Run `claude-mem-exporter check` there for the steps.
+          runbook_url: http://127.0.0.1:19777/runbooks/ClaudeMemUvLeftovers.html
       - alert: ClaudeMemDiskFilling
         expr: |-
-          max by (job, instance) (((sum by (job, instance) (claude_mem_disk_bytes or on (job, instance, component) claude_mem_external_disk_bytes) - min_over_time(sum by (job, instance) (claude_mem_disk_bytes or on (job, instance, component) claude_mem_external_disk_bytes)[1d:10m])) >= 1000000000) and on (job, instance) (claude_mem_filesystem_avail_bytes < on (job, instance) ((sum by (job, instance) (claude_mem_disk_bytes or on (job, instance, component) claude_mem_external_disk_bytes) - min_over_time(sum by (job, instance) (claude_mem_disk_bytes or on (job, instance, component) claude_mem_external_disk_bytes)[1d:10m])) * 3)))
+          max by (job, instance) (claude_mem_disk_growth_bytes{window="1d"}) >= 1000000000
+          and on (job, instance) claude_mem_filesystem_avail_bytes < on (job, instance) max by (job, instance) (claude_mem_disk_growth_bytes{window="1d"}) * 3
           or (
             max by (job, instance) (ALERTS{alertname="ClaudeMemDiskFilling", alertstate="firing"})
-            unless on (job, instance) (((max by (job, instance) (claude_mem_collector_success) unless on (job, instance) (claude_mem_collector_success{collector=~"disk"} == 0)) unless (((sum by (job, instance) (claude_mem_disk_bytes or on (job, instance, component) claude_mem_external_disk_bytes) >= 1000000000) and on (job, instance) (claude_mem_filesystem_avail_bytes < on (job, instance) (sum by (job, instance) (claude_mem_disk_bytes or on (job, instance, component) claude_mem_external_disk_bytes) * 3))) unless on (job, instance) (sum by (job, instance) (claude_mem_disk_bytes or on (job, instance, component) claude_mem_external_disk_bytes) - min_over_time(sum by (job, instance) (claude_mem_disk_bytes or on (job, instance, component) claude_mem_external_disk_bytes)[1d:10m])))) unless on (job, instance) (((sum by (job, instance) (claude_mem_disk_bytes or on (job, instance, component) claude_mem_external_disk_bytes) - min_over_time(sum by (job, instance) (claude_mem_disk_bytes or on (job, instance, component) claude_mem_external_disk_bytes)[6d:10m])) >= 1000000000) and on (job, instance) (claude_mem_filesystem_avail_bytes < on (job, instance) ((sum by (job, instance) (claude_mem_disk_bytes or on (job, instance, component) claude_mem_external_disk_bytes) - min_over_time(sum by (job, instance) (claude_mem_disk_bytes or on (job, instance, component) claude_mem_external_disk_bytes)[6d:10m])) * 3))))
-            and on (job, instance) last_over_time(claude_mem_collector_success{collector="disk"}[7d])
+            and on (job, instance) instance:claude_mem_awake
+            unless on (job, instance) (
+              claude_mem_exporter_build_info
+              unless on (job, instance) claude_mem_collector_success{collector="disk"} == 0
+              unless on (job, instance) (sum by (job, instance) (claude_mem_disk_bytes) >= 1000000000 and on (job, instance) claude_mem_filesystem_avail_bytes < on (job, instance) sum by (job, instance) (claude_mem_disk_bytes) * 3 unless max by (job, instance) (claude_mem_disk_growth_bytes{window="1d"}))
+            )
           )
         for: 5m
         labels:
@@ -220,40 +522,151 @@ groups:
           failure: disk
         annotations:
           summary: claude-mem is about to fill the disk.
-          description: '{{ $machine := printf "job=%q, instance=%q" $labels.job $labels.instance }}{{ $asOf := "%s" }}{{ if not (printf `min(claude_mem_collector_success{%s, collector=~"disk"}) == 1` $machine | query) }}{{ range printf `min(last_over_time(claude_mem_collector_last_success_timestamp_seconds{%s, collector=~"disk"}[7d]))` $machine | query }}{{ $asOf = printf "last_over_time((%%s)[10m:1m] @ %.0f)" (value .) }}{{ end }}{{ end }}On {{ $labels.instance }}: claude-mem grew by {{ with printf `sum by (job, instance) (claude_mem_disk_bytes{%[1]s} or on (job, instance, component) claude_mem_external_disk_bytes{%[1]s}) - min_over_time(sum by (job, instance) (claude_mem_disk_bytes{%[1]s} or on (job, instance, component) claude_mem_external_disk_bytes{%[1]s})[1d:10m])` $machine | printf $asOf | query }}{{ first . | value | humanize }}B{{ else }}unknown{{ end }} in 1 day, and {{ with printf `claude_mem_filesystem_avail_bytes{%[1]s}` $machine | printf $asOf | query }}{{ first . | value | humanize }}B{{ else }}unknown{{ end }} is free. Fix: Stop the growth with `npx claude-mem stop`, find it with `du -sh ~/.claude-mem/*`, free some space, then run `npx claude-mem@latest install`. If your data dir is not ~/.claude-mem, use your own.'
+          description: |-
+            {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
+            On {{ $labels.instance }}: claude-mem grew by {{
+              range printf `max(last_over_time(claude_mem_disk_growth_bytes{%s, window="1d"}[14d]))` $on | query }}{{
+              value . | humanize }}B{{ else }}unknown{{ end }} in 1 day, and {{
+              range printf `last_over_time(claude_mem_filesystem_avail_bytes{%s}[14d])` $on | query }}{{
+              value . | humanize }}B{{ else }}unknown{{ end }} is free. Fix: Stop the growth, and free some space. Close Claude Code and run `npx claude-mem stop`. `du -sh ~/.claude-mem/*` shows what grew; a log can be deleted with no loss of memory.
           runbook_url: http://127.0.0.1:19777/runbooks/ClaudeMemDiskFilling.html
   - name: claude-mem-capture
     interval: 1m
     rules:
       - alert: ClaudeMemCaptureStalled
         expr: |-
-          max by (job, instance) ((claude_mem_prompts_since_last_observation >= 50) or on (job, instance) ((claude_mem_unanswered_prompts >= 10) and on (job, instance) (claude_mem_unanswered_sessions >= 3)))
-          and count_over_time((
-            max by (job, instance) ((claude_mem_prompts_since_last_observation >= 50) or on (job, instance) ((claude_mem_unanswered_prompts >= 10) and on (job, instance) (claude_mem_unanswered_sessions >= 3)))
-            unless (
-              max_over_time((max by (job, instance) (claude_mem_prompts_since_last_observation unless on (job, instance) ((claude_mem_prompts_since_last_observation >= 50) or on (job, instance) ((claude_mem_unanswered_prompts >= 10) and on (job, instance) (claude_mem_unanswered_sessions >= 3)))) * 0 + time())[97h:10m] @ end())
-              and last_over_time(max by (job, instance) ((claude_mem_prompts_since_last_observation >= 50) or on (job, instance) ((claude_mem_unanswered_prompts >= 10) and on (job, instance) (claude_mem_unanswered_sessions >= 3)))[97h:10m] @ end())
-            ) >= time()
-          )[97h:10m]) > 6
+          max by (job, instance) (
+            (
+              claude_mem_prompts_since_last_observation >= 50
+              or (
+                (
+                  claude_mem_unanswered_prompts >= 10
+                  and claude_mem_unanswered_sessions >= 3
+                )
+                or (
+                  claude_mem_unanswered_prompts >= 10
+                  unless on (job, instance) claude_mem_last_stored_timestamp_seconds{kind=~"observation|summary"}
+                )
+              )
+            )
+            and (
+              (
+                time() - claude_mem_first_prompt_since_last_observation_timestamp_seconds
+                and claude_mem_prompts_since_last_observation >= 50
+              )
+              or time() - claude_mem_first_unanswered_prompt_timestamp_seconds
+            ) >= 3600
+            unless claude_mem_capture_local == 0
+          )
           or (
             max by (job, instance) (ALERTS{alertname="ClaudeMemCaptureStalled", alertstate="firing"})
-            unless on (job, instance) (max by (job, instance) (claude_mem_collector_success) unless on (job, instance) (claude_mem_collector_success{collector=~"capture"} == 0))
-            and on (job, instance) last_over_time(claude_mem_collector_success{collector="capture"}[7d])
+            and on (job, instance) instance:claude_mem_awake
+            unless on (job, instance) (
+              claude_mem_exporter_build_info
+              unless on (job, instance) claude_mem_collector_success{collector=~"store|capture"} == 0
+            )
           )
+        for: 5m
         labels:
           severity: critical
           failure: capture
         annotations:
           summary: Prompts keep arriving, and nothing is remembered.
-          description: "{{ $machine := printf \"job=%q, instance=%q\" $labels.job $labels.instance }}{{ $asOf := \"%s\" }}{{ if not (printf `min(claude_mem_collector_success{%s, collector=~\"capture\"}) == 1` $machine | query) }}{{ range printf `min(last_over_time(claude_mem_collector_last_success_timestamp_seconds{%s, collector=~\"capture\"}[7d]))` $machine | query }}{{ $asOf = printf \"last_over_time((%%s)[10m:1m] @ %.0f)\" (value .) }}{{ end }}{{ end }}On {{ $labels.instance }}: {{ with printf `claude_mem_prompts_since_last_observation{%[1]s}` $machine | printf $asOf | query }}{{ first . | value | printf \"%.0f\" }}{{ else }}unknown{{ end }} prompts in {{ with printf `claude_mem_sessions_since_last_observation{%[1]s}` $machine | printf $asOf | query }}{{ first . | value | printf \"%.0f\" }}{{ else }}unknown{{ end }} sessions have come since the last observation. Fix: Most often the observer's login has expired: run `claude`, then `/login`, or renew the provider's key. If the quota is spent, leave the worker running: it resumes after its cooldown."
+          description: |-
+            {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
+            On {{ $labels.instance }}: {{
+              range printf `last_over_time(claude_mem_prompts_since_last_observation{%s}[14d])` $on | query }}{{
+              value . | printf "%.0f" | reReplaceAll `\B(\d{3})$` ",$1" | reReplaceAll `\B(\d{3},)` ",$1" }}{{ else }}unknown{{ end }} prompts have come with no observation. Fix: {{
+              if printf `last_over_time(claude_mem_routing_info{%s, provider!="claude"}[14d])` $on | query }}Renew the provider's key. Check the key, the credit and the model's name for the provider in ~/.claude-mem/settings.json.{{ else }}Renew the observer's login. Run `claude`, then `/login`. If ~/.claude-mem/.env holds an API key, it is that key or its credit.{{ end }}
+          since: |-
+            {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
+            {{ range printf `last_over_time(claude_mem_check_since_timestamp_seconds{%s, alert="ClaudeMemCaptureStalled"}[14d])` $on | query }}{{ value . | humanizeTimestamp | printf "%.10s" }}{{ end }}
           runbook_url: http://127.0.0.1:19777/runbooks/ClaudeMemCaptureStalled.html
+      - alert: ClaudeMemClaudeNotFound
+        expr: |-
+          max by (job, instance) (
+            claude_mem_prompts_since_last_observation > 0
+            and on (job, instance) claude_mem_worker_dependency_degraded{dependency="claude_cli"} == 1
+            unless on (job, instance) claude_mem_routing_info{provider!="claude"}
+          )
+          or (
+            max by (job, instance) (ALERTS{alertname="ClaudeMemClaudeNotFound", alertstate="firing"})
+            and on (job, instance) instance:claude_mem_awake
+            unless on (job, instance) (
+              claude_mem_exporter_build_info
+              unless on (job, instance) claude_mem_collector_success{collector=~"routing|worker|capture"} == 0
+            )
+          )
+        for: 5m
+        labels:
+          severity: critical
+          failure: capture
+        annotations:
+          summary: The worker cannot find the claude program.
+          description: "On {{ $labels.instance }}: The worker cannot find `claude`, on its PATH or at CLAUDE_CODE_PATH, so nothing is observed. Fix: Tell the worker where claude is: `node -e 'const [f,p]=process.argv.slice(1),s=JSON.parse(fs.readFileSync(f,\"utf8\").trim());assert(p,\"claude is not on PATH\");(s.env??s).CLAUDE_CODE_PATH=p;fs.writeFileSync(f,JSON.stringify(s,null,2))' ~/.claude-mem/settings.json \"$(sh -c 'command -v claude')\" && npx claude-mem restart` Use your own path if it differs."
+          since: |-
+            {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
+            {{ range printf `last_over_time(claude_mem_check_since_timestamp_seconds{%s, alert="ClaudeMemClaudeNotFound"}[14d])` $on | query }}{{ value . | humanizeTimestamp | printf "%.10s" }}{{ end }}
+          runbook_url: http://127.0.0.1:19777/runbooks/ClaudeMemClaudeNotFound.html
+      - alert: ClaudeMemQuotaCooldown
+        expr: |-
+          max by (job, instance) (time() - claude_mem_quota_wait_end_timestamp_seconds < 0)
+          or (
+            max by (job, instance) (ALERTS{alertname="ClaudeMemQuotaCooldown", alertstate="firing"})
+            and on (job, instance) instance:claude_mem_awake
+            unless on (job, instance) (
+              claude_mem_exporter_build_info
+              unless on (job, instance) claude_mem_collector_success{collector="quota"} == 0
+            )
+          )
+        for: 5m
+        labels:
+          severity: warning
+          failure: capture
+        annotations:
+          summary: The observer waits for quota.
+          description: |-
+            {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
+            On {{ $labels.instance }}: The quota is spent, and the observer is in a cooldown until {{
+              range printf `last_over_time(claude_mem_quota_wait_end_timestamp_seconds{%s}[14d])` $on | query }}{{
+              value . | humanizeTimestamp | printf "%.16s" }} UTC{{ else }}unknown{{ end }}. Fix: Wait for the quota. Leave the worker running: it tries again by itself with the first tool call.
+          runbook_url: http://127.0.0.1:19777/runbooks/ClaudeMemQuotaCooldown.html
+      - alert: ClaudeMemCooldownStale
+        expr: |-
+          max by (job, instance) (claude_mem_quota_cooldown_stale_timestamp_seconds > 0)
+          or (
+            max by (job, instance) (ALERTS{alertname="ClaudeMemCooldownStale", alertstate="firing"})
+            and on (job, instance) instance:claude_mem_awake
+            unless on (job, instance) (
+              claude_mem_exporter_build_info
+              unless on (job, instance) claude_mem_collector_success{collector="quota"} == 0
+            )
+          )
+        for: 5m
+        labels:
+          severity: critical
+          failure: capture
+        annotations:
+          summary: A quota cooldown has outlived its window.
+          description: "On {{ $labels.instance }}: The quota is back, and the worker still renews its cooldown. Fix: Restart the worker, so that it forgets the old quota window: `npx claude-mem restart`"
+          since: |-
+            {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
+            {{ range printf `last_over_time(claude_mem_check_since_timestamp_seconds{%s, alert="ClaudeMemCooldownStale"}[14d])` $on | query }}{{ value . | humanizeTimestamp | printf "%.10s" }}{{ end }}
+          runbook_url: http://127.0.0.1:19777/runbooks/ClaudeMemCooldownStale.html
       - alert: ClaudeMemObserverFailing
         expr: |-
-          max by (job, instance) (((claude_mem_observer_consecutive_failures >= 3) and on (job, instance) ((timestamp(claude_mem_observer_last_failure_timestamp_seconds) - on (job, instance) claude_mem_observer_last_failure_timestamp_seconds) < 7200)) unless on (job, instance) (claude_mem_observer_last_success_timestamp_seconds >= on (job, instance) claude_mem_observer_last_failure_timestamp_seconds))
+          max by (job, instance) (
+            claude_mem_observer_consecutive_failures >= 3
+            and claude_mem_observer_failure_age_seconds < 7200
+            unless claude_mem_observer_last_success_timestamp_seconds >= claude_mem_observer_last_failure_timestamp_seconds
+          )
           or (
             max by (job, instance) (ALERTS{alertname="ClaudeMemObserverFailing", alertstate="firing"})
-            unless on (job, instance) (max by (job, instance) (claude_mem_collector_success) unless on (job, instance) (claude_mem_collector_success{collector=~"capture"} == 0))
-            and on (job, instance) last_over_time(claude_mem_collector_success{collector="capture"}[7d])
+            and on (job, instance) instance:claude_mem_awake
+            unless on (job, instance) (
+              claude_mem_exporter_build_info
+              unless on (job, instance) claude_mem_collector_success{collector="observer"} == 0
+            )
           )
         for: 5m
         labels:
@@ -261,15 +674,112 @@ groups:
           failure: capture
         annotations:
           summary: The observer's calls to its model fail.
-          description: "{{ $machine := printf \"job=%q, instance=%q\" $labels.job $labels.instance }}{{ $asOf := \"%s\" }}{{ if not (printf `min(claude_mem_collector_success{%s, collector=~\"capture\"}) == 1` $machine | query) }}{{ range printf `min(last_over_time(claude_mem_collector_last_success_timestamp_seconds{%s, collector=~\"capture\"}[7d]))` $machine | query }}{{ $asOf = printf \"last_over_time((%%s)[10m:1m] @ %.0f)\" (value .) }}{{ end }}{{ end }}On {{ $labels.instance }}: The observer's last {{ with printf `claude_mem_observer_consecutive_failures{%[1]s}` $machine | printf $asOf | query }}{{ first . | value | printf \"%.0f\" }}{{ else }}unknown{{ end }} calls failed. Fix: Read lastErrorMessage in ~/.claude-mem/observer-health.json. Most often the observer's login has expired: run `claude`, then `/login`, or renew the provider's key. If the quota is spent, leave the worker running: it resumes after its cooldown. If your data dir is not ~/.claude-mem, use your own."
+          description: |-
+            {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
+            On {{ $labels.instance }}: The observer's last {{
+              range printf `last_over_time(claude_mem_observer_consecutive_failures{%s}[14d])` $on | query }}{{
+              value . | printf "%.0f" | reReplaceAll `\B(\d{3})$` ",$1" | reReplaceAll `\B(\d{3},)` ",$1" }}{{ else }}unknown{{ end }} calls failed. Fix: {{
+              if printf `last_over_time(claude_mem_routing_info{%s, provider!="claude"}[14d])` $on | query }}Renew the provider's key. Check the key, the credit and the model's name for the provider in ~/.claude-mem/settings.json.{{ else }}Renew the observer's login. Run `claude`, then `/login`. If ~/.claude-mem/.env holds an API key, it is that key or its credit.{{ end }}
+          since: |-
+            {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
+            {{ range printf `last_over_time(claude_mem_check_since_timestamp_seconds{%s, alert="ClaudeMemObserverFailing"}[14d])` $on | query }}{{ value . | humanizeTimestamp | printf "%.10s" }}{{ end }}
           runbook_url: http://127.0.0.1:19777/runbooks/ClaudeMemObserverFailing.html
+      - alert: ClaudeMemHooksLoseInput
+        expr: |-
+          max by (job, instance) (
+            claude_mem_hook_input_loss_age_seconds < 86400
+            unless on (job, instance) claude_mem_last_stored_timestamp_seconds{kind="prompt"} > on (job, instance) group_left () claude_mem_hook_input_lost_timestamp_seconds
+            unless claude_mem_capture_local == 0
+          )
+          or (
+            max by (job, instance) (ALERTS{alertname="ClaudeMemHooksLoseInput", alertstate="firing"})
+            and on (job, instance) instance:claude_mem_awake
+            unless on (job, instance) (
+              claude_mem_exporter_build_info
+              unless on (job, instance) claude_mem_collector_success{collector=~"store|hooks"} == 0
+            )
+          )
+        for: 5m
+        labels:
+          severity: warning
+          failure: capture
+        annotations:
+          summary: claude-mem's hooks get no input from Claude Code.
+          description: |-
+            {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
+            On {{ $labels.instance }}: A hook got no input at {{
+              range printf `last_over_time(claude_mem_hook_input_lost_timestamp_seconds{%s}[14d])` $on | query }}{{
+              value . | humanizeTimestamp | printf "%.16s" }} UTC{{ else }}unknown{{ end }}, and no prompt has been stored since. Fix: Get input to the hooks again. Update Claude Code and claude-mem, and open a new terminal. ~/.claude-mem/CAPTURE_BROKEN names the hook and the shell that lost it.
+          runbook_url: http://127.0.0.1:19777/runbooks/ClaudeMemHooksLoseInput.html
+      - alert: ClaudeMemSessionStalled
+        expr: |-
+          max by (job, instance) (claude_mem_stalled_session_prompts >= 20)
+          or (
+            max by (job, instance) (ALERTS{alertname="ClaudeMemSessionStalled", alertstate="firing"})
+            and on (job, instance) instance:claude_mem_awake
+            unless on (job, instance) (
+              claude_mem_exporter_build_info
+              unless on (job, instance) claude_mem_collector_success{collector="capture"} == 0
+            )
+          )
+        for: 5m
+        labels:
+          severity: warning
+          failure: capture
+        annotations:
+          summary: One session stores only its prompts, while others work.
+          description: |-
+            {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
+            On {{ $labels.instance }}: One session has stored {{
+              range printf `last_over_time(claude_mem_stalled_session_prompts{%s}[14d])` $on | query }}{{
+              value . | printf "%.0f" | reReplaceAll `\B(\d{3})$` ",$1" | reReplaceAll `\B(\d{3},)` ",$1" }}{{ else }}unknown{{ end }} prompts and nothing else, while other sessions work. Fix: Start the stalled session anew. Run `/clear` in your longest-running Claude Code window, which gives it a new observer.
+          since: |-
+            {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
+            {{ range printf `last_over_time(claude_mem_check_since_timestamp_seconds{%s, alert="ClaudeMemSessionStalled"}[14d])` $on | query }}{{ value . | humanizeTimestamp | printf "%.10s" }}{{ end }}
+          runbook_url: http://127.0.0.1:19777/runbooks/ClaudeMemSessionStalled.html
+      - alert: ClaudeMemSummariesMissing
+        expr: |-
+          max by (job, instance) (
+            claude_mem_sessions_since_last_summary >= 3
+            and claude_mem_observations_since_last_summary >= 20
+            and time() - claude_mem_first_observation_since_last_summary_timestamp_seconds >= 3600
+          )
+          or (
+            max by (job, instance) (ALERTS{alertname="ClaudeMemSummariesMissing", alertstate="firing"})
+            and on (job, instance) instance:claude_mem_awake
+            unless on (job, instance) (
+              claude_mem_exporter_build_info
+              unless on (job, instance) claude_mem_collector_success{collector="capture"} == 0
+            )
+          )
+        for: 5m
+        labels:
+          severity: warning
+          failure: capture
+        annotations:
+          summary: Observations are stored, and summaries are not.
+          description: |-
+            {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
+            On {{ $labels.instance }}: {{
+              range printf `last_over_time(claude_mem_sessions_since_last_summary{%s}[14d])` $on | query }}{{
+              value . | printf "%.0f" | reReplaceAll `\B(\d{3})$` ",$1" | reReplaceAll `\B(\d{3},)` ",$1" }}{{ else }}unknown{{ end }} sessions have come with observations and no summary. Fix: Find why no summary is stored. Search the newest file in ~/.claude-mem/logs for "summar". If CLAUDE_MEM_TIER_SUMMARY_MODEL is set, check that the provider has that model.
+          since: |-
+            {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
+            {{ range printf `last_over_time(claude_mem_check_since_timestamp_seconds{%s, alert="ClaudeMemSummariesMissing"}[14d])` $on | query }}{{ value . | humanizeTimestamp | printf "%.10s" }}{{ end }}
+          runbook_url: http://127.0.0.1:19777/runbooks/ClaudeMemSummariesMissing.html
       - alert: ClaudeMemFullTextGap
         expr: |-
-          max by (job, instance, kind) ((claude_mem_fulltext_missing_rows and on (job, instance) (sum by (job, instance) (claude_mem_fulltext_missing_rows) >= 5)) > 0)
+          max by (job, instance, kind) (
+            claude_mem_fulltext_missing_rows > 0
+            and on (job, instance) sum by (job, instance) (claude_mem_fulltext_missing_rows) >= 5
+          )
           or (
             max by (job, instance, kind) (ALERTS{alertname="ClaudeMemFullTextGap", alertstate="firing"})
-            unless on (job, instance) (max by (job, instance) (claude_mem_collector_success) unless on (job, instance) (claude_mem_collector_success{collector=~"fulltext"} == 0))
-            and on (job, instance) last_over_time(claude_mem_collector_success{collector="fulltext"}[7d])
+            and on (job, instance) instance:claude_mem_awake
+            unless on (job, instance) (
+              claude_mem_exporter_build_info
+              unless on (job, instance) claude_mem_collector_success{collector="fulltext"} == 0
+            )
           )
         for: 5m
         labels:
@@ -277,18 +787,30 @@ groups:
           failure: capture
         annotations:
           summary: Keyword search misses some rows.
-          description: "{{ $machine := printf \"job=%q, instance=%q\" $labels.job $labels.instance }}{{ $asOf := \"%s\" }}{{ if not (printf `min(claude_mem_collector_success{%s, collector=~\"fulltext\"}) == 1` $machine | query) }}{{ range printf `min(last_over_time(claude_mem_collector_last_success_timestamp_seconds{%s, collector=~\"fulltext\"}[7d]))` $machine | query }}{{ $asOf = printf \"last_over_time((%%s)[10m:1m] @ %.0f)\" (value .) }}{{ end }}{{ end }}On {{ $labels.instance }}: Keyword search cannot find {{ with printf `claude_mem_fulltext_missing_rows{%[1]s, kind=%[2]q}` $machine $labels.kind | printf $asOf | query }}{{ first . | value | printf \"%.0f\" }}{{ else }}unknown{{ end }} {{ $labels.kind }} rows. Fix: Rebuild the keyword index, which deletes no row: `npx claude-mem stop; for t in observations session_summaries user_prompts; do sqlite3 ~/.claude-mem/claude-mem.db \"INSERT INTO ${t}_fts(${t}_fts) VALUES('rebuild')\"; done; npx claude-mem start`. Close Claude Code first, so that no hook starts the worker midway. Stopping drops the worker's queue, so wait out any quota cooldown. If your data dir is not ~/.claude-mem, use your own."
+          description: |-
+            {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
+            On {{ $labels.instance }}: Keyword search cannot find {{
+              range printf `last_over_time(claude_mem_fulltext_missing_rows{%s, kind=%q}[14d])` $on $labels.kind | query }}{{
+              value . | printf "%.0f" | reReplaceAll `\B(\d{3})$` ",$1" | reReplaceAll `\B(\d{3},)` ",$1" }}{{ else }}unknown{{ end }} {{ $labels.kind }} rows. Fix: Run `claude-mem-exporter check` there for the steps.
           runbook_url: http://127.0.0.1:19777/runbooks/ClaudeMemFullTextGap.html
   - name: claude-mem-worker
     interval: 1m
     rules:
       - alert: ClaudeMemWorkerUnreachable
         expr: |-
-          max by (job, instance) (((claude_mem_hook_consecutive_failures >= 3) and on (job, instance) ((timestamp(claude_mem_hook_last_failure_timestamp_seconds) - on (job, instance) claude_mem_hook_last_failure_timestamp_seconds) < 3600)) and on (job, instance) (claude_mem_worker_up == 0))
+          max by (job, instance) (
+            claude_mem_hook_consecutive_failures >= 3
+            and claude_mem_hook_failure_age_seconds < 3600
+            and claude_mem_worker_up == 0
+            unless claude_mem_capture_local == 0
+          )
           or (
             max by (job, instance) (ALERTS{alertname="ClaudeMemWorkerUnreachable", alertstate="firing"})
-            unless on (job, instance) (max by (job, instance) (claude_mem_collector_success) unless on (job, instance) (claude_mem_collector_success{collector=~"worker|capture"} == 0))
-            and on (job, instance) last_over_time(claude_mem_collector_success{collector="worker"}[7d])
+            and on (job, instance) instance:claude_mem_awake
+            unless on (job, instance) (
+              claude_mem_exporter_build_info
+              unless on (job, instance) claude_mem_collector_success{collector=~"worker|hooks"} == 0
+            )
           )
         for: 5m
         labels:
@@ -296,31 +818,102 @@ groups:
           failure: worker
         annotations:
           summary: Hooks cannot reach the worker, so nothing is recorded.
-          description: '{{ $machine := printf "job=%q, instance=%q" $labels.job $labels.instance }}{{ $asOf := "%s" }}{{ if not (printf `min(claude_mem_collector_success{%s, collector=~"worker|capture"}) == 1` $machine | query) }}{{ range printf `min(last_over_time(claude_mem_collector_last_success_timestamp_seconds{%s, collector=~"worker|capture"}[7d]))` $machine | query }}{{ $asOf = printf "last_over_time((%%s)[10m:1m] @ %.0f)" (value .) }}{{ end }}{{ end }}On {{ $labels.instance }}: The last {{ with printf `claude_mem_hook_consecutive_failures{%[1]s}` $machine | printf $asOf | query }}{{ first . | value | printf "%.0f" }}{{ else }}unknown{{ end }} hooks could not reach the worker, and it is still down. Fix: Run `npx claude-mem restart`. If the worker does not stay up, run `npx claude-mem@latest install`.'
+          description: |-
+            {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
+            On {{ $labels.instance }}: The last {{
+              range printf `last_over_time(claude_mem_hook_consecutive_failures{%s}[14d])` $on | query }}{{
+              value . | printf "%.0f" | reReplaceAll `\B(\d{3})$` ",$1" | reReplaceAll `\B(\d{3},)` ",$1" }}{{ else }}unknown{{ end }} hooks could not reach the worker, and it is still down. Fix: Repair the worker's packages, and start it: `npx claude-mem repair && npx claude-mem restart`
           runbook_url: http://127.0.0.1:19777/runbooks/ClaudeMemWorkerUnreachable.html
+      - alert: ClaudeMemWorkerNotStarting
+        expr: |-
+          max by (job, instance) (
+            claude_mem_unrecorded_sessions >= 3
+            and claude_mem_worker_up == 0
+            and claude_mem_plugin_enabled_globally == 1
+            unless claude_mem_worker_hung_seconds
+          )
+          or (
+            max by (job, instance) (ALERTS{alertname="ClaudeMemWorkerNotStarting", alertstate="firing"})
+            and on (job, instance) instance:claude_mem_awake
+            unless on (job, instance) (
+              claude_mem_exporter_build_info
+              unless on (job, instance) claude_mem_collector_success{collector=~"scope|sessions|worker"} == 0
+            )
+          )
+        for: 5m
+        labels:
+          severity: critical
+          failure: worker
+        annotations:
+          summary: The plugin is on, and its worker does not start.
+          description: |-
+            {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
+            On {{ $labels.instance }}: The last {{
+              range printf `last_over_time(claude_mem_unrecorded_sessions{%s}[14d])` $on | query }}{{
+              value . | printf "%.0f" }}{{ else }}unknown{{ end }} sessions did not start the worker, and left no trace. Fix: Repair the worker's packages, and start it: `npx claude-mem repair && npx claude-mem restart`
+          since: |-
+            {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
+            {{ range printf `last_over_time(claude_mem_check_since_timestamp_seconds{%s, alert="ClaudeMemWorkerNotStarting"}[14d])` $on | query }}{{ value . | humanizeTimestamp | printf "%.10s" }}{{ end }}
+          runbook_url: http://127.0.0.1:19777/runbooks/ClaudeMemWorkerNotStarting.html
+      - alert: ClaudeMemWorkerHung
+        expr: |-
+          max by (job, instance) (
+            claude_mem_worker_hung_seconds
+            and claude_mem_worker_hung_seconds >= 120
+          )
+          or (
+            max by (job, instance) (ALERTS{alertname="ClaudeMemWorkerHung", alertstate="firing"})
+            and on (job, instance) instance:claude_mem_awake
+            unless on (job, instance) (
+              claude_mem_exporter_build_info
+              unless on (job, instance) claude_mem_collector_success{collector="worker"} == 0
+            )
+          )
+        for: 5m
+        labels:
+          severity: critical
+          failure: worker
+        annotations:
+          summary: The worker accepts connections and does not answer.
+          description: "On {{ $labels.instance }}: The worker hangs: it accepts connections and does not answer. Fix: Restart the worker: `npx claude-mem restart`"
+          runbook_url: http://127.0.0.1:19777/runbooks/ClaudeMemWorkerHung.html
       - alert: ClaudeMemWorkerNotReady
         expr: |-
-          max by (job, instance) ((claude_mem_worker_ready == 0) and on (job, instance) (claude_mem_worker_up == 1))
+          max by (job, instance) (
+            claude_mem_worker_ready == 0
+            and claude_mem_worker_up == 1
+            and time() - claude_mem_worker_start_time_seconds >= 600
+          )
           or (
             max by (job, instance) (ALERTS{alertname="ClaudeMemWorkerNotReady", alertstate="firing"})
-            unless on (job, instance) (max by (job, instance) (claude_mem_collector_success) unless on (job, instance) (claude_mem_collector_success{collector=~"worker"} == 0))
-            and on (job, instance) last_over_time(claude_mem_collector_success{collector="worker"}[7d])
+            and on (job, instance) instance:claude_mem_awake
+            unless on (job, instance) (
+              claude_mem_exporter_build_info
+              unless on (job, instance) claude_mem_collector_success{collector="worker"} == 0
+            )
           )
-        for: 10m
+        for: 5m
         labels:
           severity: warning
           failure: worker
         annotations:
           summary: The worker answers, but never finished starting.
-          description: 'On {{ $labels.instance }}: The worker says "ok", but it has not initialised and stores nothing. Fix: Run `npx claude-mem restart`. If it happens again, the newest file in ~/.claude-mem/logs says why; then run `npx claude-mem@latest install`. If your data dir is not ~/.claude-mem, use your own.'
+          description: "On {{ $labels.instance }}: The worker says \"ok\", but it has not initialised and stores nothing. Fix: Repair the worker's packages, and start it: `npx claude-mem repair && npx claude-mem restart`"
+          since: |-
+            {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
+            {{ range printf `last_over_time(claude_mem_check_since_timestamp_seconds{%s, alert="ClaudeMemWorkerNotReady"}[14d])` $on | query }}{{ value . | humanizeTimestamp | printf "%.10s" }}{{ end }}
           runbook_url: http://127.0.0.1:19777/runbooks/ClaudeMemWorkerNotReady.html
       - alert: ClaudeMemWorkerRestarting
         expr: |-
-          max by (job, instance) (((((changes(claude_mem_worker_last_launch_timestamp_seconds[30m]) >= on (job, instance) changes(claude_mem_worker_start_time_seconds[30m])) or on (job, instance) changes(claude_mem_worker_start_time_seconds[30m])) or on (job, instance) changes(claude_mem_worker_last_launch_timestamp_seconds[30m])) > 5) and on (job, instance) (((timestamp(claude_mem_worker_last_launch_timestamp_seconds) - on (job, instance) claude_mem_worker_last_launch_timestamp_seconds) < 900) or on (job, instance) ((timestamp(claude_mem_worker_start_time_seconds) - on (job, instance) claude_mem_worker_start_time_seconds) < 900)))
+          max by (job, instance) (claude_mem_worker_starts{window="30m"}) > 5
+          and max by (job, instance) (claude_mem_worker_starts{window="15m"}) > 0
           or (
             max by (job, instance) (ALERTS{alertname="ClaudeMemWorkerRestarting", alertstate="firing"})
-            unless on (job, instance) ((max by (job, instance) (claude_mem_collector_success) unless on (job, instance) (claude_mem_collector_success{collector=~"worker"} == 0)) unless on (job, instance) (((timestamp(claude_mem_worker_last_launch_timestamp_seconds) - on (job, instance) claude_mem_worker_last_launch_timestamp_seconds) < 900) or on (job, instance) ((timestamp(claude_mem_worker_start_time_seconds) - on (job, instance) claude_mem_worker_start_time_seconds) < 900)))
-            and on (job, instance) last_over_time(claude_mem_collector_success{collector="worker"}[7d])
+            and on (job, instance) instance:claude_mem_awake
+            unless on (job, instance) (
+              claude_mem_exporter_build_info
+              unless on (job, instance) claude_mem_collector_success{collector="worker"} == 0
+            )
           )
         for: 5m
         labels:
@@ -328,15 +921,49 @@ groups:
           failure: worker
         annotations:
           summary: The worker is in a restart loop.
-          description: '{{ $machine := printf "job=%q, instance=%q" $labels.job $labels.instance }}{{ $asOf := "%s" }}{{ if not (printf `min(claude_mem_collector_success{%s, collector=~"worker"}) == 1` $machine | query) }}{{ range printf `min(last_over_time(claude_mem_collector_last_success_timestamp_seconds{%s, collector=~"worker"}[7d]))` $machine | query }}{{ $asOf = printf "last_over_time((%%s)[10m:1m] @ %.0f)" (value .) }}{{ end }}{{ end }}On {{ $labels.instance }}: The worker keeps restarting, and loses its queue each time. Starts seen in 30 minutes: {{ with printf `((changes(claude_mem_worker_last_launch_timestamp_seconds{%[1]s}[30m]) >= on (job, instance) changes(claude_mem_worker_start_time_seconds{%[1]s}[30m])) or on (job, instance) changes(claude_mem_worker_start_time_seconds{%[1]s}[30m])) or on (job, instance) changes(claude_mem_worker_last_launch_timestamp_seconds{%[1]s}[30m])` $machine | printf $asOf | query }}{{ first . | value | printf "%.0f" }}{{ else }}unknown{{ end }}. Fix: Two installed versions may be replacing each other: close every Claude Code window, then run `npx claude-mem@latest install`.'
+          description: |-
+            {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
+            On {{ $labels.instance }}: The worker started at least {{
+              range printf `max(last_over_time(claude_mem_worker_starts{%s, window="30m"}[14d]))` $on | query }}{{
+              value . | printf "%.0f" }}{{ else }}unknown{{ end }} times in 30 minutes, and loses its queue each time. Fix: Upgrade claude-mem: `claude plugin marketplace update thedotmack && claude plugin update claude-mem@thedotmack && npx claude-mem repair && npx claude-mem restart`
           runbook_url: http://127.0.0.1:19777/runbooks/ClaudeMemWorkerRestarting.html
+      - alert: ClaudeMemWorkerVersionMismatch
+        expr: |-
+          max by (job, instance) (claude_mem_version_mismatch_prompts >= 10)
+          or (
+            max by (job, instance) (ALERTS{alertname="ClaudeMemWorkerVersionMismatch", alertstate="firing"})
+            and on (job, instance) instance:claude_mem_awake
+            unless on (job, instance) (
+              claude_mem_exporter_build_info
+              unless on (job, instance) claude_mem_collector_success{collector="version"} == 0
+            )
+          )
+        for: 5m
+        labels:
+          severity: warning
+          failure: worker
+        annotations:
+          summary: The worker runs another release than the one installed.
+          description: |-
+            {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
+            On {{ $labels.instance }}: The worker has not taken the installed release in {{
+              range printf `last_over_time(claude_mem_version_mismatch_prompts{%s}[14d])` $on | query }}{{
+              value . | printf "%.0f" | reReplaceAll `\B(\d{3})$` ",$1" | reReplaceAll `\B(\d{3},)` ",$1" }}{{ else }}unknown{{ end }} prompts. Fix: Upgrade claude-mem: `claude plugin marketplace update thedotmack && claude plugin update claude-mem@thedotmack && npx claude-mem repair && npx claude-mem restart`
+          since: |-
+            {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
+            {{ range printf `last_over_time(claude_mem_check_since_timestamp_seconds{%s, alert="ClaudeMemWorkerVersionMismatch"}[14d])` $on | query }}{{ value . | humanizeTimestamp | printf "%.10s" }}{{ end }}
+          runbook_url: http://127.0.0.1:19777/runbooks/ClaudeMemWorkerVersionMismatch.html
       - alert: ClaudeMemWorkerStoreMismatch
         expr: |-
           max by (job, instance) (claude_mem_worker_store_mismatch == 1)
           or (
             max by (job, instance) (ALERTS{alertname="ClaudeMemWorkerStoreMismatch", alertstate="firing"})
-            unless on (job, instance) ((max by (job, instance) (claude_mem_collector_success) unless on (job, instance) (claude_mem_collector_success{collector=~"worker"} == 0)) unless on (job, instance) ((claude_mem_worker_ready == 1) unless on (job, instance) claude_mem_worker_store_mismatch))
-            and on (job, instance) last_over_time(claude_mem_collector_success{collector="worker"}[7d])
+            and on (job, instance) instance:claude_mem_awake
+            unless on (job, instance) (
+              claude_mem_exporter_build_info
+              unless on (job, instance) claude_mem_collector_success{collector="worker"} == 0
+              unless on (job, instance) (claude_mem_worker_ready == 1 unless claude_mem_worker_store_mismatch)
+            )
           )
         for: 5m
         labels:
@@ -344,37 +971,52 @@ groups:
           failure: worker
         annotations:
           summary: The worker writes to another data dir than the one watched.
-          description: "On {{ $labels.instance }}: The worker on this port serves another data dir, so new memories go elsewhere. Fix: If that other folder is the right one, give it to the exporter with --data-dir. If not, correct CLAUDE_MEM_DATA_DIR or CLAUDE_MEM_WORKER_PORT and run `npx claude-mem restart`."
+          description: "On {{ $labels.instance }}: The worker on this port serves another data dir, so new memories go elsewhere. Fix: Make the worker and the exporter agree on the data dir. If the worker's folder is the right one, give it to the exporter with --data-dir. If not, correct CLAUDE_MEM_DATA_DIR or CLAUDE_MEM_WORKER_PORT, and restart the worker."
           runbook_url: http://127.0.0.1:19777/runbooks/ClaudeMemWorkerStoreMismatch.html
       - alert: ClaudeMemQueueStuck
         expr: |-
-          max by (job, instance) ((claude_mem_worker_queue_depth > 0) unless on (job, instance) ((timestamp(claude_mem_last_stored_timestamp_seconds{kind=~"observation|summary"}) - on (job, instance, kind) claude_mem_last_stored_timestamp_seconds{kind=~"observation|summary"}) < 3600))
-          and count_over_time((
-            max by (job, instance) (claude_mem_worker_queue_depth > 0)
-            unless (
-              max_over_time((max by (job, instance) (((min_over_time(claude_mem_worker_queue_depth[10m]) == 0) or on (job, instance) (claude_mem_worker_up == 0)) or on (job, instance) ((timestamp(claude_mem_last_stored_timestamp_seconds{kind=~"observation|summary"}) - on (job, instance, kind) claude_mem_last_stored_timestamp_seconds{kind=~"observation|summary"}) < 1200)) * 0 + time())[97h:10m] @ end())
-              and last_over_time(max by (job, instance) (claude_mem_worker_queue_depth > 0)[97h:10m] @ end())
-            ) >= time()
-          )[97h:10m]) > 6
+          max by (job, instance) (
+            claude_mem_worker_queue_depth > 0
+            unless on (job, instance) time() - claude_mem_last_stored_timestamp_seconds{kind=~"observation|summary"} < 3600
+            and claude_mem_worker_queue_stuck_seconds >= 3600
+          )
           or (
             max by (job, instance) (ALERTS{alertname="ClaudeMemQueueStuck", alertstate="firing"})
-            unless on (job, instance) ((max by (job, instance) (claude_mem_collector_success) unless on (job, instance) (claude_mem_collector_success{collector=~"store|worker"} == 0)) unless on (job, instance) ((claude_mem_worker_ready == 1) unless on (job, instance) claude_mem_worker_queue_depth))
-            and on (job, instance) last_over_time(claude_mem_collector_success{collector="store"}[7d])
+            and on (job, instance) instance:claude_mem_awake
+            unless on (job, instance) (
+              claude_mem_exporter_build_info
+              unless on (job, instance) claude_mem_collector_success{collector=~"store|worker"} == 0
+              unless on (job, instance) (claude_mem_worker_ready == 1 unless claude_mem_worker_queue_depth)
+            )
           )
+        for: 5m
         labels:
           severity: warning
           failure: worker
         annotations:
           summary: The worker's queue does not drain.
-          description: "{{ $machine := printf \"job=%q, instance=%q\" $labels.job $labels.instance }}{{ $asOf := \"%s\" }}{{ if not (printf `min(claude_mem_collector_success{%s, collector=~\"store|worker\"}) == 1` $machine | query) }}{{ range printf `min(last_over_time(claude_mem_collector_last_success_timestamp_seconds{%s, collector=~\"store|worker\"}[7d]))` $machine | query }}{{ $asOf = printf \"last_over_time((%%s)[10m:1m] @ %.0f)\" (value .) }}{{ end }}{{ end }}On {{ $labels.instance }}: {{ with printf `claude_mem_worker_queue_depth{%[1]s}` $machine | printf $asOf | query }}{{ first . | value | printf \"%.0f\" }}{{ else }}unknown{{ end }} messages are queued, and nothing is being stored. Fix: Check the observer's login with `claude` and `/login`. Failing that, run `npx claude-mem restart`, which drops the queued messages. During a quota cooldown, wait for it to end instead."
+          description: |-
+            {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
+            On {{ $labels.instance }}: Nothing is being stored, and the queue holds {{
+              range printf `last_over_time(claude_mem_worker_queue_depth{%s}[14d])` $on | query }}{{
+              value . | printf "%.0f" | reReplaceAll `\B(\d{3})$` ",$1" | reReplaceAll `\B(\d{3},)` ",$1" }}{{ else }}unknown{{ end }}. Fix: {{
+              if printf `last_over_time(claude_mem_routing_info{%s, provider!="claude"}[14d])` $on | query }}Renew the provider's key. Check the key, the credit and the model's name for the provider in ~/.claude-mem/settings.json.{{ else }}Renew the observer's login. Run `claude`, then `/login`. If ~/.claude-mem/.env holds an API key, it is that key or its credit.{{ end }}
           runbook_url: http://127.0.0.1:19777/runbooks/ClaudeMemQueueStuck.html
       - alert: ClaudeMemProcessLeak
         expr: |-
-          max by (job, instance, role) ((((claude_mem_processes{role="chroma"} > 6) or on (job, instance, role) (claude_mem_processes{role="observer"} > on (job, instance) group_left () (claude_mem_observers_allowed * 2))) or on (job, instance, role) (claude_mem_process_resident_memory_bytes{role="worker"} > 1500000000)) or on (job, instance, role) (claude_mem_process_resident_memory_bytes{role="chroma"} > 4000000000))
+          max by (job, instance, role) (
+            claude_mem_processes{role="chroma"} > 6
+            or on (job, instance, role) claude_mem_processes{role="observer"} > on (job, instance) group_left () claude_mem_observers_allowed * 2
+            or on (job, instance, role) claude_mem_process_resident_memory_bytes{role="worker"} > 1500000000
+            or on (job, instance, role) claude_mem_process_resident_memory_bytes{role="chroma"} > 4000000000
+          )
           or (
             max by (job, instance, role) (ALERTS{alertname="ClaudeMemProcessLeak", alertstate="firing"})
-            unless on (job, instance) (max by (job, instance) (claude_mem_collector_success) unless on (job, instance) (claude_mem_collector_success{collector=~"process"} == 0))
-            and on (job, instance) last_over_time(claude_mem_collector_success{collector="process"}[7d])
+            and on (job, instance) instance:claude_mem_awake
+            unless on (job, instance) (
+              claude_mem_exporter_build_info
+              unless on (job, instance) claude_mem_collector_success{collector="process"} == 0
+            )
           )
         for: 15m
         labels:
@@ -382,18 +1024,152 @@ groups:
           failure: worker
         annotations:
           summary: claude-mem is leaking processes or memory.
-          description: "{{ $machine := printf \"job=%q, instance=%q\" $labels.job $labels.instance }}{{ $asOf := \"%s\" }}{{ if not (printf `min(claude_mem_collector_success{%s, collector=~\"process\"}) == 1` $machine | query) }}{{ range printf `min(last_over_time(claude_mem_collector_last_success_timestamp_seconds{%s, collector=~\"process\"}[7d]))` $machine | query }}{{ $asOf = printf \"last_over_time((%%s)[10m:1m] @ %.0f)\" (value .) }}{{ end }}{{ end }}On {{ $labels.instance }}: The {{ $labels.role }} processes number {{ with printf `claude_mem_processes{%[1]s, role=%[2]q}` $machine $labels.role | printf $asOf | query }}{{ first . | value | printf \"%.0f\" }}{{ else }}unknown{{ end }} and use {{ with printf `claude_mem_process_resident_memory_bytes{%[1]s, role=%[2]q}` $machine $labels.role | printf $asOf | query }}{{ first . | value | humanize }}B{{ else }}unknown{{ end }}. Fix: Run `npx claude-mem stop`, which drops its queue. List what is left with `ps -Aww -o pid,args | grep '[c]hroma-mcp'`, and end by pid those that name ~/.claude-mem/chroma. Then run `npx claude-mem@latest install`. If your data dir is not ~/.claude-mem, use your own."
+          description: |-
+            {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
+            On {{ $labels.instance }}: The {{ $labels.role }} processes number {{
+              range printf `last_over_time(claude_mem_processes{%s, role=%q}[14d])` $on $labels.role | query }}{{
+              value . | printf "%.0f" | reReplaceAll `\B(\d{3})$` ",$1" | reReplaceAll `\B(\d{3},)` ",$1" }}{{ else }}unknown{{ end }} and use {{
+              range printf `last_over_time(claude_mem_process_resident_memory_bytes{%s, role=%q}[14d])` $on $labels.role | query }}{{
+              value . | humanize }}B{{ else }}unknown{{ end }}. Fix: End the leaked processes. Run `npx claude-mem stop`. Then end by pid the chroma-mcp processes that name ~/.claude-mem/chroma, and the claude processes that work in ~/.claude-mem/observer-sessions.
           runbook_url: http://127.0.0.1:19777/runbooks/ClaudeMemProcessLeak.html
+  - name: claude-mem-store
+    interval: 1m
+    rules:
+      - alert: ClaudeMemStoreDamaged
+        expr: |-
+          max by (job, instance, part) (claude_mem_store_damaged == 1)
+          or (
+            max by (job, instance, part) (ALERTS{alertname="ClaudeMemStoreDamaged", alertstate="firing"})
+            and on (job, instance) instance:claude_mem_awake
+            unless on (job, instance) (
+              claude_mem_exporter_build_info
+              unless on (job, instance) claude_mem_collector_success{collector="integrity"} == 0
+            )
+          )
+        for: 5m
+        labels:
+          severity: critical
+          failure: store
+        annotations:
+          summary: One of claude-mem's databases is damaged.
+          description: |-
+            {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
+            On {{ $labels.instance }}: claude-mem's {{ $labels.part }} is damaged. Fix: {{
+              if printf `last_over_time(claude_mem_store_damaged{%s, part=%q, part="log"}[14d]) == 1` $on $labels.part | query }}Set the damaged write-ahead log aside: `cp -p ~/.claude-mem/claude-mem.db ~/.claude-mem/claude-mem.db.sound && cp -p ~/.claude-mem/claude-mem.db-wal ~/.claude-mem/claude-mem.db-wal.damaged && npx claude-mem stop && rm -f ~/.claude-mem/claude-mem.db-wal ~/.claude-mem/claude-mem.db-shm && mv ~/.claude-mem/claude-mem.db.sound ~/.claude-mem/claude-mem.db && npx claude-mem start` Use your own path if it differs. {{ end }}Run `claude-mem-exporter check` there for the steps.
+          runbook_url: http://127.0.0.1:19777/runbooks/ClaudeMemStoreDamaged.html
+      - alert: ClaudeMemRowsUnrecalled
+        expr: |-
+          max by (job, instance, reason) (claude_mem_unrecalled_rows >= 10)
+          or (
+            max by (job, instance, reason) (ALERTS{alertname="ClaudeMemRowsUnrecalled", alertstate="firing"})
+            and on (job, instance) instance:claude_mem_awake
+            unless on (job, instance) (
+              claude_mem_exporter_build_info
+              unless on (job, instance) claude_mem_collector_success{collector="store"} == 0
+            )
+          )
+        for: 5m
+        labels:
+          severity: info
+          failure: store
+        annotations:
+          summary: Rows are stored under a name that no session asks for.
+          description: |-
+            {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
+            On {{ $labels.instance }}: {{
+              range printf `last_over_time(claude_mem_unrecalled_rows{%s, reason=%q}[14d])` $on $labels.reason | query }}{{
+              value . | printf "%.0f" | reReplaceAll `\B(\d{3})$` ",$1" | reReplaceAll `\B(\d{3},)` ",$1" }}{{ else }}unknown{{ end }} rows are under no project's name ({{ $labels.reason }}), so no session recalls them. Fix: {{
+              if printf `last_over_time(claude_mem_unrecalled_rows{%s, reason=%q, reason="no_project"}[14d]) >= 10` $on $labels.reason | query }}Give the rows a project. Only you can tell where they belong. With the worker stopped, set the project of the rows where it is '' in the tables observations and session_summaries of ~/.claude-mem/claude-mem.db. {{ end }}Run `claude-mem-exporter check` there for the steps.
+          since: |-
+            {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
+            {{ range printf `last_over_time(claude_mem_check_since_timestamp_seconds{%s, alert="ClaudeMemRowsUnrecalled"}[14d])` $on | query }}{{ value . | humanizeTimestamp | printf "%.10s" }}{{ end }}
+          runbook_url: http://127.0.0.1:19777/runbooks/ClaudeMemRowsUnrecalled.html
+      - alert: ClaudeMemSyncStuck
+        expr: |-
+          max by (job, instance) (
+            claude_mem_sync_outbox_rows >= 20
+            and on (job, instance) max by (job, instance) (claude_mem_last_stored_timestamp_seconds) - on (job, instance) claude_mem_sync_outbox_oldest_timestamp_seconds >= 86400
+          )
+          or (
+            max by (job, instance) (ALERTS{alertname="ClaudeMemSyncStuck", alertstate="firing"})
+            and on (job, instance) instance:claude_mem_awake
+            unless on (job, instance) (
+              claude_mem_exporter_build_info
+              unless on (job, instance) claude_mem_collector_success{collector=~"store|sync"} == 0
+            )
+          )
+        for: 5m
+        labels:
+          severity: warning
+          failure: store
+        annotations:
+          summary: Cloud sync's outbox does not drain.
+          description: |-
+            {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
+            On {{ $labels.instance }}: {{
+              range printf `last_over_time(claude_mem_sync_outbox_rows{%s}[14d])` $on | query }}{{
+              value . | printf "%.0f" | reReplaceAll `\B(\d{3})$` ",$1" | reReplaceAll `\B(\d{3},)` ",$1" }}{{ else }}unknown{{ end }} changes wait for cloud sync, which is not sending them. Fix: Get cloud sync going again. Search the newest file in ~/.claude-mem/logs for SYNC. Most often the hub refuses CLAUDE_MEM_CLOUD_SYNC_TOKEN. Nothing is lost meanwhile.
+          since: |-
+            {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
+            {{ range printf `last_over_time(claude_mem_check_since_timestamp_seconds{%s, alert="ClaudeMemSyncStuck"}[14d])` $on | query }}{{ value . | humanizeTimestamp | printf "%.10s" }}{{ end }}
+          runbook_url: http://127.0.0.1:19777/runbooks/ClaudeMemSyncStuck.html
+  - name: claude-mem-settings
+    interval: 1m
+    rules:
+      - alert: ClaudeMemSettingsIgnored
+        expr: |-
+          max by (job, instance) (claude_mem_settings_parsable == 0)
+          or (
+            max by (job, instance) (ALERTS{alertname="ClaudeMemSettingsIgnored", alertstate="firing"})
+            and on (job, instance) instance:claude_mem_awake
+            unless on (job, instance) (
+              claude_mem_exporter_build_info
+              unless on (job, instance) claude_mem_collector_success{collector="settings"} == 0
+            )
+          )
+        for: 5m
+        labels:
+          severity: warning
+          failure: settings
+        annotations:
+          summary: claude-mem cannot parse its settings, and runs on its defaults.
+          description: "On {{ $labels.instance }}: settings.json is not valid JSON, so claude-mem ignores all of it. Fix: Mend claude-mem's settings.json. Correct the JSON in ~/.claude-mem/settings.json; most often it is a comma before a closing brace. Then restart the worker."
+          runbook_url: http://127.0.0.1:19777/runbooks/ClaudeMemSettingsIgnored.html
+      - alert: ClaudeMemSettingIneffective
+        expr: |-
+          max by (job, instance, setting, problem) (claude_mem_setting_ineffective_info)
+          or (
+            max by (job, instance, setting, problem) (ALERTS{alertname="ClaudeMemSettingIneffective", alertstate="firing"})
+            and on (job, instance) instance:claude_mem_awake
+            unless on (job, instance) (
+              claude_mem_exporter_build_info
+              unless on (job, instance) claude_mem_collector_success{collector="settings"} == 0
+            )
+          )
+        for: 5m
+        labels:
+          severity: info
+          failure: settings
+        annotations:
+          summary: A setting does not do what it seems to.
+          description: "On {{ $labels.instance }}: {{ $labels.setting }} in settings.json has no effect. Fix: Correct the setting. Change or remove it in ~/.claude-mem/settings.json, then restart the worker."
+          runbook_url: http://127.0.0.1:19777/runbooks/ClaudeMemSettingIneffective.html
   - name: claude-mem-native
     interval: 1m
     rules:
       - alert: ClaudeMemNativeMemoryTruncated
         expr: |-
-          max by (job, instance, project) ((claude_mem_native_memory_bytes{project!="(other)"} > 25000) or on (job, instance, project) (claude_mem_native_memory_lines{project!="(other)"} > 200))
+          max by (job, instance, project) (
+            claude_mem_native_memory_characters{project!="(other)"} > 25000
+            or claude_mem_native_memory_lines{project!="(other)"} > 200
+          )
           or (
             max by (job, instance, project) (ALERTS{alertname="ClaudeMemNativeMemoryTruncated", alertstate="firing"})
-            unless on (job, instance) (max by (job, instance) (claude_mem_collector_success) unless on (job, instance) (claude_mem_collector_success{collector=~"native"} == 0))
-            and on (job, instance) last_over_time(claude_mem_collector_success{collector="native"}[7d])
+            and on (job, instance) instance:claude_mem_awake
+            unless on (job, instance) (
+              claude_mem_exporter_build_info
+              unless on (job, instance) claude_mem_collector_success{collector="native"} == 0
+            )
           )
         for: 5m
         labels:
@@ -401,7 +1177,13 @@ groups:
           failure: native
         annotations:
           summary: Claude Code loads only the start of a MEMORY.md.
-          description: '{{ $machine := printf "job=%q, instance=%q" $labels.job $labels.instance }}{{ $asOf := "%s" }}{{ if not (printf `min(claude_mem_collector_success{%s, collector=~"native"}) == 1` $machine | query) }}{{ range printf `min(last_over_time(claude_mem_collector_last_success_timestamp_seconds{%s, collector=~"native"}[7d]))` $machine | query }}{{ $asOf = printf "last_over_time((%%s)[10m:1m] @ %.0f)" (value .) }}{{ end }}{{ end }}On {{ $labels.instance }}: MEMORY.md of {{ $labels.project }} has {{ with printf `claude_mem_native_memory_lines{%[1]s, project=%[2]q, project!="(other)"}` $machine $labels.project | printf $asOf | query }}{{ first . | value | printf "%.0f" }}{{ else }}unknown{{ end }} lines and {{ with printf `claude_mem_native_memory_bytes{%[1]s, project=%[2]q, project!="(other)"}` $machine $labels.project | printf $asOf | query }}{{ first . | value | humanize }}B{{ else }}unknown{{ end }}; Claude Code stops at 200 lines or 25 kB. Fix: In that project, run `/memory` in Claude Code, and move detail from MEMORY.md into files beside it.'
+          description: |-
+            {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
+            On {{ $labels.instance }}: MEMORY.md of {{ $labels.project }} has {{
+              range printf `last_over_time(claude_mem_native_memory_lines{%s, project=%q, project!="(other)"}[14d])` $on $labels.project | query }}{{
+              value . | printf "%.0f" }}{{ else }}unknown{{ end }} lines and {{
+              range printf `last_over_time(claude_mem_native_memory_characters{%s, project=%q, project!="(other)"}[14d])` $on $labels.project | query }}{{
+              value . | printf "%.0f" | reReplaceAll `\B(\d{3})$` ",$1" | reReplaceAll `\B(\d{3},)` ",$1" }}{{ else }}unknown{{ end }} characters. Fix: Shorten MEMORY.md. In that project, run `/memory` in Claude Code, and move detail from MEMORY.md into files beside it.
           runbook_url: http://127.0.0.1:19777/runbooks/ClaudeMemNativeMemoryTruncated.html
   - name: claude-mem-exporter
     interval: 1m
@@ -411,8 +1193,8 @@ groups:
           max by (job, instance, collector) (claude_mem_collector_success == 0)
           or (
             max by (job, instance, collector) (ALERTS{alertname="ClaudeMemCollectorFailing", alertstate="firing"})
-            unless on (job, instance) max by (job, instance) (claude_mem_collector_success)
-            and on (job, instance) last_over_time(claude_mem_collector_success[7d])
+            and on (job, instance) instance:claude_mem_awake
+            unless on (job, instance) claude_mem_exporter_build_info
           )
         for: 30m
         labels:
@@ -420,15 +1202,22 @@ groups:
           failure: exporter
         annotations:
           summary: The exporter cannot read one of its sources.
-          description: "On {{ $labels.instance }}: The {{ $labels.collector }} collector cannot read its source, so its alerts cannot fire. Fix: Run `claude-mem-exporter check` on that machine, or open the exporter's page: both name the cause and what to do."
+          description: "On {{ $labels.instance }}: The {{ $labels.collector }} collector cannot read its source, so its alerts cannot fire. Fix: Mend the source. Run `claude-mem-exporter check` on that machine, or open the exporter's page: both name the cause and what to do."
           runbook_url: http://127.0.0.1:19777/runbooks/ClaudeMemCollectorFailing.html
       - alert: ClaudeMemExporterUnseen
-        expr: (max by (job, instance) (last_over_time(claude_mem_exporter_build_info[35d])) unless max by (job, instance) (last_over_time(claude_mem_exporter_build_info[5d])))
+        expr: |-
+          max by (job, instance) (last_over_time(claude_mem_exporter_build_info[35d]))
+          unless max by (job, instance) (last_over_time(claude_mem_exporter_build_info[5d]))
+          or (
+            max by (job, instance) (ALERTS{alertname="ClaudeMemExporterUnseen", alertstate="firing"})
+            and on (job, instance) instance:claude_mem_awake
+            unless on (job, instance) claude_mem_exporter_build_info
+          )
         for: 5m
         labels:
           severity: info
           failure: exporter
         annotations:
           summary: A machine has not been scraped for days.
-          description: "On {{ $labels.instance }}: There has been no good scrape for 5 days, so nothing is known about claude-mem there. Fix: If the machine is in use, start the exporter; `claude-mem-exporter service` keeps it running."
+          description: "On {{ $labels.instance }}: There has been no good scrape for 5 days, so nothing is known about claude-mem there. Fix: Start the exporter. If the machine is in use, `claude-mem-exporter service` keeps it running."
           runbook_url: http://127.0.0.1:19777/runbooks/ClaudeMemExporterUnseen.html

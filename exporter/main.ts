@@ -1,89 +1,41 @@
 #!/usr/bin/env node
-import './base/frugal-heap.js';
-import { resolve } from 'node:path';
+import './base/node-version.js';
 import { fileURLToPath } from 'node:url';
-import { CommanderError } from 'commander';
-import { type Invocation, parseArguments } from './commands/arguments.js';
-import { loadConfig } from './commands/config/config.js';
-import { UsageError } from './base/errors.js';
-import { readWebConfig } from './web/web-config.js';
-import { createLog } from './base/log.js';
+import { EXIT_CODES, type Result, UsageError, errorCode } from './base/errors.js';
 import { PROGRAM } from './base/package.js';
-import { thisHost } from './sources/locations.js';
+import { quickStatusFlags, status } from './commands/status.js';
+import { thisHost } from './sources/host/host.js';
 
-const EXIT_USAGE = 2;
-const EXIT_COULD_NOT_TELL = 3;
-
-interface Result {
-  output?: string;
-  /** Undefined for a command that goes on serving. */
-  exitCode?: number;
-}
-
-function exitOnSignals(): void {
-  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => process.exit(0));
-}
-
-// Commands load on demand: `serve` should not carry the dashboard builder, nor `check` the web server.
-async function run(invocation: Invocation): Promise<Result> {
-  const host = thisHost();
-  const config = loadConfig(invocation.flags, host.environment);
-  const surroundings = { host, clock: Date.now, log: createLog(config.log) };
-  const script = fileURLToPath(import.meta.url);
-
-  if (invocation.onlyChecksConfig) {
-    readWebConfig(config.web.configFile);
-    return { output: 'The configuration is valid.\n', exitCode: 0 };
-  }
-  switch (invocation.command) {
-    case 'serve': {
-      exitOnSignals();
-      const { serve } = await import('./commands/serve.js');
-      await serve(config, surroundings);
-      return {};
-    }
-    case 'demo': {
-      exitOnSignals();
-      const { demo } = await import('./commands/demo.js');
-      return { output: await demo(config, surroundings, [process.execPath, script]) };
-    }
-    case 'check': {
-      const { check } = await import('./commands/check.js');
-      return check(config, surroundings, invocation.json ?? false);
-    }
-    case 'generate': {
-      const { generate } = await import('./commands/generate.js');
-      return { output: await generate(config, resolve(invocation.out)), exitCode: 0 };
-    }
-    case 'service': {
-      const { service } = await import('./commands/service.js');
-      const { unit, advice } = service(invocation.flags, invocation.manager, host, {
-        node: process.execPath,
-        script,
-      });
-      process.stderr.write(advice);
-      return { output: unit, exitCode: 0 };
-    }
-  }
+async function main(words: string[]): Promise<Result> {
+  // A status line asks at every turn, so `status` does not wait for the rest of the program to load.
+  const flags = quickStatusFlags(words);
+  if (flags) return status(flags, thisHost());
+  await import('./base/frugal-heap.js');
+  const { run } = await import('./commands/run.js');
+  return run(words, thisHost(), fileURLToPath(import.meta.url));
 }
 
 function report(error: unknown): Result {
-  if (error instanceof CommanderError) return { exitCode: error.exitCode === 0 ? 0 : EXIT_USAGE };
   if (error instanceof UsageError) {
     process.stderr.write(`${PROGRAM}: ${error.message}\n`);
-    return { exitCode: EXIT_USAGE };
+    return { exitCode: EXIT_CODES.usage };
   }
   console.error(error);
   // Node's own exit code, 1, would read as a verdict.
-  return { exitCode: EXIT_COULD_NOT_TELL };
+  return { exitCode: EXIT_CODES.unknown };
 }
 
-// A reader that has gone, as `head` does, is no reason to crash.
+// A failed write is dealt with below, and must not end the program by itself.
 for (const stream of [process.stdout, process.stderr]) stream.on('error', () => undefined);
 
-const main = async () => run(parseArguments(process.argv.slice(2)));
-const { output = '', exitCode } = await main().catch(report);
+const { output = '', exitCode } = await main(process.argv.slice(2)).catch(report);
 // The exit waits for the text to be out, but not for background reads.
-process.stdout.write(output, () => {
-  if (exitCode !== undefined) process.exit(exitCode);
+process.stdout.write(output, (error) => {
+  if (exitCode === undefined) return;
+  // A reader that has gone, as `head` does, got all that it wanted.
+  if (!error || output === '' || errorCode(error) === 'EPIPE') process.exit(exitCode);
+  process.stderr.write(
+    `${PROGRAM}: cannot write the output (${errorCode(error)}). Check where it goes, and the free space there.\n`,
+  );
+  process.exit(exitCode || EXIT_CODES.usage);
 });

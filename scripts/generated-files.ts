@@ -8,6 +8,7 @@ import { OPTIONS, type Option } from '../exporter/commands/config/options.js';
 import type { Metric } from '../exporter/metrics/metric.js';
 import { PACKAGE_ROOT } from '../exporter/base/package.js';
 import { RUNBOOK_FOLDER, runbookMarkdown } from '../exporter/web/runbooks.js';
+import { verdictMetrics } from '../exporter/judge/verdicts.js';
 import { ownMetrics } from '../exporter/collectors/scraper.js';
 
 const code = (text: string) => `\`${text}\``;
@@ -25,10 +26,14 @@ function metricSection(title: string, introduction: string, metrics: Record<stri
 
 const metricReference = () =>
   [
-    ...COLLECTORS.map(({ name, reads, isOptIn, metrics }) =>
-      metricSection(code(name), `${isOptIn ? 'Off by default. ' : ''}Reads ${reads}.`, metrics),
+    ...COLLECTORS.map(({ name, reads, isOptIn, follows, metrics }) =>
+      metricSection(
+        code(name),
+        `${isOptIn ? 'Off by default. ' : ''}Reads ${reads}.${follows ? ` On where ${code(follows)} is, unless it is switched itself.` : ''}`,
+        metrics,
+      ),
     ),
-    metricSection("The exporter's own", 'Always present.', ownMetrics),
+    metricSection("The exporter's own", 'Always present.', { ...ownMetrics, ...verdictMetrics }),
   ].join('\n\n');
 
 const alertTable = ({ alerts }: Config) =>
@@ -67,7 +72,7 @@ function withGenerated(page: string, content: string): [string, string] {
 export function generatedFiles(): Map<string, string> {
   const config = loadConfig({}, {});
   return new Map([
-    ...monitoringFiles(config),
+    ...monitoringFiles(config, PACKAGE_ROOT, 'deploy/alertmanager'),
     ...config.alerts.map((alert): [string, string] => [
       join(RUNBOOK_FOLDER, `${alert.name}.md`),
       runbookMarkdown(alert),

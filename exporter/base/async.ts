@@ -65,3 +65,21 @@ export async function forEachYielding<T>(items: Iterable<T>, visit: (item: T) =>
     startedAt = performance.now();
   }
 }
+
+/** Holds a result until one of its inputs changes or it expires. */
+export class Memo<T> {
+  #last: { inputs: unknown[]; at: number; facts: T; expiresAt: number } | undefined;
+
+  async get(inputs: unknown[], now: number, compute: () => Expiring<T> | Promise<Expiring<T>>): Promise<T> {
+    const last = this.#last;
+    const isFresh = last && now >= last.at && now < last.expiresAt;
+    if (isFresh && inputs.every((input, position) => input === last.inputs[position])) return last.facts;
+    this.#last = { inputs, at: now, ...(await compute()) };
+    return this.#last.facts;
+  }
+}
+
+interface Expiring<T> {
+  facts: T;
+  expiresAt: number;
+}

@@ -1,3 +1,12 @@
+export const EXIT_CODES = { failing: 1, usage: 2, unknown: 3 };
+
+/** What a command leaves to be printed. */
+export interface Result {
+  output?: string;
+  /** Undefined for a command that goes on serving. */
+  exitCode?: number;
+}
+
 /** The user asked for something that cannot be done. Ends the program with exit code 2. */
 export class UsageError extends Error {}
 
@@ -10,6 +19,9 @@ export class SourceError extends Error {
     super(message);
   }
 }
+
+/** A database is there, and SQLite finds it malformed. */
+export class DamagedError extends SourceError {}
 
 /** A background read has no answer yet. Unknown, but no fault. */
 export class PendingError extends SourceError {
@@ -30,4 +42,13 @@ export function errorMessage(error: unknown): string {
 export function toSourceError(error: unknown): SourceError {
   if (error instanceof SourceError) return error;
   return new SourceError(`unexpected error: ${errorMessage(error)}`, 'Please report this as a bug.');
+}
+
+/** For a step whose failure changes nothing that follows. */
+export function attempt<T>(step: () => T): T | undefined {
+  try {
+    return step();
+  } catch {
+    return undefined;
+  }
 }

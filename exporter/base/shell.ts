@@ -1,2 +1,4 @@
 export const shellWord = (word: string): string =>
-  /^[\w./:=@+-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
+  /^(~\/)?[\w./:=@+-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
+
+export const expandHome = (path: string, home: string): string => path.replace(/^~(?=$|[/\\])/, () => home);

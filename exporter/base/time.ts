@@ -34,3 +34,22 @@ export const roughDuration = (duration: number): string =>
 /** Also true when the clock was set back, which would otherwise freeze a cache. */
 export const hasElapsed = (since: number, now: number, duration: number): boolean =>
   now - since >= duration || now < since;
+
+/** A time further ahead than this was written by a wrong clock. */
+export const CLOCK_SKEW = 5 * MINUTE;
+
+export const unlessFuture = (time: number | undefined, now: number): number | undefined =>
+  time !== undefined && time <= now + CLOCK_SKEW ? time : undefined;
+
+const twoDigits = (value: number) => String(value).padStart(2, '0');
+
+/** In the machine's own zone: `2026-03-14 09:26`. */
+export function localTime(time: number): string {
+  const date = new Date(time);
+  const day = [date.getFullYear(), date.getMonth() + 1, date.getDate()].map(twoDigits).join('-');
+  return `${day} ${twoDigits(date.getHours())}:${twoDigits(date.getMinutes())}`;
+}
+
+/** The hour matters only for something recent. */
+export const sinceWhen = (time: number, now: number): string =>
+  now - time < 2 * DAY ? localTime(time) : localTime(time).slice(0, -' 00:00'.length);

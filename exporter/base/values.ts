@@ -1,12 +1,14 @@
 import { resolve } from 'node:path';
 import { homedir } from 'node:os';
 import prettyBytes from 'pretty-bytes';
-import { expandHome } from '../sources/locations.js';
+import { expandHome } from './shell.js';
 import { UNITS, durationLiteral } from './time.js';
 
 /** Flags, variables and the file all give text, so a quoted number reads like a bare one. */
 export interface ValueType<T> {
   accepts: string;
+  /** A YAML list is then read as its items with commas between. */
+  isList?: boolean;
   /** Undefined for text that is not accepted. Relative paths start from `folder`. */
   parse(text: string, folder: string): T | undefined;
 }
@@ -21,6 +23,16 @@ export const oneOf = <const T extends string>(choices: readonly T[]): ValueType<
 });
 
 export const anyText: ValueType<string> = { accepts: 'any text', parse: (text) => text };
+
+export const textList: ValueType<string[]> = {
+  accepts: 'a list, or items with commas between',
+  isList: true,
+  parse: (text) =>
+    text
+      .split(',')
+      .map((item) => item.trim())
+      .filter(Boolean),
+};
 
 export const onOrOff: ValueType<boolean> = {
   accepts: 'true or false',

@@ -1,70 +1,78 @@
-import { index } from '../collectors/semantic-index.js';
-import { count, duration } from '../base/values.js';
-import { OTHER } from '../metrics/projects.js';
+import { counted, withThousands } from '../base/text.js';
 import { HOUR, MINUTE, exactDuration } from '../base/time.js';
-import { type Rule, defineAlert } from './alert.js';
-import { type Expression, select } from '../metrics/expression.js';
-import { number } from './figures.js';
-import { earlier } from '../metrics/over-time.js';
-import { BEFORE_STOPPING, RESTART, UNLESS_COOLDOWN, resetWatermarks } from './repairs.js';
-import { whileIndexIsOn } from './semantic-index.js';
+import { count, duration } from '../base/values.js';
+import { TELLING_STRANDED, index } from '../collectors/semantic-index.js';
+import { seconds, select } from '../metrics/expression.js';
+import { OTHER } from '../metrics/projects.js';
+import { BACKFILL_WINDOW } from '../sources/claude-mem/chroma/gap.js';
+import { type Failure, defineAlert } from './alert.js';
+import { number, time } from './figures.js';
+import { resetWatermarks } from './repairs/semantic-index.js';
+import { restart } from './repairs/worker.js';
+import { backfillRate, recovery, totalOf, whileIndexIsOn, workerJustStarted } from './semantic-index.js';
+import { captureElsewhere } from './settings.js';
 
-const { unindexed, indexable } = index.metrics;
-const backlog = select(unindexed, { state: 'backlog' }).sumBy('kind');
-const stranded = select(unindexed, { state: 'stranded', project: { not: OTHER } }).sumBy('project');
-
-/** A gap is frozen while `work`, the gap or a sum that holds it, does not shrink. */
-const frozen = (
-  gap: Expression,
-  work: Expression,
-  limit: { rows: number; for: number },
-): Pick<Rule, 'when' | 'lasting' | 'applies'> => ({
-  when: gap.atLeast(limit.rows),
-  lasting: {
-    duration: limit.for,
-    progress: (step) => gap.below(limit.rows).or(gap.and(work.below(earlier(work, step)))),
-    remaining: work,
-    ifUnproven: 'failing',
-  },
-  applies: whileIndexIsOn,
-});
+const { metrics } = index;
+const stranded = select(metrics.unindexed, { state: 'stranded', project: { not: OTHER } }).sumBy('project');
+const strandedIdle = select(metrics.strandedIdle);
+const lastBackfill = select(metrics.lastBackfill);
+const isRemote = select(metrics.dated).is(0);
 
 const backfillStalled = defineAlert(
   {
     name: 'ClaudeMemBackfillStalled',
-    failure: 'backfill',
     severity: 'warning',
     summary: 'Rows are waiting for a backfill that is not running.',
+    causedBy: [{ alert: 'ClaudeMemIndexEmpty', same: ['kind'] }, 'ClaudeMemIndexingDead'],
   },
   { rows: [count, 20], for: [duration, 2 * HOUR] },
   (limit) => ({
-    firesWhen: `a kind's backlog is ${limit.rows} rows or more, and the machine's backlog has not shrunk in ${exactDuration(limit.for)} of watching`,
-    // Backfill takes one kind at a time, so a kind can wait hours for its turn while another drains.
-    ...frozen(backlog, backlog.sumBy(), limit),
+    firesWhen: `a kind's backlog is ${limit.rows} rows or more, and has waited ${exactDuration(limit.for)} with no backfill at work`,
+    when: select(metrics.unindexed, { state: 'backlog' }).sumBy('kind').atLeast(limit.rows),
+    lasted: { seconds: select(metrics.backlogIdle), atLeast: limit.for, isRecorded: isRemote },
+    recovering: { where: backfillRate.above(0), says: recovery },
+    tooEarly: workerJustStarted,
+    chosen: captureElsewhere,
+    applies: whileIndexIsOn,
+    since: select(metrics.oldestUnindexed, { state: 'backlog' }),
     describe: ({ figure, label }) =>
-      `${figure('backlog', number(backlog))} of ${figure('indexable', number(select(indexable).sumBy('kind')))} ${label('kind')} rows ` +
-      'wait to be indexed, and the backlog is not shrinking.',
-    fix: () => `Backfill runs only when the worker starts: run ${RESTART}. ${UNLESS_COOLDOWN}`,
+      `${figure('backlog', number(totalOf('backlog')))} of ${figure('indexable', number(select(metrics.totals).sumBy('kind')))} ${label('kind')} rows wait to be indexed.`,
+    detail: ({ figure, value }) =>
+      value(lastBackfill) && !value(backfillRate)
+        ? `Backfill stopped at ${figure('stopped', time(lastBackfill))}.`
+        : '',
+    repairs: [{ repair: restart }],
   }),
 );
 
 const rowsStranded = defineAlert(
   {
     name: 'ClaudeMemRowsStranded',
-    failure: 'backfill',
     severity: 'warning',
     summary: 'Rows lie behind a false watermark, where no restart will index them.',
   },
-  { rows: [count, 10], for: [duration, 30 * MINUTE] },
+  { rows: [count, TELLING_STRANDED], for: [duration, 30 * MINUTE] },
   (limit) => ({
-    firesWhen: `a project has ${limit.rows} or more stranded rows, which have not shrunk in ${exactDuration(limit.for)} of watching`,
-    ...frozen(stranded, stranded, limit),
+    firesWhen: `a project has ${limit.rows} or more stranded rows, which have waited ${exactDuration(limit.for)} with no backfill at work in it`,
+    when: stranded.atLeast(limit.rows),
+    lasted: { seconds: strandedIdle, atLeast: limit.for, isRecorded: isRemote },
+    // A live write raises the watermark past rows that a running backfill has yet to reach.
+    recovering: {
+      where: strandedIdle.below(seconds(BACKFILL_WINDOW)).and(backfillRate.above(0)),
+      says: recovery,
+    },
+    chosen: captureElsewhere,
+    applies: whileIndexIsOn,
+    since: select(metrics.oldestStranded),
     describe: ({ figure, label }) =>
-      `${figure('stranded', number(stranded))} of ${figure('indexable', number(select(indexable).sumBy('project')))} rows ` +
-      `in ${label('project')} are stranded behind the watermark.`,
-    fix: (folders) =>
-      `On claude-mem 13.12.2 or later (upgrade first if older), run ${resetWatermarks(folders)}. That deletes only backfill's watermarks, which are rebuilt from the index. ${BEFORE_STOPPING}`,
+      `${figure('stranded', number(stranded))} of ${figure('indexable', number(select(metrics.indexable).sumBy('project')))} rows in ${label('project')} are stranded behind the watermark.`,
+    repairs: [{ repair: resetWatermarks }],
   }),
 );
 
-export const backfillAlerts = [backfillStalled, rowsStranded];
+export const backfillFailure: Failure = {
+  name: 'backfill',
+  figures: ({ value }) =>
+    `${counted(value(totalOf('backlog').sumBy()) ?? 0, 'row')} waiting, ${withThousands(value(totalOf('stranded').sumBy()) ?? 0)} stranded`,
+  alerts: [backfillStalled, rowsStranded],
+};

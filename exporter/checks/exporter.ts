@@ -1,49 +1,47 @@
+import { DAY, MINUTE, exactDuration } from '../base/time.js';
 import { duration } from '../base/values.js';
 import { ownMetrics } from '../collectors/scraper.js';
-import { DAY, MINUTE, exactDuration } from '../base/time.js';
-import { defineAlert } from './alert.js';
-import { select } from '../metrics/expression.js';
-import { seenWithin } from '../metrics/over-time.js';
+import { seenWithin, select } from '../metrics/expression.js';
+import { type Failure, defineAlert } from './alert.js';
+import { mendSource, startExporter } from './repairs/exporter.js';
 
 export const collectorFailing = defineAlert(
   {
     name: 'ClaudeMemCollectorFailing',
-    failure: 'exporter',
     severity: 'warning',
     summary: 'The exporter cannot read one of its sources.',
+    causedBy: ['ClaudeMemStoreDamaged', 'ClaudeMemWorkerNotStarting'],
   },
   { for: [duration, 30 * MINUTE] },
   (limit) => ({
     firesWhen: `a source has been unreadable for ${exactDuration(limit.for)}`,
     when: select(ownMetrics.success).is(0),
-    lasting: { duration: limit.for, ifUnproven: 'unknown' },
+    pending: limit.for,
     describe: ({ label }) =>
       `The ${label('collector')} collector cannot read its source, so its alerts cannot fire.`,
-    fix: () =>
-      "Run `claude-mem-exporter check` on that machine, or open the exporter's page: both name the cause and what to do.",
+    repairs: [{ repair: mendSource }],
   }),
 );
 
 const exporterUnseen = defineAlert(
-  {
-    name: 'ClaudeMemExporterUnseen',
-    failure: 'exporter',
-    severity: 'info',
-    summary: 'A machine has not been scraped for days.',
-  },
+  { name: 'ClaudeMemExporterUnseen', severity: 'info', summary: 'A machine has not been scraped for days.' },
   { after: [duration, 5 * DAY], forget_after: [duration, 30 * DAY] },
   (limit) => {
     const seen = (window: number) => seenWithin(select(ownMetrics.build), window).maxBy();
+    const when = seen(limit.after + limit.forget_after).unless(seen(limit.after));
     return {
       firesWhen: `there has been no good scrape for ${exactDuration(limit.after)}`,
-      when: seen(limit.after + limit.forget_after).unless(seen(limit.after)),
-      isAboutAbsence: true,
+      when,
+      applies: { where: when, otherwise: 'only Prometheus can tell' },
       describe: () =>
         `There has been no good scrape for ${exactDuration(limit.after)}, so nothing is known about claude-mem there.`,
-      fix: () =>
-        'If the machine is in use, start the exporter; `claude-mem-exporter service` keeps it running.',
+      repairs: [{ repair: startExporter }],
     };
   },
 );
 
-export const exporterAlerts = [collectorFailing, exporterUnseen];
+export const exporterFailure: Failure = {
+  name: 'exporter',
+  figures: ({ value }) => `all ${value(select(ownMetrics.success).sumBy()) ?? 0} sources read`,
+  alerts: [collectorFailing, exporterUnseen],
+};

@@ -1,43 +1,41 @@
-import prettyBytes from 'pretty-bytes';
-import { DAY } from '../base/time.js';
-import type { Expression, Series } from '../metrics/expression.js';
-import { seconds } from '../metrics/over-time.js';
+// The words of a finding are written once, and filled in by the judge or by Prometheus.
+import type { Expression } from '../metrics/expression.js';
 
-/** A value quoted in an alert's text, with the two ways to write it. */
-export interface Figure {
-  expression: Expression;
-  /** A Go template action, given the query's first result. */
-  template: string;
-  format: (series: Series) => string;
-  /** Set where the figure is a label's value and not a number. */
-  label?: string;
+/** `number` separates thousands; `small` is for what never has any. */
+export type Format = 'number' | 'small' | 'bytes' | 'percent' | 'time';
+
+/** A value quoted in a finding: a number in some format, or the value of a label. */
+export type Figure = { expression: Expression } & ({ format: Format } | { format: 'label'; label: string });
+
+const formatted =
+  (format: Format) =>
+  (expression: Expression): Figure => ({ expression, format });
+
+export const number = formatted('number');
+export const small = formatted('small');
+export const bytes = formatted('bytes');
+export const time = formatted('time');
+export const percent = (share: Expression): Figure => ({ expression: share.times(100), format: 'percent' });
+
+export const labelOf = <Label extends string>(
+  expression: Expression<Label>,
+  label: NoInfer<Label>,
+): Figure => ({
+  expression,
+  format: 'label',
+  label,
+});
+
+export interface Wording<Label extends string = never> {
+  /** `name` is the figure's key in `check --json`. */
+  figure: (name: string, figure: Figure) => string;
+  label: (name: Label) => string;
 }
 
-export const number = (expression: Expression): Figure => ({
-  expression,
-  template: '{{ first . | value | printf "%.0f" }}',
-  format: ({ value }) => Math.round(value).toLocaleString('en-US'),
-});
-
-export const days = (inSeconds: Expression): Figure => number(inSeconds.over(seconds(DAY)));
-
-export const bytes = (expression: Expression): Figure => ({
-  expression,
-  template: '{{ first . | value | humanize }}B',
-  format: ({ value }) => prettyBytes(value),
-});
-
-export const percent = (expression: Expression): Figure => ({
-  expression: expression.times(100),
-  template: '{{ first . | value | printf "%.1f" }}%',
-  format: ({ value }) => `${value.toFixed(1)}%`,
-});
-
-export const labelOf = (expression: Expression, label: string): Figure => ({
-  expression,
-  label,
-  template: `{{ first . | label "${label}" }}`,
-  format: ({ labels }) => labels[label] ?? '',
-});
+/** For words that only the judge says, which can depend on what the scrape holds. */
+export interface Remarks<Label extends string = never> extends Wording<Label> {
+  /** The value of an expression's first result. */
+  value: (expression: Expression) => number | undefined;
+}
 
 export const UNKNOWN_FIGURE = 'unknown';

@@ -1,58 +1,129 @@
-import { index } from '../collectors/semantic-index.js';
-import { probe } from '../collectors/probe.js';
+import { counted, withThousands } from '../base/text.js';
+import { HOUR, MINUTE, SECOND, exactDuration, roughDuration } from '../base/time.js';
 import { count, duration, share } from '../base/values.js';
-import { MINUTE, exactDuration } from '../base/time.js';
-import { defineAlert } from './alert.js';
-import { select } from '../metrics/expression.js';
-import { number } from './figures.js';
-import { BEFORE_STOPPING, RESTART, UPGRADE, resetWatermarks } from './repairs.js';
+import { probe } from '../collectors/probe.js';
+import { index } from '../collectors/semantic-index.js';
+import { worker } from '../collectors/worker.js';
+import { seconds, select } from '../metrics/expression.js';
+import { type Circumstance, type Failure, defineAlert } from './alert.js';
+import { type Remarks, number } from './figures.js';
+import { installUv, resetWatermarks, reviveChroma } from './repairs/semantic-index.js';
+import { restart } from './repairs/worker.js';
+import { captureElsewhere } from './settings.js';
 
+/** Chroma takes this long to fetch and start. */
+const CHROMA_START = 5 * MINUTE;
+
+const { metrics } = index;
+export const totalOf = (...state: string[]) => select(metrics.totals, { state }).sumBy('kind');
+export const backfillRate = select(metrics.backfillRate);
 export const whileIndexIsOn = {
-  where: select(index.metrics.enabled).is(1),
+  where: select(metrics.enabled).is(1),
   otherwise: 'the semantic index is turned off',
 };
 
-const indexed = select(index.metrics.indexed).sumBy('kind');
-const due = select(index.metrics.indexable)
+export const workerJustStarted: Circumstance = {
+  where: select(worker.metrics.lastLaunch).age().below(seconds(CHROMA_START)),
+  because: 'the worker has just started, and backfill may be about to begin',
+};
+
+export function recovery({ value }: Remarks): string {
+  const rate = value(backfillRate) ?? 0;
+  const left = value(totalOf('backlog').sumBy()) || (value(totalOf('stranded').sumBy()) ?? 0);
+  return `It is recovering at ${counted(Math.ceil(rate * 60), 'row')} a minute, with about ${roughDuration((left / rate) * SECOND)} left.`;
+}
+
+const indexed = select(metrics.indexed).sumBy('kind');
+const due = select(metrics.indexable)
   .sumBy('kind')
-  .minus(select(index.metrics.unindexed, { state: 'recent' }).sumBy('kind'));
+  .minus(select(metrics.unindexed, { state: 'recent' }).sumBy('kind'));
+const degraded = (...dependency: string[]) => select(worker.metrics.degraded, { dependency }).is(1);
 const probeSuccess = select(probe.metrics.success);
 
 const indexEmpty = defineAlert(
   {
     name: 'ClaudeMemIndexEmpty',
-    failure: 'index',
     severity: 'critical',
     summary: 'Semantic search finds almost nothing of one kind.',
+    causedBy: [
+      { alert: 'ClaudeMemVersionFaulty', only: { kind: 'observation' } },
+      'ClaudeMemIndexingDead',
+      'ClaudeMemSettingsIgnored',
+    ],
   },
   { rows: [count, 20], indexed_share: [share, 0.05] },
   (limit) => ({
-    firesWhen: `a kind has ${limit.rows} or more indexable rows that are not recent, and under ${share.format(limit.indexed_share)} are indexed`,
+    firesWhen: `a kind has ${limit.rows} or more indexable rows that are not recent, under ${share.format(limit.indexed_share)} are indexed, and no backfill is at work`,
     when: due.atLeast(limit.rows).and(indexed.over(due).below(limit.indexed_share)),
+    recovering: { where: totalOf('backlog').above(0).and(backfillRate.above(0)), says: recovery },
+    tooEarly: workerJustStarted,
+    chosen: captureElsewhere,
     applies: whileIndexIsOn,
+    since: select(metrics.oldestUnindexed),
     describe: ({ figure, label }) =>
-      `${figure('indexed', number(indexed))} of ${figure('indexable', number(due))} ${label('kind')} rows are in the semantic index.`,
-    fix: (folders) =>
-      `Upgrade first: ${UPGRADE}. If the index stays empty, run ${resetWatermarks(folders)}, which deletes only backfill's watermarks. ${BEFORE_STOPPING}`,
+      `${figure('indexed', number(totalOf('indexed')))} of ${figure('indexable', number(select(metrics.totals, { state: { not: 'recent' } }).sumBy('kind')))} ${label('kind')} rows are in the semantic index.`,
+    repairs: [
+      { repair: resetWatermarks, where: select(metrics.totals, { state: 'stranded' }).above(0) },
+      { repair: restart },
+    ],
   }),
+);
+
+const indexingDead = defineAlert(
+  {
+    name: 'ClaudeMemIndexingDead',
+    severity: 'critical',
+    summary: 'Nothing reaches the semantic index, not even new rows.',
+    causedBy: ['ClaudeMemSettingsIgnored'],
+  },
+  { rows: [count, 20], for: [duration, 3 * HOUR] },
+  (limit) => {
+    const unreached = select(metrics.unreached);
+    return {
+      firesWhen: `${limit.rows} or more rows have come since the last write to the index, and they span ${exactDuration(limit.for)} or the worker reports trouble with uvx or Chroma`,
+      when: unreached
+        .atLeast(limit.rows)
+        .and(select(metrics.unreachedSpan).atLeast(seconds(limit.for)).or(degraded('uvx', 'chroma').maxBy())),
+      tooEarly: workerJustStarted,
+      chosen: captureElsewhere,
+      applies: whileIndexIsOn,
+      since: select(metrics.firstUnreached),
+      describe: ({ figure }) =>
+        `${figure('rows', number(unreached))} rows have been stored since the last one reached the index.`,
+      repairs: [{ repair: installUv, where: degraded('uvx') }, { repair: reviveChroma }],
+    };
+  },
 );
 
 const searchProbeFailing = defineAlert(
   {
     name: 'ClaudeMemSearchProbeFailing',
-    failure: 'index',
     severity: 'warning',
     summary: 'A semantic search does not go through.',
+    causedBy: ['ClaudeMemIndexingDead'],
   },
   { for: [duration, 15 * MINUTE] },
   (limit) => ({
     firesWhen: `the opt-in search probe has failed for ${exactDuration(limit.for)}`,
     when: probeSuccess.is(0),
-    lasting: { duration: limit.for, ifUnproven: 'failing' },
-    applies: { where: probeSuccess, otherwise: 'the worker is not ready, or the index is off' },
+    pending: limit.for,
+    applies: { where: probeSuccess, otherwise: 'the worker is not ready or not asked, or the index is off' },
     describe: () => 'The worker could not complete a search of Chroma.',
-    fix: () => `Check that \`uvx --version\` works, then run ${RESTART}.`,
+    repairs: [{ repair: installUv, where: degraded('uvx') }, { repair: restart }],
   }),
 );
 
-export const indexAlerts = [indexEmpty, searchProbeFailing];
+export const indexFailure: Failure = {
+  name: 'index',
+  figures({ value }) {
+    const rows = (...states: string[]) => value(totalOf(...states).sumBy()) ?? 0;
+    const gaps = ['stranded', 'backlog', 'unswept', 'recent'].flatMap((state) =>
+      rows(state) > 0 ? `${withThousands(rows(state))} ${state}` : [],
+    );
+    return [
+      `${withThousands(rows('indexed'))} of ${counted(value(select(metrics.totals).sumBy()) ?? 0, 'row')} indexed`,
+      ...gaps,
+    ].join(', ');
+  },
+  alerts: [indexEmpty, indexingDead, searchProbeFailing],
+};

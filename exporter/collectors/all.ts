@@ -1,32 +1,57 @@
+import type { Metric } from '../metrics/metric.js';
 import { capture } from './capture.js';
 import type { Collector } from './collector.js';
 import { disk } from './disk.js';
+import { excess } from './excess.js';
 import { fulltext } from './fulltext.js';
-import { index } from './semantic-index.js';
+import { hooks } from './hooks.js';
+import { integrity } from './integrity.js';
 import { native } from './native.js';
+import { observer } from './observer.js';
 import { probe } from './probe.js';
 import { processes } from './process.js';
+import { quota } from './quota.js';
 import { registry } from './registry.js';
 import { routing } from './routing.js';
 import { scope } from './scope.js';
+import { index } from './semantic-index.js';
 import { sessions } from './sessions.js';
+import { settings } from './settings.js';
 import { store } from './store.js';
+import { sync } from './sync.js';
+import { tokens } from './tokens.js';
+import { uv } from './uv.js';
 import { version } from './version.js';
 import { worker } from './worker.js';
 
 export const COLLECTORS: Collector[] = [
   store,
+  integrity,
+  sync,
   index,
   routing,
+  tokens,
   version,
   registry,
+  settings,
   scope,
   sessions,
   disk,
+  excess,
+  uv,
   worker,
   capture,
+  observer,
+  hooks,
+  quota,
   processes,
   fulltext,
   native,
   probe,
 ];
+
+/** The names of those that serve any of these metrics. */
+export const collectorsOf = (wanted: Metric[]): string[] =>
+  COLLECTORS.flatMap(({ name, metrics }) =>
+    Object.values(metrics).some((metric) => wanted.includes(metric)) ? name : [],
+  );

@@ -1,65 +1,88 @@
+import { DAY } from '../base/time.js';
 import { gauge, toSeconds } from '../metrics/metric.js';
 import type { Collector } from './collector.js';
 
 const metrics = {
+  expected: gauge('capture_expected', '1 where the settings have this machine store rows of that kind.', [
+    'kind',
+  ]),
+  lastObserved: gauge(
+    'last_observation_timestamp_seconds',
+    'When this machine last stored an observation of its own.',
+  ),
   prompts: gauge(
     'prompts_since_last_observation',
-    "This device's prompts since its last observation; all of them where there is none.",
+    "This machine's prompts since its last observation, but for imported ones and headless runs that used no tool.",
   ),
-  sessions: gauge('sessions_since_last_observation', 'The sessions that those prompts belong to.'),
+  sessions: gauge(
+    'sessions_since_last_observation',
+    "Sessions with a prompt since this machine's last observation.",
+  ),
   oldestPrompt: gauge(
     'first_prompt_since_last_observation_timestamp_seconds',
-    'When the first of those prompts came.',
+    "When the first prompt after this machine's last observation came.",
   ),
   unansweredPrompts: gauge(
     'unanswered_prompts',
-    "This device's prompts since it last stored an observation or a summary.",
+    "This machine's prompts since it last stored an observation or a summary.",
   ),
-  unansweredSessions: gauge('unanswered_sessions', 'The sessions that those prompts belong to.'),
+  unansweredSessions: gauge(
+    'unanswered_sessions',
+    'Sessions with a prompt since this machine last stored an observation or a summary.',
+  ),
   oldestUnanswered: gauge(
     'first_unanswered_prompt_timestamp_seconds',
-    'When the first of those prompts came.',
+    "When the first prompt after this machine's last observation or summary came.",
   ),
-  observerFailures: gauge(
-    'observer_consecutive_failures',
-    'Observer calls that failed in a row. It can stay high after recovery.',
+  unsummarisedSessions: gauge(
+    'sessions_since_last_summary',
+    "Interactive Claude Code sessions with a prompt since this machine's last summary.",
   ),
-  observerFailed: gauge('observer_last_failure_timestamp_seconds', 'When an observer call last failed.'),
-  observerSucceeded: gauge(
-    'observer_last_success_timestamp_seconds',
-    'When an observer call last succeeded.',
+  unsummarisedObservations: gauge(
+    'observations_since_last_summary',
+    "This machine's observations since its last summary.",
   ),
-  hookFailures: gauge(
-    'hook_consecutive_failures',
-    'Hooks in a row that could not reach the worker. It can stay high after recovery.',
+  oldestUnsummarised: gauge(
+    'first_observation_since_last_summary_timestamp_seconds',
+    "When the first observation after this machine's last summary was stored.",
   ),
-  hookFailed: gauge('hook_last_failure_timestamp_seconds', 'When a hook last failed to reach the worker.'),
-  cooldownEnd: gauge(
-    'quota_cooldown_end_timestamp_seconds',
-    "When the observer's pause for quota ends; 0 where none is recorded.",
+  stalledPrompts: gauge(
+    'stalled_session_prompts',
+    'The longest run of prompts that one session of the last day stored with no observation or summary, while other sessions got theirs. 0 under 10.',
+  ),
+  stalledSince: gauge(
+    'stalled_session_timestamp_seconds',
+    'When the longest run of prompts without an observation or summary in one session began.',
   ),
 };
 
 export const capture: Collector<typeof metrics> = {
   name: 'capture',
-  reads: "the prompts since the last observation, and claude-mem's health files",
+  reads: 'the prompts that no observation or summary has followed',
   metrics,
   async collect(facts, reading) {
-    if (facts.settings().isServerRuntime) return;
-    const { sinceObservation, sinceObservationOrSummary } = await facts.store();
-    reading.set(metrics.prompts, sinceObservation.prompts);
-    reading.set(metrics.sessions, sinceObservation.sessions);
-    reading.set(metrics.oldestPrompt, toSeconds(sinceObservation.oldestAt));
-    reading.set(metrics.unansweredPrompts, sinceObservationOrSummary.prompts);
-    reading.set(metrics.unansweredSessions, sinceObservationOrSummary.sessions);
-    reading.set(metrics.oldestUnanswered, toSeconds(sinceObservationOrSummary.oldestAt));
+    const { isObserving, isSummarising } = facts.settings();
+    reading.set(metrics.expected, isObserving, { kind: 'observation' });
+    reading.set(metrics.expected, isSummarising, { kind: 'summary' });
+    if (!isObserving) return;
+    const found = await facts.capture();
+    reading.set(metrics.lastObserved, toSeconds((await facts.store()).kinds.observation.newestLocalAt));
+    reading.set(metrics.prompts, found.sinceObservation.prompts);
+    reading.set(metrics.sessions, found.sinceObservation.sessions);
+    reading.set(metrics.oldestPrompt, toSeconds(found.sinceObservation.oldestAt));
 
-    const { observer, hooks, cooldownEndsAt } = facts.healthFiles();
-    reading.set(metrics.observerFailures, observer?.consecutiveFailures);
-    reading.set(metrics.observerFailed, toSeconds(observer?.lastErrorAt));
-    reading.set(metrics.observerSucceeded, toSeconds(observer?.lastSuccessAt));
-    reading.set(metrics.hookFailures, hooks?.consecutiveFailures);
-    reading.set(metrics.hookFailed, toSeconds(hooks?.lastFailureAt));
-    reading.set(metrics.cooldownEnd, toSeconds(cooldownEndsAt));
+    // Without summaries, a conversation that uses no tool rightly leaves nothing but its prompts.
+    if (!isSummarising) return;
+    reading.set(metrics.unansweredPrompts, found.sinceObservationOrSummary.prompts);
+    reading.set(metrics.unansweredSessions, found.sinceObservationOrSummary.sessions);
+    reading.set(metrics.oldestUnanswered, toSeconds(found.sinceObservationOrSummary.oldestAt));
+    reading.set(metrics.unsummarisedSessions, found.sinceSummary.sessions);
+    reading.set(metrics.unsummarisedObservations, found.observationsSinceSummary.count);
+    reading.set(metrics.oldestUnsummarised, toSeconds(found.observationsSinceSummary.oldestAt));
+    const [longest] = found.stalledSessions
+      .filter(({ newestAt }) => facts.record.awakeSince(newestAt) < DAY)
+      .sort((a, b) => b.prompts - a.prompts);
+    reading.set(metrics.stalledPrompts, longest?.prompts ?? 0);
+    reading.set(metrics.stalledSince, toSeconds(longest?.oldestAt));
   },
 };

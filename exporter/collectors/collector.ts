@@ -3,9 +3,11 @@ import type { Facts } from '../sources/facts.js';
 
 export interface Collector<Metrics extends Record<string, Metric> = Record<string, Metric>> {
   name: string;
-  /** What it reads, for the help, the landing page and the metric reference. */
+  /** What it reads, for the help, the status page and the metric reference. */
   reads: string;
   isOptIn?: boolean;
+  /** Unless it is switched itself, it is on where that collector is. It stands apart so that each fails alone. */
+  follows?: string;
   metrics: Metrics;
   /** If it throws, nothing that it set is served. */
   collect(facts: Facts, reading: Reading): Promise<void> | void;

@@ -1,32 +1,49 @@
 import { gauge } from '../metrics/metric.js';
-import type { MemoryFile } from '../sources/claude-code/native-memory.js';
 import type { Collector } from './collector.js';
 
 /** Where Claude Code stops loading MEMORY.md. */
-export const LOADED = { lines: 200, bytes: 25_000 };
+export const LOADED = { lines: 200, characters: 25_000 };
 
 const metrics = {
-  lines: gauge('native_memory_lines', "Lines in Claude Code's own MEMORY.md.", ['project'], 'max'),
-  bytes: gauge('native_memory_bytes', "Size of Claude Code's own MEMORY.md.", ['project'], 'max'),
+  lines: gauge(
+    'native_memory_lines',
+    "Lines in Claude Code's own MEMORY.md, without front matter, comments and outer blank lines.",
+    ['project'],
+    'max',
+  ),
+  characters: gauge(
+    'native_memory_characters',
+    "Characters in Claude Code's own MEMORY.md, without front matter, comments and outer blank lines.",
+    ['project'],
+    'max',
+  ),
+  bytes: gauge('native_memory_bytes', "Size on disk of Claude Code's own MEMORY.md.", ['project'], 'max'),
+  unreadable: gauge(
+    'native_memory_unreadable',
+    'Projects whose MEMORY.md could not be read, and is left out.',
+  ),
 };
-
-const fullness = ({ lines, bytes }: MemoryFile) => Math.max(lines / LOADED.lines, bytes / LOADED.bytes);
 
 export const native: Collector<typeof metrics> = {
   name: 'native',
   reads: "the length of Claude Code's own MEMORY.md files",
   metrics,
   async collect(facts, reading) {
-    if (!facts.claudeSettings()?.isNativeMemoryOn) return;
-    const files = await facts.nativeMemory();
-    for (const { project, lines, bytes, writtenAt } of files) {
-      reading.markActive(project, writtenAt);
+    const settings = facts.claudeSettings();
+    if (!settings) return;
+    const { files, unreadable } = await facts.nativeMemory(settings);
+    reading.set(metrics.unreadable, unreadable);
+    // Two repositories can have one name.
+    for (const project of new Set(files.map((file) => file.project))) {
+      const largest = (measure: 'lines' | 'characters' | 'bytes' | 'writtenAt') =>
+        Math.max(...files.flatMap((file) => (file.project === project ? file[measure] : [])));
+      const [lines, characters] = [largest('lines'), largest('characters')];
+      const fullness = Math.max(lines / (LOADED.lines + 1), characters / (LOADED.characters + 1));
+      reading.markActive(project, largest('writtenAt'));
+      if (fullness >= 1) reading.markTrouble(project, fullness);
       reading.set(metrics.lines, lines, { project });
-      reading.set(metrics.bytes, bytes, { project });
+      reading.set(metrics.characters, characters, { project });
+      reading.set(metrics.bytes, largest('bytes'), { project });
     }
-    reading.faulty = files
-      .filter((file) => fullness(file) > 1)
-      .sort((a, b) => fullness(b) - fullness(a))
-      .map(({ project }) => project);
   },
 };

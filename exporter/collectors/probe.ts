@@ -6,7 +6,7 @@ const metrics = {
     'search_probe_success',
     '1 where the last semantic search went through. Absent while the worker is not ready.',
   ),
-  duration: gauge('search_probe_duration_seconds', 'How long that search took.'),
+  duration: gauge('search_probe_duration_seconds', 'How long the last semantic search of the probe took.'),
 };
 
 export const probe: Collector<typeof metrics> = {
@@ -15,9 +15,9 @@ export const probe: Collector<typeof metrics> = {
   isOptIn: true,
   metrics,
   async collect(facts, reading) {
-    const worker = await facts.worker();
-    if (!worker?.isReady || worker.servesOtherStore || !facts.settings().chroma) return;
-    const result = await facts.probe(worker.url);
+    const worker = (await facts.worker()).running;
+    if (!worker?.isReady || !worker.headers || worker.servesOtherStore || !facts.settings().chroma) return;
+    const result = await facts.probe(worker);
     reading.set(metrics.success, result?.succeeded);
     reading.set(metrics.duration, toSeconds(result?.duration));
   },

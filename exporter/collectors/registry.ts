@@ -10,7 +10,7 @@ const metrics = {
   ),
   behindSince: gauge(
     'version_behind_since_timestamp_seconds',
-    'When the first of those releases came out, where the registry says.',
+    'When the first release above the version in use came out, where the registry says.',
   ),
 };
 
@@ -20,7 +20,7 @@ export const registry: Collector<typeof metrics> = {
   metrics,
   async collect(facts, reading) {
     const [{ latest, above }, running] = await Promise.all([facts.releases(), facts.runningVersion()]);
-    reading.set(metrics.latest, 1, { version: latest });
+    reading.setInfo(metrics.latest, { version: latest });
     const current = running ?? (await optional(facts.plugin))?.version;
     if (!current) return;
     const newer = above(current);

@@ -1,10 +1,6 @@
-import { optional } from '../base/async.js';
 import { gauge } from '../metrics/metric.js';
-import { OTHER } from '../metrics/projects.js';
-import type { ModelUse } from '../sources/claude-mem/store/summary.js';
+import { byModelLabel } from '../metrics/models.js';
 import type { Collector } from './collector.js';
-
-const MOST_MODELS = 20;
 
 const metrics = {
   modelObservations: gauge(
@@ -20,8 +16,12 @@ const metrics = {
   ),
   tierShare: gauge(
     'routing_tier_share_ratio',
-    "A tier's share of those observations; 0 where there are none.",
+    "A tier's share of this device's observations of the last 7 days that name a model; 0 where there are none.",
     ['tier'],
+  ),
+  defaultTokenShare: gauge(
+    'routing_default_token_share_ratio',
+    "The default model's share of the tokens that the last 7 days' rows record. Absent where they record none.",
   ),
   expected: gauge('routing_expected', '1 where routing could choose a different model from the default.'),
   info: gauge('routing_info', 'The provider in effect and its configured models.', [
@@ -35,17 +35,6 @@ const metrics = {
 /** Settings and rows name a model by alias or by full id: `haiku` and `claude-haiku-4-5` are one family. */
 const familyOf = (model: string) => /haiku|sonnet|opus/.exec(model.toLowerCase())?.[0] ?? model.toLowerCase();
 
-function largestModels(uses: ModelUse[]): Map<string, number> {
-  const ranked = uses.toSorted((a, b) => b.all - a.all || (a.model < b.model ? -1 : 1));
-  const named = ranked.length > MOST_MODELS ? MOST_MODELS - 1 : MOST_MODELS;
-  const counts = new Map<string, number>();
-  ranked.forEach(({ model, all }, place) => {
-    const label = place < named ? model || 'unknown' : OTHER;
-    counts.set(label, (counts.get(label) ?? 0) + all);
-  });
-  return counts;
-}
-
 const shareOf = (count: number, counts: Iterable<number>) =>
   count / ([...counts].reduce((a, b) => a + b, 0) || 1);
 
@@ -55,20 +44,18 @@ export const routing: Collector<typeof metrics> = {
   metrics,
   async collect(facts, reading) {
     const settings = facts.settings();
-    const [{ recentModels }, worker] = await Promise.all([facts.store(), optional(facts.worker)]);
-    // A provider without a key falls back to Claude, which only the worker knows.
-    const provider = worker?.provider ?? settings.provider;
+    const [{ models: uses }, provider] = await Promise.all([facts.store(), facts.provider()]);
     const defaultModel = provider === 'claude' ? settings.defaultModel : settings.providerModel(provider);
     const { simpleModel, summaryModel, isRoutingOn } = settings;
 
-    const models = largestModels(recentModels);
+    const models = byModelLabel(uses.map(({ model, weekObservations }) => [model, weekObservations]));
     for (const [model, count] of models) {
       reading.set(metrics.modelObservations, count, { model });
       reading.set(metrics.modelShare, shareOf(count, models.values()), { model });
     }
 
     const tiers = { simple: 0, default: 0, other: 0 };
-    for (const { model, local } of recentModels.filter((use) => use.model !== '')) {
+    for (const { model, weekLocalObservations: local } of uses.filter((use) => use.model !== '')) {
       if (familyOf(model) === familyOf(defaultModel)) tiers.default += local;
       else tiers[familyOf(model) === familyOf(simpleModel) ? 'simple' : 'other'] += local;
     }
@@ -77,9 +64,16 @@ export const routing: Collector<typeof metrics> = {
       reading.set(metrics.tierShare, shareOf(count, Object.values(tiers)), { tier });
     }
 
+    const tokensOf = (some: typeof uses) => some.reduce((sum, { weekTokens }) => sum + weekTokens, 0);
+    const onDefault = uses.filter(({ model }) => model !== '' && familyOf(model) === familyOf(defaultModel));
+    if (tokensOf(uses) > 0) reading.set(metrics.defaultTokenShare, tokensOf(onDefault) / tokensOf(uses));
+
     const hasOwnModel = simpleModel !== '' && familyOf(simpleModel) !== familyOf(defaultModel);
-    reading.set(metrics.expected, provider === 'claude' && isRoutingOn && hasOwnModel);
-    reading.set(metrics.info, 1, {
+    reading.set(
+      metrics.expected,
+      provider === 'claude' && isRoutingOn && hasOwnModel && settings.isObserving,
+    );
+    reading.setInfo(metrics.info, {
       provider,
       default_model: defaultModel,
       simple_model: simpleModel,

@@ -6,13 +6,18 @@ const metrics = {
     'plugin_enabled_globally',
     "1 where claude-mem's hooks run in every project. Absent where Claude Code is not installed.",
   ),
+  offReason: gauge('plugin_off_reason_info', "A reason why claude-mem's hooks do not run in every project.", [
+    'reason',
+  ]),
 };
 
 export const scope: Collector<typeof metrics> = {
   name: 'scope',
-  reads: "Claude Code's user and managed settings",
+  reads: "Claude Code's user and managed settings, and the plugin's files",
   metrics,
   collect(facts, reading) {
-    reading.set(metrics.enabledGlobally, facts.claudeSettings()?.runsInEveryProject);
+    const reasons = facts.offReasons();
+    reading.set(metrics.enabledGlobally, reasons && reasons.length === 0);
+    for (const reason of reasons ?? []) reading.set(metrics.offReason, 1, { reason });
   },
 };

@@ -1,11 +1,10 @@
-import { type Outcome, yieldToEventLoop, settle, shared, within } from '../base/async.js';
+import { type Outcome, forEachYielding, yieldToEventLoop, settle, shared, within } from '../base/async.js';
 import type { Collector } from './collector.js';
 import { PendingError, SourceError } from '../base/errors.js';
 import type { Log } from '../base/log.js';
 import { Reading, type Sample, gauge, toSeconds } from '../metrics/metric.js';
-import { type ProjectOptions, foldProjects } from '../metrics/projects.js';
 import { VERSION } from '../base/package.js';
-import type { Budget, Facts, Sources } from '../sources/facts.js';
+import type { Facts } from '../sources/facts.js';
 import type { Clock } from '../base/time.js';
 
 export const ownMetrics = {
@@ -26,26 +25,20 @@ export const ownMetrics = {
 };
 
 export interface Scrape {
-  samples: Sample[];
+  /** By collector, for those that worked. */
+  readings: Map<string, Reading>;
   /** By collector, for those that failed. */
   errors: Map<string, SourceError>;
+  own: Sample[];
 }
 
 export interface ScraperOptions {
   collectors: Collector[];
-  sources: Sources;
-  projects: ProjectOptions;
+  /** What to do about a read that outlasts its time. */
+  timeoutFix: string;
   clock: Clock;
   log: Log;
 }
-
-const TIMED_OUT: Outcome<never> = {
-  ok: false,
-  error: new SourceError(
-    'the read did not finish in time',
-    'It goes on in the background. If this lasts, raise the scrape timeout.',
-  ),
-};
 
 /** Times one collector, catches its failure, and logs only when its state changes. */
 class Runner {
@@ -67,7 +60,10 @@ class Runner {
 
   async run(facts: Facts, deadline: number) {
     const startedAt = performance.now();
-    const outcome = (await within(deadline - startedAt, this.#read(facts))) ?? TIMED_OUT;
+    const outcome: Outcome<Reading> = (await within(deadline - startedAt, this.#read(facts))) ?? {
+      ok: false,
+      error: new SourceError('the read did not finish in time', this.options.timeoutFix),
+    };
     if (outcome.ok) this.#succeededAt = this.options.clock();
     this.#report(outcome.ok ? undefined : outcome.error);
     return {
@@ -88,24 +84,13 @@ class Runner {
   }
 }
 
-export type Scraper = (budget: Budget) => Promise<Scrape>;
-
-export function createScraper(options: ScraperOptions): Scraper {
+export function createScraper(options: ScraperOptions): (facts: Facts, timeoutMs: number) => Promise<Scrape> {
   const runners = options.collectors.map((collector) => new Runner(collector, options));
-  // A scrape that arrives during another takes the same look at the sources.
-  let look: Facts | undefined;
-  return async (budget) => {
-    const deadline = performance.now() + budget.total;
-    const isFirst = look === undefined;
-    const facts = (look ??= options.sources(budget));
+  return async (facts, timeoutMs) => {
+    const deadline = performance.now() + timeoutMs;
     const runs: ReturnType<Runner['run']>[] = [];
-    for (const runner of runners) {
-      runs.push(runner.run(facts, deadline));
-      // Their synchronous parts, taken together, would hold up other requests.
-      await yieldToEventLoop();
-    }
+    await forEachYielding(runners, (runner) => runs.push(runner.run(facts, deadline)));
     const results = await Promise.all(runs);
-    if (isFirst) look = undefined;
     await yieldToEventLoop();
 
     const readings = new Map<string, Reading>();
@@ -120,9 +105,9 @@ export function createScraper(options: ScraperOptions): Scraper {
     }
     options.log('debug', 'scraped', {
       failed: errors.size,
-      milliseconds: Math.round(performance.now() - deadline + budget.total),
+      milliseconds: Math.round(performance.now() - deadline + timeoutMs),
     });
     own.set(ownMetrics.build, 1, { version: VERSION });
-    return { samples: foldProjects(readings, options.projects).concat(own.samples), errors };
+    return { readings, errors, own: own.samples };
   };
 }

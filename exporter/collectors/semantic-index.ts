@@ -1,43 +1,143 @@
-import { gauge } from '../metrics/metric.js';
+import { type Reading, gauge, toSeconds } from '../metrics/metric.js';
+import { type BackfillFacts, measureBackfill } from '../sources/claude-mem/chroma/backfill.js';
 import { type Coverage, STATES } from '../sources/claude-mem/chroma/coverage.js';
-import { KINDS } from '../sources/claude-mem/kinds.js';
+import { KINDS, type Kind } from '../sources/claude-mem/kinds.js';
 import type { Collector } from './collector.js';
 import { projectActivity } from './store.js';
 
+/** Fewer stranded rows than this are not worth a reset. */
+export const TELLING_STRANDED = 10;
+
 const metrics = {
   enabled: gauge('index_enabled', '0 where the user turned Chroma off; there is then no other index sample.'),
-  indexable: gauge('indexable_rows', 'Stored rows that have a document, or content to make one from.', [
+  indexable: gauge(
+    'indexable_rows',
+    'Stored rows that have a document in the semantic index, or content to make one from.',
+    ['project', 'kind'],
+  ),
+  indexed: gauge('indexed_rows', 'Stored rows that have at least one document in the semantic index.', [
     'project',
     'kind',
   ]),
-  indexed: gauge('indexed_rows', 'Stored rows that have at least one document.', ['project', 'kind']),
   unindexed: gauge(
     'unindexed_rows',
     'Indexable rows without a document: recent, unswept, backlog or stranded.',
     ['project', 'kind', 'state'],
   ),
+  totals: gauge(
+    'index_rows',
+    'Indexable rows of all projects together: indexed, recent, unswept, backlog or stranded.',
+    ['kind', 'state'],
+  ),
   coverage: gauge('index_coverage_ratio', 'Indexed rows over indexable rows; 1 where nothing is indexable.', [
     'kind',
   ]),
   orphans: gauge('index_orphan_rows', 'Ids in Chroma whose row is gone.', ['kind']),
+  oldestUnindexed: gauge(
+    'oldest_unindexed_timestamp_seconds',
+    'When the oldest row in that state was created: unswept, backlog or stranded.',
+    ['kind', 'state'],
+  ),
+  oldestStranded: gauge(
+    'oldest_stranded_timestamp_seconds',
+    "When the project's oldest stranded row was created.",
+    ['project'],
+    'min',
+  ),
+  dated: gauge(
+    'index_dated',
+    '1 where Chroma tells when each row was indexed, as the local one does; 0 for a server.',
+  ),
+  lastWrite: gauge(
+    'index_last_write_timestamp_seconds',
+    'When a row was last indexed. With a Chroma server, when the newest indexed row was created.',
+  ),
+  unreached: gauge(
+    'rows_since_last_index_write',
+    "This machine's backlog rows that were created after the last write to the index.",
+  ),
+  unreachedSpan: gauge(
+    'rows_since_last_index_write_span_seconds',
+    'From the first to the last of the backlog rows created after the last write to the index.',
+  ),
+  firstUnreached: gauge(
+    'first_row_since_last_index_write_timestamp_seconds',
+    'When the first backlog row after the last write to the index was created.',
+  ),
+  backfillRate: gauge(
+    'backfill_rows_per_second',
+    'How fast old rows were indexed over the last 10 minutes; 0 where no backfill runs.',
+  ),
+  lastBackfill: gauge(
+    'backfill_last_write_timestamp_seconds',
+    'When a row was last indexed over 15 minutes after it was created.',
+  ),
+  backlogIdle: gauge(
+    'backlog_idle_seconds',
+    "For how long the kind's backlog has waited with no backfill at work. Absent without a backlog.",
+    ['kind'],
+  ),
+  strandedIdle: gauge(
+    'stranded_idle_seconds',
+    "For how long the project's stranded rows have waited with no backfill at work in it. Absent without any.",
+    ['project'],
+    'max',
+  ),
 };
 
-/** Stranded rows come first: theirs is the alert that needs the project's name. */
-function faultyProjects(coverage: Coverage): string[] {
-  const gaps = new Map<string, { stranded: number; backlog: number }>();
-  for (const { name, unindexed } of KINDS.flatMap((kind) => coverage[kind].projects)) {
-    const { stranded = 0, backlog = 0 } = gaps.get(name) ?? {};
-    gaps.set(name, { stranded: stranded + unindexed.stranded, backlog: backlog + unindexed.backlog });
+function setKind(
+  reading: Reading,
+  kind: Kind,
+  { projects, orphans }: Coverage['kinds'][Kind],
+  names: Iterable<string>,
+): void {
+  const found = new Map(projects.map((project) => [project.name, project]));
+  for (const project of names) {
+    const { indexed = 0, unindexed } = found.get(project) ?? {};
+    reading.set(
+      metrics.indexable,
+      STATES.reduce((sum, state) => sum + (unindexed?.[state] ?? 0), indexed),
+      { project, kind },
+    );
+    reading.set(metrics.indexed, indexed, { project, kind });
+    for (const state of STATES)
+      reading.set(metrics.unindexed, unindexed?.[state] ?? 0, { project, kind, state });
   }
-  return [...gaps]
-    .filter(([, { stranded, backlog }]) => stranded + backlog > 0)
-    .sort(([, a], [, b]) => b.stranded - a.stranded || b.backlog - a.backlog)
-    .map(([name]) => name);
+  const indexed = projects.reduce((sum, project) => sum + project.indexed, 0);
+  let indexable = indexed;
+  reading.set(metrics.totals, indexed, { kind, state: 'indexed' });
+  for (const state of STATES) {
+    const rows = projects.reduce((sum, { unindexed }) => sum + unindexed[state], 0);
+    const oldestAt = projects.reduce(
+      (oldest, project) => Math.min(oldest, project.oldestAt[state]),
+      Infinity,
+    );
+    indexable += rows;
+    reading.set(metrics.totals, rows, { kind, state });
+    if (rows > 0 && state !== 'recent')
+      reading.set(metrics.oldestUnindexed, toSeconds(oldestAt), { kind, state });
+  }
+  reading.set(metrics.coverage, indexable > 0 ? indexed / indexable : 1, { kind });
+  reading.set(metrics.orphans, orphans, { kind });
+}
+
+function setBackfill(
+  reading: Reading,
+  { rowsPerSecond, lastWriteAt, backlog, stranded }: BackfillFacts,
+): void {
+  reading.set(metrics.backfillRate, rowsPerSecond);
+  reading.set(metrics.lastBackfill, toSeconds(lastWriteAt));
+  for (const [kind, { idleMs }] of backlog) reading.set(metrics.backlogIdle, toSeconds(idleMs), { kind });
+  for (const [project, { rows, oldestAt, idleMs }] of stranded) {
+    reading.markTrouble(project, rows / TELLING_STRANDED);
+    reading.set(metrics.oldestStranded, toSeconds(oldestAt), { project });
+    reading.set(metrics.strandedIdle, toSeconds(idleMs), { project });
+  }
 }
 
 export const index: Collector<typeof metrics> = {
   name: 'index',
-  reads: "the ids in Chroma, and backfill's watermarks",
+  reads: "the ids and times in Chroma, and backfill's watermarks",
   metrics,
   async collect(facts, reading) {
     const coverage = await facts.coverage();
@@ -45,23 +145,14 @@ export const index: Collector<typeof metrics> = {
     if (!coverage) return;
     const projects = projectActivity(await facts.store());
     for (const [project, time] of projects) reading.markActive(project, time);
-    reading.faulty = faultyProjects(coverage);
+    for (const kind of KINDS) setKind(reading, kind, coverage.kinds[kind], projects.keys());
+    setBackfill(reading, measureBackfill(coverage, facts.record, facts.now));
 
-    for (const kind of KINDS) {
-      const found = new Map(coverage[kind].projects.map((project) => [project.name, project]));
-      const total = { indexed: 0, indexable: 0 };
-      for (const project of projects.keys()) {
-        const { indexed = 0, unindexed } = found.get(project) ?? {};
-        const indexable = STATES.reduce((sum, state) => sum + (unindexed?.[state] ?? 0), indexed);
-        reading.set(metrics.indexable, indexable, { project, kind });
-        reading.set(metrics.indexed, indexed, { project, kind });
-        for (const state of STATES)
-          reading.set(metrics.unindexed, unindexed?.[state] ?? 0, { project, kind, state });
-        total.indexed += indexed;
-        total.indexable += indexable;
-      }
-      reading.set(metrics.coverage, total.indexable > 0 ? total.indexed / total.indexable : 1, { kind });
-      reading.set(metrics.orphans, coverage[kind].orphans, { kind });
-    }
+    const { rows, oldestAt, newestAt } = coverage.unreached;
+    reading.set(metrics.dated, coverage.index.rows.isDated);
+    reading.set(metrics.lastWrite, toSeconds(coverage.writes.lastAt));
+    reading.set(metrics.unreached, rows);
+    reading.set(metrics.unreachedSpan, toSeconds(rows > 0 ? newestAt - oldestAt : 0));
+    if (rows > 0) reading.set(metrics.firstUnreached, toSeconds(oldestAt));
   },
 };

@@ -1,46 +1,116 @@
+import { optional } from '../base/async.js';
+import { attempt } from '../base/errors.js';
+import { DAY } from '../base/time.js';
 import { gauge, toSeconds } from '../metrics/metric.js';
+import type { Session } from '../sources/claude-code/sessions.js';
+import type { Facts } from '../sources/facts.js';
 import type { Collector } from './collector.js';
 
-/** Past this many, a longer run is no better evidence, and the fresher one matters more. */
-const TELLING_RUN = 3;
+const WEEK = 7 * DAY;
+/** This many missed sessions in a row are no accident. */
+export const TELLING_RUN = 3;
 
 const metrics = {
   sessions: gauge('sessions_7d', 'Claude Code sessions begun in the last 7 days: captured or missed.', [
     'project',
     'state',
   ]),
+  missed: gauge(
+    'missed_sessions_7d',
+    'Claude Code sessions begun in the last 7 days that claude-mem missed, in all projects together.',
+  ),
   missedInARow: gauge(
     'sessions_missed_in_a_row',
-    "Sessions missed since the project's last captured one.",
+    "Sessions of the last 7 days awake that were missed since the project's last captured one, and since the last repair of the hooks.",
     ['project'],
     'max',
+  ),
+  firstMissed: gauge(
+    'first_missed_session_timestamp_seconds',
+    "When the project's run of missed sessions began.",
+    ['project'],
+    'min',
   ),
   lastMissed: gauge(
     'last_missed_session_timestamp_seconds',
-    'When the latest of those began; 0 where there are none.',
+    "When the latest of the project's missed sessions in a row began; 0 where there are none.",
     ['project'],
     'max',
   ),
+  missedAge: gauge(
+    'missed_session_age_seconds',
+    "Time awake since the latest of the project's missed sessions in a row began.",
+    ['project'],
+    'min',
+  ),
+  unrecorded: gauge(
+    'unrecorded_sessions',
+    'Sessions of the last 7 days awake that were missed since the last captured one in any project, but for repositories that turn the plugin off.',
+  ),
+  firstUnrecorded: gauge(
+    'first_unrecorded_session_timestamp_seconds',
+    'When the first session after the last captured one in any project began.',
+  ),
+  unreadable: gauge(
+    'transcripts_unreadable',
+    'Transcripts and project folders that could not be read, and are left out.',
+  ),
 };
+
+/** The sessions missed since the last captured one, and how many of them are recent. */
+function missedRun(sessions: Session[], forgivenUntil: number, { record }: Facts) {
+  const run = sessions.slice(
+    sessions.findLastIndex(({ isCaptured, startedAt }) => isCaptured || startedAt < forgivenUntil) + 1,
+  );
+  const length = run.length - 1 - run.findLastIndex(({ startedAt }) => record.awakeSince(startedAt) > WEEK);
+  return length > 0 ? { length, firstAt: run[0]?.startedAt, lastAt: run.at(-1)?.startedAt } : { length };
+}
+
+/** Sessions that were missed for a reason that has since been repaired say nothing about today. */
+async function lastRepair(facts: Facts, sessions: Session[]): Promise<number> {
+  const { record, now } = facts;
+  const worker = await optional(facts.worker);
+  if (!facts.settings().hooksStartWorker) return worker?.running?.startedAt ?? now;
+  const reasons = attempt(facts.offReasons);
+  const scopeEnded = record.lastEnded('hooks_off', reasons && reasons.length > 0);
+  const since = Math.max(scopeEnded, record.lastEnded('worker_absent', undefined));
+  const isAbsent =
+    worker &&
+    !worker.running &&
+    worker.state !== 'beating' &&
+    missedRun(sessions, since, facts).length >= TELLING_RUN;
+  return Math.max(scopeEnded, record.lastEnded('worker_absent', isAbsent));
+}
 
 export const sessions: Collector<typeof metrics> = {
   name: 'sessions',
-  reads: "the heads of Claude Code's recent transcripts",
+  reads: "the heads of Claude Code's transcripts",
   metrics,
   async collect(facts, reading) {
-    if (!facts.claudeSettings() || facts.settings().isServerRuntime) return;
-    const projects = await facts.sessions();
-    for (const { name: project, captured, missed, missedInARow, lastMissedAt, activeAt } of projects) {
-      reading.markActive(project, activeAt);
+    if (!facts.claudeSettings() || !facts.settings().isCaptureLocal) return;
+    const { byProject, all, unreadable } = await facts.sessions();
+    const expected = all.filter(({ isTurnedOff }) => !isTurnedOff);
+    const repairedAt = await lastRepair(facts, expected);
+    let missed = 0;
+    for (const [project, own] of byProject) {
+      const week = own.slice(own.findLastIndex(({ startedAt }) => startedAt < facts.now - WEEK) + 1);
+      const { length, firstAt, lastAt } = missedRun(own, repairedAt, facts);
+      if (week.length === 0 && length === 0) continue;
+      const captured = week.filter(({ isCaptured }) => isCaptured).length;
+      missed += week.length - captured;
+      reading.markActive(project, own.at(-1)?.startedAt ?? 0);
+      reading.markTrouble(project, length / TELLING_RUN);
       reading.set(metrics.sessions, captured, { project, state: 'captured' });
-      reading.set(metrics.sessions, missed, { project, state: 'missed' });
-      reading.set(metrics.missedInARow, missedInARow, { project });
-      reading.set(metrics.lastMissed, toSeconds(lastMissedAt), { project });
+      reading.set(metrics.sessions, week.length - captured, { project, state: 'missed' });
+      reading.set(metrics.missedInARow, length, { project });
+      reading.set(metrics.firstMissed, toSeconds(firstAt), { project });
+      reading.set(metrics.lastMissed, toSeconds(lastAt ?? 0), { project });
+      reading.set(metrics.missedAge, toSeconds(lastAt && facts.record.awakeSince(lastAt)), { project });
     }
-    reading.faulty = projects
-      .map((project) => ({ ...project, run: Math.min(project.missedInARow, TELLING_RUN) }))
-      .filter(({ run }) => run > 0)
-      .sort((a, b) => b.run - a.run || b.lastMissedAt - a.lastMissedAt)
-      .map(({ name }) => name);
+    const unrecorded = missedRun(expected, repairedAt, facts);
+    reading.set(metrics.missed, missed);
+    reading.set(metrics.unrecorded, unrecorded.length);
+    reading.set(metrics.firstUnrecorded, toSeconds(unrecorded.firstAt));
+    reading.set(metrics.unreadable, unreadable);
   },
 };

@@ -1,14 +1,26 @@
+import { attempt } from '../base/errors.js';
 import { gauge, toSeconds } from '../metrics/metric.js';
 import { KINDS } from '../sources/claude-mem/kinds.js';
+import { isNamedByRemote } from '../sources/claude-mem/project-name.js';
 import type { StoreFacts } from '../sources/claude-mem/store/summary.js';
 import type { Collector } from './collector.js';
 
 const metrics = {
-  storedRows: gauge('stored_rows', 'Rows in SQLite.', ['project', 'kind']),
+  storedRows: gauge('stored_rows', "Rows in claude-mem's database.", ['project', 'kind']),
   lastStored: gauge(
     'last_stored_timestamp_seconds',
-    'When the newest row was created. Absent where there is none.',
+    'When the newest row was created, leaving out any dated in the future. Absent where there is none.',
     ['kind'],
+  ),
+  unrecalled: gauge(
+    'unrecalled_rows',
+    'Observations and summaries under a name that no session asks for: no_project, or a doubled_name such as app/app.',
+    ['reason'],
+  ),
+  oldestUnrecalled: gauge(
+    'oldest_unrecalled_timestamp_seconds',
+    'When the oldest row under a name that no session asks for was created.',
+    ['reason'],
   ),
 };
 
@@ -34,6 +46,26 @@ export const store: Collector<typeof metrics> = {
       for (const project of projects.keys())
         reading.set(metrics.storedRows, stored.get(project) ?? 0, { project, kind });
       reading.set(metrics.lastStored, toSeconds(found.kinds[kind].newestAt), { kind });
+    }
+
+    const rules = attempt(facts.settings);
+    // A repository can well be named as its owner is.
+    const isDoubled = (name: string) => /^([^/]+)\/\1$/.test(name) && !(rules && isNamedByRemote(rules));
+    const memories = [...found.kinds.observation.projects, ...found.kinds.summary.projects];
+    for (const [reason, isLost] of Object.entries({
+      no_project: (name: string) => name === '',
+      doubled_name: isDoubled,
+    })) {
+      const lost = memories.filter(({ name, stored, adopted }) => isLost(name) && stored > adopted);
+      reading.set(
+        metrics.unrecalled,
+        lost.reduce((sum, { stored, adopted }) => sum + stored - adopted, 0),
+        { reason },
+      );
+      if (lost.length > 0)
+        reading.set(metrics.oldestUnrecalled, toSeconds(Math.min(...lost.map(({ oldestAt }) => oldestAt))), {
+          reason,
+        });
     }
   },
 };

@@ -1,7 +1,9 @@
 import { optional } from '../base/async.js';
 import { SourceError } from '../base/errors.js';
-import { gauge } from '../metrics/metric.js';
-import { isFaulty } from '../sources/claude-mem/releases.js';
+import { CLOCK_SKEW } from '../base/time.js';
+import { gauge, toSeconds } from '../metrics/metric.js';
+import { localRowsBetween } from '../sources/claude-mem/capture.js';
+import { NEWEST_KNOWN, faultOf, isBefore } from '../sources/claude-mem/releases.js';
 import type { Collector } from './collector.js';
 
 const metrics = {
@@ -13,6 +15,23 @@ const metrics = {
     'version_faulty',
     '1 where the running release, or else the installed one, is known to be broken.',
   ),
+  fault: gauge(
+    'version_fault_info',
+    'The release in use and what is wrong with it, where it is known to be broken.',
+    ['version', 'fault'],
+  ),
+  isUnknown: gauge(
+    'version_newer_than_known',
+    '1 where the release in use is newer than any that this exporter knows.',
+  ),
+  mismatchPrompts: gauge(
+    'version_mismatch_prompts',
+    'Prompts since the installed release came, where the worker runs another; otherwise 0.',
+  ),
+  mismatchSince: gauge(
+    'version_mismatch_timestamp_seconds',
+    'When the first prompt after the last upgrade came, where the worker runs another release.',
+  ),
 };
 
 export const version: Collector<typeof metrics> = {
@@ -20,7 +39,7 @@ export const version: Collector<typeof metrics> = {
   reads: "the worker's version, and Claude Code's plugin records",
   metrics,
   async collect(facts, reading) {
-    const installed = facts.plugin().version;
+    const { version: installed, expected, updatedAt, installedAt } = facts.plugin();
     const running = await facts.runningVersion();
     const current = running ?? installed;
     if (!current) {
@@ -28,11 +47,22 @@ export const version: Collector<typeof metrics> = {
       if (!facts.claudeSettings() && (await optional(facts.store))) return;
       throw new SourceError(
         `no worker answers, and no claude-mem release is installed under ${facts.locations.claudeDir}`,
-        'Run `npx claude-mem@latest install`, or set --claude-dir.',
+        'Install claude-mem, or set --claude-dir.',
       );
     }
     if (running) reading.set(metrics.info, 1, { source: 'running', version: running });
     if (installed) reading.set(metrics.info, 1, { source: 'installed', version: installed });
-    reading.set(metrics.faulty, isFaulty(current));
+    const fault = faultOf(current, running !== undefined);
+    reading.set(metrics.faulty, fault !== undefined);
+    if (fault) reading.set(metrics.fault, 1, { version: current, fault });
+    reading.set(metrics.isUnknown, isBefore(NEWEST_KNOWN, current));
+
+    if (!running || !installed) return;
+    if (expected.includes(running)) return reading.set(metrics.mismatchPrompts, 0);
+    // Until the next session, an old worker after an upgrade is no fault.
+    const prompts = (await optional(facts.store))?.tables.prompt.rows;
+    const since = prompts && localRowsBetween(prompts, updatedAt ?? Infinity, facts.now + CLOCK_SKEW);
+    reading.set(metrics.mismatchPrompts, since?.count);
+    if (updatedAt !== installedAt) reading.set(metrics.mismatchSince, toSeconds(since?.oldestAt));
   },
 };

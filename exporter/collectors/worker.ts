@@ -1,18 +1,51 @@
+import { optional } from '../base/async.js';
+import { labelValue } from '../base/text.js';
+import { SECOND } from '../base/time.js';
 import { gauge, toSeconds } from '../metrics/metric.js';
+import { WINDOWS } from '../metrics/windows.js';
+import { START_JITTER } from '../sources/claude-mem/worker.js';
+import type { Facts } from '../sources/facts.js';
 import type { Collector } from './collector.js';
 
 const DEPENDENCIES = ['claude_cli', 'uvx', 'chroma'];
 const MOST_DEPENDENCIES = 10;
+/** The record's keys, as its first release wrote them. */
+const KEYS = {
+  queue: 'ClaudeMemQueueStuck ',
+  launch: 'worker_launch',
+  start: 'worker_start',
+  hung: 'worker_hung',
+};
 
 const metrics = {
-  up: gauge('worker_up', '1 where the worker answers; 0 where it is stopped or hangs.'),
+  up: gauge(
+    'worker_up',
+    '1 where the worker answers, or its heartbeat shows it alive; 0 where it is stopped or hangs.',
+  ),
+  polled: gauge(
+    'worker_polled',
+    '0 where the worker is set to exit when idle, and so is never asked anything.',
+  ),
+  hung: gauge(
+    'worker_hung_seconds',
+    'Time awake for which the worker has accepted connections and not answered. Absent where it does not hang.',
+  ),
   ready: gauge('worker_ready', '1 where the worker has finished initialising.'),
   startTime: gauge('worker_start_time_seconds', 'When the answering worker started.'),
   lastLaunch: gauge(
     'worker_last_launch_timestamp_seconds',
     'When a worker last wrote its pid file, whether or not it still runs.',
   ),
+  starts: gauge(
+    'worker_starts',
+    'Worker starts that were seen within that much time awake. A look sees at most one.',
+    ['window'],
+  ),
   queueDepth: gauge('worker_queue_depth', "Messages waiting in the worker's queue."),
+  queueStuck: gauge(
+    'worker_queue_stuck_seconds',
+    "Time awake for which the worker's queue was never seen empty and nothing was stored.",
+  ),
   degraded: gauge(
     'worker_dependency_degraded',
     '1 where the worker reports trouble with a program it needs.',
@@ -24,22 +57,49 @@ const metrics = {
   ),
 };
 
+async function queueStuckFor(facts: Facts, depth: number | undefined): Promise<number | undefined> {
+  if (depth === 0) facts.record.forget(KEYS.queue);
+  if (!depth) return depth;
+  const kinds = (await optional(facts.store))?.kinds;
+  // Prompts are stored without passing through the queue.
+  const storedAt = kinds && Math.max(kinds.observation.newestAt ?? 0, kinds.summary.newestAt ?? 0);
+  return storedAt === undefined ? undefined : facts.record.sinceProgress(KEYS.queue, -storedAt / SECOND);
+}
+
 export const worker: Collector<typeof metrics> = {
   name: 'worker',
-  reads: "the worker's passive status routes",
+  reads: "the worker's passive status routes, or only its heartbeat where it exits when idle",
   metrics,
   async collect(facts, reading) {
-    const running = await facts.worker();
-    reading.set(metrics.up, running !== undefined);
-    reading.set(metrics.ready, running?.isReady ?? false);
+    const { record } = facts;
+    const { state, running } = await facts.worker();
+    const launchedAt = facts.pidFile()?.startedAt;
+    reading.set(metrics.up, state === 'answering' || state === 'beating');
+    reading.set(metrics.polled, state !== 'beating');
+    if (state !== 'beating') reading.set(metrics.ready, running?.isReady ?? false);
+    if (state === 'hung') reading.set(metrics.hung, toSeconds(record.sinceProgress(KEYS.hung)));
+    else record.forget(KEYS.hung);
     reading.set(metrics.startTime, toSeconds(running?.startedAt));
-    reading.set(metrics.lastLaunch, toSeconds(facts.pidFile()?.startedAt));
+    reading.set(metrics.lastLaunch, toSeconds(launchedAt));
+
+    // A worker that dies at once is never seen up, but it still writes its pid file.
+    const seen = [
+      record.events(KEYS.launch, launchedAt, START_JITTER),
+      record.events(KEYS.start, running?.startedAt, START_JITTER),
+    ];
+    const ages = seen.map((times) => times.map((time) => record.awakeSince(time)));
+    for (const { size, window } of WINDOWS)
+      reading.set(metrics.starts, Math.max(...ages.map((own) => own.filter((age) => age < size).length)), {
+        window,
+      });
+
+    if (state === 'stopped') record.forget(KEYS.queue);
     reading.set(metrics.queueDepth, running?.queueDepth);
+    reading.set(metrics.queueStuck, toSeconds(await queueStuckFor(facts, running?.queueDepth)));
     reading.set(metrics.storeMismatch, running?.servesOtherStore);
-    const degraded = running?.degraded;
+    const degraded = running?.degraded?.map(labelValue);
     if (!degraded) return;
-    for (const dependency of [...new Set([...DEPENDENCIES, ...degraded])].slice(0, MOST_DEPENDENCIES)) {
+    for (const dependency of [...new Set([...DEPENDENCIES, ...degraded])].slice(0, MOST_DEPENDENCIES))
       reading.set(metrics.degraded, degraded.includes(dependency), { dependency });
-    }
   },
 };

@@ -1,63 +1,144 @@
 import { Command, Option } from 'commander';
+import wrapAnsi from 'wrap-ansi';
+import { PROGRAM, VERSION } from '../base/package.js';
 import { COLLECTORS } from '../collectors/all.js';
 import type { Flags } from './config/inputs.js';
-import { OPTIONS, type Option as Setting, VARIABLE_PREFIX } from './config/options.js';
-import { PROGRAM, VERSION } from '../base/package.js';
+import {
+  type CommandName,
+  OPTIONS,
+  type Option as Setting,
+  VARIABLE_PREFIX,
+  WATCHERS,
+} from './config/options.js';
+
+export interface CheckFlags {
+  json?: boolean;
+  verbose?: boolean;
+  changed?: boolean;
+  demo?: boolean;
+  html?: string;
+}
+
+export interface HistoryFlags {
+  out: string;
+  job: string;
+  instance: string;
+  demo?: boolean;
+}
 
 export type Invocation = { flags: Flags; onlyChecksConfig: boolean } & (
-  | { command: 'serve' | 'demo' }
-  | { command: 'check'; json?: boolean }
+  | { command: 'serve' | 'demo' | 'status' }
+  | ({ command: 'check' } & CheckFlags)
+  | ({ command: 'history' } & HistoryFlags)
   | { command: 'generate'; out: string }
   | { command: 'service'; manager?: 'systemd' | 'launchd' }
 );
 
-function addSettings(program: Command): void {
-  program.option('--config.file <path>', 'YAML file with any of these settings, and alert thresholds');
-  program.option('--config.check', 'Check the configuration and exit');
-  for (const [name, { help, fallback }] of Object.entries<Setting>(OPTIONS)) {
-    program.option(`--${name} <value>`, fallback ? `${help} (default: ${fallback})` : help);
-  }
-  for (const { name, reads, isOptIn } of COLLECTORS) {
-    // The help shows only the flag that changes the default.
-    program.addOption(new Option(`--collector.${name}`, `Also read ${reads}`).hideHelp(!isOptIn));
-    program.addOption(
-      new Option(`--no-collector.${name}`, `Do not read ${reads}`).hideHelp(isOptIn ?? false),
+const EXAMPLES = `
+Examples:
+  ${PROGRAM} check           Is my memory working?
+  ${PROGRAM} check --demo    The same for a made-up, broken install
+  ${PROGRAM}                 Serve the status page and the metrics
+  ${PROGRAM} check --help    What a command's flags mean`;
+
+const HELP_WIDTH = 80;
+
+function switchFor({ name, reads, isOptIn }: (typeof COLLECTORS)[number]): [shown: Option, other: Option] {
+  const [on, off] = [
+    new Option(`--collector.${name}`, `Also read ${reads}`),
+    new Option(`--no-collector.${name}`, `Do not read ${reads}`),
+  ];
+  // The help shows only the flag that changes the default.
+  return isOptIn ? [on, off] : [off, on];
+}
+
+/** The settings that a command heeds, or all of them. */
+function settingsOf(command?: CommandName): Option[] {
+  const settings = Object.entries<Setting>(OPTIONS).filter(
+    ([, { usedBy }]) => !command || usedBy.includes(command),
+  );
+  const switches = COLLECTORS.map(switchFor);
+  return [
+    new Option('--config.file <path>', 'YAML file with any of these settings, and alert thresholds'),
+    new Option('--config.check', 'Check the configuration and exit'),
+    ...settings.map(
+      ([name, { help, fallback }]) =>
+        new Option(`--${name} <value>`, fallback ? `${help} (default: ${fallback})` : help),
+    ),
+    ...(!command || WATCHERS.includes(command) ? switches.map(([shown]) => shown) : []),
+    ...(command ? [] : switches.map(([, other]) => other)),
+  ];
+}
+
+function flagSummary(commands: readonly Command[]): string {
+  const lines = commands.map((command) => {
+    const flags = command.options.flatMap(({ long = '' }) =>
+      /collector\.(?!disk$|probe$)/.test(long) ? [] : long,
     );
-  }
+    const list = wrapAnsi(flags.join(' '), HELP_WIDTH - 4).replace(/^/gm, '    ');
+    return `  ${command.name()}\n${list}`;
+  });
+  return `\nFlags by command:\n${lines.join('\n')}\n\nEach collector has a switch like --no-collector.disk.\nFlags beat ${VARIABLE_PREFIX}* variables, which beat the file.`;
 }
 
 /** Throws a CommanderError for wrong usage, and after printing the help or the version. */
 export function parseArguments(words: string[]): Invocation {
-  const program = new Command(PROGRAM)
+  const program: Command = new Command(PROGRAM)
     .description("Makes claude-mem's silent failures loud.")
+    .usage('[command] [flags]')
     .version(VERSION)
-    .configureHelp({ showGlobalOptions: true })
+    .configureHelp({
+      subcommandTerm: (command) => command.name(),
+      // The program's own help leads with the commands, and lists the flags under each.
+      visibleOptions: (command) => (command.parent ? [...command.options] : []),
+    })
     .showHelpAfterError(`Run \`${PROGRAM} --help\` for the commands and flags.`)
-    .addHelpText('after', `\nFlags beat ${VARIABLE_PREFIX}* variables, which beat the file.`)
+    .addHelpText('after', () => `${EXAMPLES}\n${flagSummary(program.commands)}`)
     .helpCommand(true)
     .exitOverride();
-  addSettings(program);
+  // Every command accepts every setting, so that one set of flags serves them all.
+  for (const option of settingsOf()) program.addOption(option);
 
   let chosen: Command | undefined;
-  const command = (name: string, description: string) =>
-    program
+  function command(name: CommandName, description: string, ...own: Option[]): void {
+    const added = program
       .command(name)
       .description(description)
       .action((_options, self: Command) => void (chosen = self));
-  command('serve', 'Serve the metrics (the default)');
-  command('check', 'Print one verdict per failure; exit 0 all well, 1 a failure, 3 could not tell').option(
-    '--json',
-    'Print JSON',
+    // The settings are parsed above. These copies are for the command's help.
+    for (const option of [...own, ...settingsOf(name)]) added.addOption(option);
+  }
+  const required = (flags: string, help: string) => new Option(flags, help).makeOptionMandatory();
+  command(
+    'check',
+    'Print the verdicts and the plan; exit 0 all well, 1 a failure, 3 could not tell',
+    new Option('--verbose', "Add the table of projects and every alert's own line"),
+    new Option('--json', 'Print JSON'),
+    new Option('--changed', 'Print only when the verdicts differ from those last printed with this flag'),
+    new Option('--html <file>', 'Also write the status page, as one file'),
+    new Option('--demo', 'Judge the made-up install'),
   );
-  command('demo', 'Serve a made-up install that has all six failures');
-  command('generate', 'Write the rules, dashboards and runbooks with your thresholds').requiredOption(
-    '--out <folder>',
-    'Where to write',
+  command('status', 'Print the last verdict in one line, at once');
+  command('serve', 'Serve the status page and the metrics (the default)');
+  command('demo', 'Serve a made-up install that has six failures');
+  command(
+    'history',
+    'Write the past as OpenMetrics, and print the commands that load it',
+    required('--out <file>', 'Where to write'),
+    required('--job <name>', "The scrape job's name in Prometheus"),
+    required('--instance <name>', "The machine's instance label in Prometheus"),
+    new Option('--demo', "Write the made-up install's past"),
+  );
+  command(
+    'generate',
+    'Write the rules, dashboards and runbooks with your thresholds',
+    required('--out <folder>', 'Where to write'),
   );
   command(
     'service',
     'Print a systemd user unit or a launchd agent that runs `serve` with these flags',
-  ).addOption(new Option('--manager <name>', "Default: this system's").choices(['systemd', 'launchd']));
+    new Option('--manager <name>', "Default: this system's").choices(['systemd', 'launchd']),
+  );
   program.allowExcessArguments().action(() => {
     const commands = program.commands.map((known) => known.name()).join(', ');
     if (program.args[0])
@@ -67,7 +148,7 @@ export function parseArguments(words: string[]): Invocation {
 
   const given = program.opts<Flags>();
   const all: Flags = Object.fromEntries(
-    program.options.map((option) => [option.name().replace(/^no-/, ''), given[option.attributeName()]]),
+    settingsOf().map((option) => [option.name().replace(/^no-/, ''), given[option.attributeName()]]),
   );
   const { 'config.check': onlyChecksConfig, ...flags } = all;
   return {

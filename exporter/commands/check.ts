@@ -1,53 +1,75 @@
-import { CheckRecord, defaultRecordFile } from '../sources/record/record.js';
-import { textReport } from './check-report.js';
-import { type CheckOptions, type Verdict, runChecks, worst } from '../judge/verdicts.js';
-import type { Config } from './config/config.js';
-import { type Surroundings, createMonitor } from '../judge/monitor.js';
-import { shellWord } from '../base/shell.js';
+import { resolve } from 'node:path';
+import { EXIT_CODES, type Result } from '../base/errors.js';
 import { SECOND } from '../base/time.js';
+import { type Surroundings, createMonitor } from '../judge/monitor.js';
+import type { Report } from '../judge/report.js';
+import type { CheckFlags } from './arguments.js';
+import { JSON_STATUSES, jsonReport } from './check-json.js';
+import { textReport, verboseReport } from './check-report.js';
+import type { Config } from './config/config.js';
+import { writeFile } from './write-file.js';
 
-/** From the start of the process, which leaves a second of the promised ten. */
-const TIME_LIMIT = 9 * SECOND;
-/** A running backfill stores a batch every few seconds. */
-const SECOND_LOOK_WAIT = 5 * SECOND;
-const EXIT_CODES = { ok: 0, not_applicable: 0, failing: 1, unknown: 3 };
+const TIME_TO_REPORT = SECOND;
+const USUAL_WIDTH = 80;
+const DEMO_NOTE =
+  'This install is made up and already deleted. Do not run the commands: some would reach your own.';
 
-export async function checkInstall(
-  config: Config,
-  surroundings: Surroundings,
-  timing: Pick<CheckOptions, 'timeLimit' | 'wait'>,
-): Promise<Verdict[]> {
-  const { host, clock, log } = surroundings;
+export async function checkInstall(config: Config, surroundings: Surroundings, timeoutMs: number) {
   // The report stays on this machine, so it names every project, and it says itself what could not be read.
-  const projects = { limit: Infinity, names: 'keep', salt: '' } as const;
-  const monitor = createMonitor({ ...config, projects }, { host, clock, log: () => undefined });
-  const { dataDir, stateDir } = monitor.locations();
-  const record = new CheckRecord(config.recordFile ?? defaultRecordFile(dataDir, host), clock(), log);
-  const verdicts = await runChecks({
-    alerts: config.alerts,
-    collectors: config.collectors.map(({ name }) => name),
-    scrape: monitor.scrape,
-    record,
-    folders: { data: shellWord(dataDir), state: shellWord(stateDir) },
-    clock,
-    ...timing,
+  const projects = { ...config.projects, limit: Infinity, names: 'keep' } as const;
+  const monitor = createMonitor({ ...config, projects }, surroundings, {
+    timeoutFix: 'Run it again with a longer --check.timeout, such as 1m.',
+    collectorLog: () => undefined,
   });
-  record.save();
-  return verdicts;
+  const look = await monitor.look({ total: timeoutMs, network: timeoutMs / 2 });
+  monitor.record.save();
+  return { monitor, look, report: await look.report() };
 }
 
-export async function check(
-  config: Config,
-  surroundings: Surroundings,
-  asJson: boolean,
-): Promise<{ output: string; exitCode: number }> {
-  const checks = await checkInstall(config, surroundings, {
-    timeLimit: TIME_LIMIT - performance.now(),
-    wait: SECOND_LOOK_WAIT,
-  });
-  const hasColour = process.stdout.isTTY && process.stdout.hasColors();
-  return {
-    output: asJson ? `${JSON.stringify({ checks }, undefined, 2)}\n` : textReport(checks, hasColour),
-    exitCode: EXIT_CODES[worst(checks.map(({ status }) => status))],
+/** What must differ for `--changed` to print. Whether an alert is ok or does not apply changes with every idle worker. */
+const verdictsIn = ({ checks }: Report) =>
+  checks
+    .flatMap(({ alert, status }) =>
+      ['failing', 'unknown'].includes(JSON_STATUSES[status]) ? `${alert.name} ${JSON_STATUSES[status]}` : [],
+    )
+    .join();
+
+export async function check(givenConfig: Config, given: Surroundings, flags: CheckFlags): Promise<Result> {
+  const { config, surroundings } = flags.demo
+    ? await (await import('./demo.js')).inDemo(givenConfig, given)
+    : { config: givenConfig, surroundings: given };
+  // The limit counts from the start of the process, but not the time that it takes to make up an install.
+  const left = config.checkTimeout - (flags.demo ? 0 : performance.now());
+  const { monitor, look, report } = await checkInstall(
+    config,
+    surroundings,
+    Math.max(left - TIME_TO_REPORT, config.checkTimeout / 2),
+  );
+  if (flags.demo) report.notes.push(DEMO_NOTE);
+  const exitCode = { ok: 0, not_applicable: 0, failing: EXIT_CODES.failing, unknown: EXIT_CODES.unknown }[
+    JSON_STATUSES[report.status]
+  ];
+
+  if (flags.html) {
+    const { statusPage } = await import('../web/status-page.js');
+    // Unlike the report, the file is made to be passed on.
+    writeFile(
+      resolve(flags.html),
+      await statusPage(look.relabelled(config.projects), monitor.places(), config),
+      '--html',
+    );
+  }
+  if (flags.changed) {
+    if (monitor.recordFile.read().printed === verdictsIn(report)) return { exitCode };
+    monitor.recordFile.write({ printed: verdictsIn(report) });
+  }
+  if (flags.json) return { output: `${JSON.stringify(jsonReport(report), undefined, 2)}\n`, exitCode };
+  const { stdout } = process;
+  const terminal = {
+    width: (stdout.isTTY && stdout.columns) || Number(given.host.environment.COLUMNS) || USUAL_WIDTH,
+    hasColour: stdout.isTTY && stdout.hasColors(),
   };
+  const more =
+    flags.verbose && !report.isAbsent ? verboseReport(report, look.view, config.projects, terminal) : '';
+  return { output: textReport(report, terminal) + more, exitCode };
 }

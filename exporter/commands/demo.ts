@@ -1,16 +1,18 @@
 import fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import type { Config } from './config/config.js';
+import { UsageError, errorCode } from '../base/errors.js';
+import { shellWord } from '../base/shell.js';
+import { sqliteDriver } from '../base/sqlite-driver.js';
+import { HOUR, SECOND } from '../base/time.js';
 import { AUDITED_VERSION, auditedReleases, buildAuditedInstall } from '../demo/audited.js';
 import { MadeUpInstall } from '../demo/made-up-install.js';
 import { registryRoutes, serveJson, workerRoutes } from '../demo/made-up-servers.js';
-import { UsageError, errorCode } from '../base/errors.js';
 import type { Surroundings } from '../judge/monitor.js';
-import { shellWord } from '../base/shell.js';
-import { serve } from './serve.js';
+import type { Config } from './config/config.js';
 
 function buildInstall(now: number): MadeUpInstall {
+  sqliteDriver();
   try {
     const home = fs.mkdtempSync(join(tmpdir(), 'claude-mem-demo-'));
     process.on('exit', () => fs.rmSync(home, { recursive: true, force: true }));
@@ -24,42 +26,43 @@ function buildInstall(now: number): MadeUpInstall {
   }
 }
 
-/** `program` is how the user can run this copy again. */
-export async function demo(config: Config, surroundings: Surroundings, program: string[]): Promise<string> {
+/** Makes up an install that lasts as long as the process, and points everything at it. */
+export async function inDemo(
+  config: Config,
+  surroundings: Surroundings,
+): Promise<{ config: Config; surroundings: Surroundings }> {
   const now = surroundings.clock();
   const { home, dataDir, claudeDir, database } = buildInstall(now);
+  const startedAt = now - 30 * HOUR;
   const worker = await serveJson(() =>
-    workerRoutes(AUDITED_VERSION, database, (surroundings.clock() - now) / 1000),
+    workerRoutes(AUDITED_VERSION, database, (surroundings.clock() - startedAt) / SECOND),
   );
   const registry = await serveJson(() => registryRoutes(auditedReleases(now)));
-
-  const sources = { dataDir, stateDir: dataDir, claudeDir, workerUrl: worker.url, registryUrl: registry.url };
-  // The real install's variables and policies must not reach the made-up one.
-  const host = {
-    ...surroundings.host,
-    home,
-    environment: {},
-    managedSettingsFile: join(home, 'managed-settings.json'),
+  const sources = {
+    dataDir,
+    stateDir: dataDir,
+    claudeDir,
+    workerUrl: worker.url,
+    registryUrl: registry.url,
+    isContainer: false,
   };
-  const { url } = await serve({ ...config, sources }, { ...surroundings, host });
-
-  const flags = {
-    'data-dir': dataDir,
-    'claude-dir': claudeDir,
-    'worker.url': worker.url,
-    'registry.url': registry.url,
-    'check.record-file': join(home, 'check.json'),
+  // The real install's variables, policies and record must not meet the made-up one.
+  const host = { ...surroundings.host, home, environment: {}, managedDir: join(home, 'managed') };
+  return {
+    config: { ...config, sources, recordFile: join(home, 'record.json') },
+    surroundings: { ...surroundings, host },
   };
-  const check = [
-    ...program,
-    'check',
-    ...Object.entries(flags).flatMap(([name, value]) => [`--${name}`, value]),
-  ];
+}
+
+/** `program` is how the user can run this copy again. */
+export async function demo(config: Config, surroundings: Surroundings, program: string[]): Promise<string> {
+  const madeUp = await inDemo(config, surroundings);
+  const { url } = await (await import('./serve.js')).serve(madeUp.config, madeUp.surroundings);
   return `
-A made-up install with all six failures is served at ${url}
-For its verdicts, run this in another terminal:
+A made-up install with six failures is served at ${url}
+For its verdicts in a terminal, run:
 
-  ${check.map(shellWord).join(' ')}
+  ${[...program, 'check', '--demo'].map(shellWord).join(' ')}
 
 Ctrl-C stops the demo and removes its files.
 `;

@@ -1,34 +1,40 @@
-import fs from 'node:fs';
-import { dirname, join } from 'node:path';
-import { rulesFile } from '../prometheus/rules-file.js';
+import { join } from 'node:path';
+import { attempt } from '../base/errors.js';
 import { dashboardFiles } from '../grafana/all.js';
-import type { Config } from './config/config.js';
-import { UsageError, errorCode } from '../base/errors.js';
+import { NOTIFICATION_TEMPLATE, alertmanagerConfig } from '../prometheus/alertmanager.js';
+import { RULES_FILE, rulesFile } from '../prometheus/rules-file.js';
+import { MIB, readText } from '../sources/host/files.js';
 import { runbookHtml, runbookMarkdown } from '../web/runbooks.js';
+import type { Config } from './config/config.js';
+import { writeFile } from './write-file.js';
 
-export const RULES_FILE = 'alerts/claude-mem.rules.yml';
-
-/** The rules and dashboards, by their paths in this repository and in `--out`. */
-export function monitoringFiles({ alerts, rules }: Config): Map<string, string> {
-  return new Map([[RULES_FILE, rulesFile(alerts, rules)], ...dashboardFiles(alerts, rules)]);
+/** The rules, the dashboards and Alertmanager's files, by their paths below `folder`. */
+export function monitoringFiles(
+  { alerts, rules }: Config,
+  folder: string,
+  alertmanager: string,
+): Map<string, string> {
+  const routing = `${alertmanager}/alertmanager.yml`;
+  return new Map([
+    [RULES_FILE, rulesFile(alerts, rules)],
+    ...dashboardFiles(alerts, rules),
+    [
+      routing,
+      alertmanagerConfig(
+        alerts,
+        attempt(() => readText(join(folder, routing), MIB)),
+      ),
+    ],
+    [`${alertmanager}/claude-mem.tmpl`, NOTIFICATION_TEMPLATE],
+  ]);
 }
 
-export async function generate(config: Config, folder: string): Promise<string> {
-  const files = monitoringFiles(config);
+export function generate(config: Config, folder: string): string {
+  const files = monitoringFiles(config, folder, 'alertmanager');
   for (const alert of config.alerts) {
     files.set(`runbooks/${alert.name}.md`, runbookMarkdown(alert));
-    files.set(`runbooks/${alert.name}.html`, await runbookHtml(alert));
+    files.set(`runbooks/${alert.name}.html`, runbookHtml(alert, '../'));
   }
-  for (const [name, content] of files) {
-    const path = join(folder, name);
-    try {
-      fs.mkdirSync(dirname(path), { recursive: true });
-      fs.writeFileSync(path, content);
-    } catch (error) {
-      throw new UsageError(
-        `cannot write ${path} (${errorCode(error)}). Give --out a folder that you can write to.`,
-      );
-    }
-  }
-  return `Wrote ${RULES_FILE}, dashboards/ and runbooks/ in ${folder}\n`;
+  for (const [name, content] of files) writeFile(join(folder, name), content, '--out');
+  return `Wrote ${RULES_FILE}, alertmanager/, dashboards/ and runbooks/ in ${folder}\n`;
 }

@@ -4,18 +4,32 @@ import { budgetFor, createApp } from '../web/app.js';
 import { basicAuth } from '../web/basic-auth.js';
 import { isLoopback, listen } from '../web/listen.js';
 import { readWebConfig } from '../web/web-config.js';
-import { type Surroundings, createMonitor } from '../judge/monitor.js';
+import { type Look, type Surroundings, createMonitor } from '../judge/monitor.js';
+import { MINUTE, hasElapsed } from '../base/time.js';
 import { VERSION } from '../base/package.js';
 import { httpOrigin } from '../sources/host/http-client.js';
+
+/** Without a Prometheus, these looks keep `status` fresh and tell time awake from sleep. */
+const OWN_LOOK_INTERVAL = 4 * MINUTE;
 
 export async function serve(
   config: Config,
   surroundings: Surroundings,
 ): Promise<{ url: string; server: http.Server }> {
-  const { log } = surroundings;
+  const { log, clock } = surroundings;
   const { tls, users } = readWebConfig(config.web.configFile);
   const monitor = createMonitor(config, surroundings);
-  const app = createApp(config, monitor, log, users.size > 0 ? basicAuth(users) : undefined);
+  async function look(budget = budgetFor()): Promise<Look> {
+    const taken = await monitor.look(budget);
+    monitor.record.saveIfDue();
+    return taken;
+  }
+  const app = createApp(
+    config,
+    { look, places: monitor.places },
+    log,
+    users.size > 0 ? basicAuth(users) : undefined,
+  );
   const server = tls ? (await import('node:https')).createServer(tls, app) : http.createServer(app);
   for (const { what, where, foundBy } of monitor.places())
     log('info', 'watching', { what, where, found_by: foundBy });
@@ -34,6 +48,13 @@ export async function serve(
   }
   log('info', 'listening', { url: `${url}${config.web.telemetryPath}`, version: VERSION });
   // A first look now puts any failing source in the log before Prometheus comes.
-  void monitor.scrape(budgetFor());
+  void look();
+  const timer = setInterval(() => {
+    if (hasElapsed(monitor.record.now, clock(), OWN_LOOK_INTERVAL)) void look();
+  }, MINUTE).unref();
+  server.once('close', () => {
+    clearInterval(timer);
+    monitor.record.save();
+  });
   return { url, server };
 }

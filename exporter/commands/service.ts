@@ -1,11 +1,11 @@
 import { dirname } from 'node:path';
-import type { Flags } from './config/inputs.js';
+import { type Flags, openInputs } from './config/inputs.js';
 import { OPTIONS, type Option, VARIABLE_PREFIX, variableFor } from './config/options.js';
-import { filePath } from '../base/values.js';
+import { anyText, filePath } from '../base/values.js';
 import { UsageError } from '../base/errors.js';
 import { PROGRAM } from '../base/package.js';
 import { MANAGERS } from './service-units.js';
-import type { Host } from '../sources/locations.js';
+import type { Host } from '../sources/host/host.js';
 
 export interface Installation {
   node: string;
@@ -17,7 +17,9 @@ const VERSION_MANAGER = /[/\\]\.?(nvm|fnm|fnm_multishells|volta|asdf|mise|nodenv
 /** A service starts without the shell's variables, so those that the exporter reads go into it. */
 const INHERITED = [
   /^CLAUDE_MEM_(DATA_DIR|WORKER_(HOST|PORT)|CHROMA_\w+|TIER_\w+|\w*MODEL|PROVIDER|RUNTIME)$/,
-  /^CLAUDE_MEM_(EXCLUDED_PROJECTS|MAX_CONCURRENT_AGENTS)$/,
+  /^CLAUDE_MEM_(EXCLUDED_PROJECTS|MAX_CONCURRENT_AGENTS|PROJECT_\w+|DISABLE_\w+|\w+_RETENTION_DAYS)$/,
+  /^CLAUDE_MEM_(OBSERVER_ENABLED|PROVIDER_BY_SOURCE|WORKER_(URL|AUTOSTART)|IDLE_EXIT_SEC|SERVER_(BETA_)?API_KEY)$/,
+  /^(XDG_(STATE|CACHE)_HOME|UV_CACHE_DIR)$/,
   /^(CLAUDE_CONFIG_DIR|CLAUDE_CODE_DISABLE_AUTO_MEMORY|NODE_EXTRA_CA_CERTS|(https?|no)_proxy)$/i,
   new RegExp(`^${VARIABLE_PREFIX}`),
 ];
@@ -48,6 +50,18 @@ export function service(
   if (!manager && host.platform === 'win32') {
     throw new UsageError(
       `Windows has neither systemd nor launchd. Have Task Scheduler run \`${PROGRAM} serve\` at logon.`,
+    );
+  }
+  // Left out, it would give a unit that hashes with no salt, or with another.
+  const inputs = openInputs(flags, host.environment);
+  const salt = inputs.option('projects.salt');
+  if (
+    inputs.option('projects.names') === 'hash' &&
+    salt &&
+    salt !== inputs.fromFile('projects.salt', anyText)
+  ) {
+    throw new UsageError(
+      'projects.salt is a secret, so no unit is printed with it. Put it in a config file that only you can read, and give that with --config.file.',
     );
   }
   const { render, file, enable } = MANAGERS[manager ?? (host.platform === 'darwin' ? 'launchd' : 'systemd')];

@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import type Database from 'better-sqlite3';
 import { openDatabase } from '../base/sqlite-driver.js';
+import { SECOND } from '../base/time.js';
 import { STATE_KEYS, SYNC_STATE_FILE } from '../sources/claude-mem/chroma/sync-state.js';
 import type { Kind } from '../sources/claude-mem/kinds.js';
 import { STORE_SCHEMA, indexSchema } from './schema.js';
@@ -12,23 +13,28 @@ const PLUGIN_KEY = 'claude-mem@thedotmack';
 export interface NewRows {
   kind: Kind;
   project: string;
-  at: number;
+  /** One time for each row, or one for `count` of them. */
+  at: number | number[];
   count?: number;
   /** Whether they get documents. Indexing raises the project's watermark, as in claude-mem. */
   isIndexed?: boolean;
   model?: string;
   /** Empty for a row with nothing to index. */
   text?: string;
+  /** By default a new one for prompts, and the project's last for the others. */
   session?: string;
+  tokens?: number;
   /** Set for a row that was synced in. */
   device?: string;
 }
 
 const INSERTS = {
-  observation: `INSERT INTO observations (project, title, narrative, facts, created_at_epoch, generated_by_model, origin_device_id)
-    SELECT @project, 'A title', @text, '[]', @at, @model, @device`,
-  summary: `INSERT INTO session_summaries (project, learned, created_at_epoch, origin_device_id) SELECT @project, @text, @at, @device`,
-  prompt: `INSERT INTO user_prompts (session_db_id, prompt_text, created_at_epoch, origin_device_id) SELECT @session, @text, @at, @device`,
+  observation: `INSERT INTO observations (project, title, narrative, facts, created_at_epoch, generated_by_model, origin_device_id, memory_session_id, discovery_tokens)
+    SELECT @project, 'A title', @text, '[]', value, @model, @device, @session, @tokens`,
+  summary: `INSERT INTO session_summaries (project, learned, created_at_epoch, origin_device_id, memory_session_id, discovery_tokens)
+    SELECT @project, @text, value, @device, @session, @tokens`,
+  prompt: `INSERT INTO user_prompts (session_db_id, prompt_text, created_at_epoch, origin_device_id)
+    SELECT (SELECT id FROM sdk_sessions WHERE content_session_id = @session), @text, value, @device`,
 };
 
 const DOCUMENT_IDS = {
@@ -43,6 +49,7 @@ export class MadeUpInstall {
   readonly claudeDir: string;
   readonly database: string;
   readonly indexFile: string;
+  readonly #lastSessions = new Map<string, string>();
   readonly marks = new Map<string, Record<string, unknown>>();
 
   constructor(readonly home: string) {
@@ -70,46 +77,68 @@ export class MadeUpInstall {
     return transact(this.indexFile, () => indexSchema(randomUUID()), change);
   }
 
+  addSession(project: string, at: number, id: string): void {
+    const insert =
+      'INSERT OR IGNORE INTO sdk_sessions (content_session_id, memory_session_id, project, started_at_epoch) VALUES (?, ?, ?, ?)';
+    this.inStore((store) => store.prepare(insert).run(id, id, project, at));
+    this.#lastSessions.set(project, id);
+  }
+
   addRows({
     kind,
     project,
     at,
     count = 1,
     isIndexed = true,
-    model,
     text = 'Made-up text',
-    session = randomUUID(),
-    device,
+    ...more
   }: NewRows): number[] {
-    const ids = this.inStore((store) => {
-      const upsert = `INSERT INTO sdk_sessions (content_session_id, project, started_at_epoch) VALUES (?, ?, ?)
-        ON CONFLICT DO UPDATE SET project = project RETURNING id`;
-      const sessionId = kind === 'prompt' ? store.prepare(upsert).pluck().get(session, project, at) : null;
-      const insert = store.prepare<object, number>(`${INSERTS[kind]} FROM json_each(@each) RETURNING id`);
-      const row = { project, text, at, session: sessionId, model: model ?? null, device: device ?? null };
-      return insert.pluck().all({ ...row, each: JSON.stringify(new Array(count).fill(0)) });
-    });
-    if (isIndexed) this.indexRows(kind, project, ids);
+    const times = Array.isArray(at) ? at : new Array<number>(count).fill(at);
+    const session =
+      more.session ?? (kind === 'prompt' ? randomUUID() : this.#lastSessions.get(project)) ?? project;
+    if (kind === 'prompt') this.addSession(project, times[0] ?? 0, session);
+    const row = {
+      project,
+      text,
+      session,
+      model: more.model ?? null,
+      device: more.device ?? null,
+      tokens: more.tokens ?? 0,
+    };
+    const ids = this.inStore((store) =>
+      store
+        .prepare<object, number>(`${INSERTS[kind]} FROM json_each(@times) RETURNING id`)
+        .pluck()
+        .all({ ...row, times: JSON.stringify(times) }),
+    );
+    if (isIndexed)
+      this.indexRows(
+        kind,
+        project,
+        ids,
+        times.map((time) => time + SECOND),
+      );
     return ids;
   }
 
-  indexRows(kind: Kind, project: string, ids: number[]): void {
-    this.addDocuments(ids.map(DOCUMENT_IDS[kind]));
+  /** `at` is when Chroma got them: one time for all, or one for each. */
+  indexRows(kind: Kind, project: string, ids: number[], at: number | number[]): void {
+    this.addDocuments(ids.map(DOCUMENT_IDS[kind]), at);
     const marks = this.marks.get(project);
     const key = STATE_KEYS[kind];
     this.setMarks(project, { [key]: ids.reduce((a, b) => Math.max(a, b), Number(marks?.[key] ?? 0)) });
   }
 
-  addDocuments(documentIds: string[]): void {
+  addDocuments(documentIds: string[], at: number | number[]): void {
     this.inIndex((index) => {
       const count = index.prepare('UPDATE max_seq_id SET seq_id = seq_id + 1');
-      const insert = index.prepare(
-        'INSERT OR IGNORE INTO embeddings (segment_id, embedding_id, seq_id) SELECT segment_id, ?, seq_id FROM max_seq_id',
-      );
-      for (const id of documentIds) {
+      const insert =
+        index.prepare(`INSERT OR IGNORE INTO embeddings (segment_id, embedding_id, seq_id, created_at)
+        SELECT segment_id, ?, seq_id, datetime(? / 1000, 'unixepoch') FROM max_seq_id`);
+      documentIds.forEach((id, place) => {
         count.run();
-        insert.run(id);
-      }
+        insert.run(id, Array.isArray(at) ? at[place] : at);
+      });
     });
   }
 

@@ -13,15 +13,19 @@ const keywordIndex = (table: string, column: string) => `
 
 export const STORE_SCHEMA = `
   CREATE TABLE sdk_sessions (
-    id INTEGER PRIMARY KEY AUTOINCREMENT, content_session_id TEXT UNIQUE, project TEXT, started_at_epoch INTEGER);
+    id INTEGER PRIMARY KEY AUTOINCREMENT, content_session_id TEXT UNIQUE, memory_session_id TEXT UNIQUE, project TEXT, started_at_epoch INTEGER);
   CREATE INDEX sdk_sessions_started ON sdk_sessions (started_at_epoch DESC);
   CREATE TABLE observations (
     id INTEGER PRIMARY KEY AUTOINCREMENT, project TEXT, text TEXT, title TEXT, facts TEXT, narrative TEXT,
-    created_at_epoch INTEGER, generated_by_model TEXT, origin_device_id TEXT);
+    created_at_epoch INTEGER, generated_by_model TEXT, origin_device_id TEXT, memory_session_id TEXT,
+    discovery_tokens INTEGER, merged_into_project TEXT);
+  CREATE INDEX observations_session ON observations (memory_session_id);
   CREATE INDEX observations_project ON observations (project);
   CREATE TABLE session_summaries (
     id INTEGER PRIMARY KEY AUTOINCREMENT, project TEXT, request TEXT, investigated TEXT, learned TEXT, completed TEXT,
-    next_steps TEXT, notes TEXT, created_at_epoch INTEGER, origin_device_id TEXT);
+    next_steps TEXT, notes TEXT, created_at_epoch INTEGER, origin_device_id TEXT, memory_session_id TEXT,
+    discovery_tokens INTEGER, merged_into_project TEXT);
+  CREATE INDEX session_summaries_session ON session_summaries (memory_session_id);
   CREATE TABLE user_prompts (
     id INTEGER PRIMARY KEY AUTOINCREMENT, session_db_id INTEGER, prompt_text TEXT, created_at_epoch INTEGER,
     origin_device_id TEXT);

@@ -1,8 +1,9 @@
 import { AnnotationQueryBuilder } from '@grafana/grafana-foundation-sdk/dashboard';
-import { deadWeight, diskByComponent, diskTotal, indexToDatabase } from '../checks/disk.js';
-import { type Expression, select } from '../metrics/expression.js';
-import { age, seconds, seenWithin, subquery } from '../metrics/over-time.js';
-import { capture } from '../collectors/capture.js';
+import { deadWeight, diskByComponent, diskTotal } from '../checks/disk.js';
+import { type Expression, seconds, select } from '../metrics/expression.js';
+import { hooks } from '../collectors/hooks.js';
+import { observer } from '../collectors/observer.js';
+import { quota } from '../collectors/quota.js';
 import { disk } from '../collectors/disk.js';
 import { processes } from '../collectors/process.js';
 import { version } from '../collectors/version.js';
@@ -10,8 +11,9 @@ import { worker } from '../collectors/worker.js';
 import { ownMetrics } from '../collectors/scraper.js';
 import { DAY, durationLiteral } from '../base/time.js';
 import { type Context, type Page, UIDS, limitOf } from './dashboard.js';
-import { GREY, stat, table, timeSeries } from './panels.js';
-import { ON_MACHINE, SELECTED, lastKnown, live } from './queries.js';
+import { GREY, stat, timeSeries } from './panels.js';
+import { ON_MACHINE, SELECTED, lastKnown, lastRead, lastValue, live, trend } from './queries.js';
+import { table } from './tables.js';
 
 const up = select(worker.metrics.up);
 const WORKER_STATES = {
@@ -20,12 +22,14 @@ const WORKER_STATES = {
   2: ['Ready', 'green'],
 } satisfies Record<number, [string, string]>;
 const ELSEWHERE = 3;
-const workerState = up.plus(select(worker.metrics.ready));
+/** A worker that exits when idle is not asked whether it is ready. */
+const workerState = up.plus(select(worker.metrics.ready)).or(up.times(2));
+const sizeOf = (component: string) => select(disk.metrics.bytes, { component }).maxBy();
 const byMachine = { legend: '{{instance}}', width: 4 };
 
 function annotations({ hold }: Context): AnnotationQueryBuilder[] {
   const installed = select(version.metrics.info, { source: 'installed' });
-  const before = seenWithin(installed, hold).print(SELECTED).replace(/\)$/, ' offset $__interval)');
+  const before = lastValue(installed, hold).replace(/\)$/, ' offset $__interval)');
   return [
     new AnnotationQueryBuilder()
       .name('Worker starts')
@@ -43,13 +47,12 @@ function annotations({ hold }: Context): AnnotationQueryBuilder[] {
 
 /** A failure count says nothing once it is old: claude-mem's health files stay red after recovery. */
 function recentFailures(context: Context) {
-  const { metrics } = capture;
   const counts = [
-    ['observer', metrics.observerFailures, metrics.observerFailed, 'ClaudeMemObserverFailing'],
-    ['hooks', metrics.hookFailures, metrics.hookFailed, 'ClaudeMemWorkerUnreachable'],
+    ['observer', observer.metrics, 'ClaudeMemObserverFailing'],
+    ['hooks', hooks.metrics, 'ClaudeMemWorkerUnreachable'],
   ] as const;
-  return counts.map(([name, failures, failedAt, alert]) => {
-    const isRecent = age(select(failedAt)).below(seconds(limitOf(context, alert, 'within')));
+  return counts.map(([name, { failures, failureAge }, alert]) => {
+    const isRecent = select(failureAge).below(seconds(limitOf(context, alert, 'within')));
     return {
       query: live(select(failures).and(isRecent).or(select(failures).times(0))),
       legend: `{{instance}}: ${name}`,
@@ -58,10 +61,10 @@ function recentFailures(context: Context) {
 }
 
 export function diskAndWorker(context: Context): Page {
-  const known = (expression: Expression) => lastKnown(expression, context.hold);
-  const sizes = live(diskByComponent);
+  const { hold } = context;
+  const known = (expression: Expression) => lastRead(expression, hold);
   // The last reading before then, since a day ago the machine may have been asleep.
-  const dayAgo = `last_over_time(${sizes}${subquery(context.hold)} offset ${durationLiteral(DAY)})`;
+  const dayAgo = lastValue(diskByComponent, hold).replaceAll(']', `] offset ${durationLiteral(DAY)}`);
   const reclaimable = select(disk.metrics.reclaimable);
 
   return {
@@ -93,7 +96,7 @@ export function diskAndWorker(context: Context): Page {
         ...byMachine,
         title: 'Index to database',
         description: 'A complete index is 4 or 5 times the size of the database.',
-        query: known(indexToDatabase.and(select(disk.metrics.bytes, { component: 'database' }).above(0))),
+        query: known(sizeOf('index').over(sizeOf('database').above(0))),
         unit: 'suffix:×',
         decimals: 1,
       }),
@@ -108,14 +111,15 @@ export function diskAndWorker(context: Context): Page {
         ...byMachine,
         title: 'Worker state now',
         description: 'A stopped worker is normal on an idle machine: the next hook starts it.',
-        query: known(select(worker.metrics.storeMismatch).is(1).times(ELSEWHERE).or(workerState)),
+        query: live(select(worker.metrics.storeMismatch).is(1).times(ELSEWHERE).or(workerState)),
+        whenEmpty: 'Not seen now',
         words: { ...WORKER_STATES, [ELSEWHERE]: ['Other data dir', 'red'] },
       }),
       stat({
         ...byMachine,
         title: 'Quota cooldown',
         description: 'Time left until the observer tries again. Do not restart the worker meanwhile.',
-        query: `clamp_min(${known(age(select(capture.metrics.cooldownEnd)).times(-1))}, 0)`,
+        query: `clamp_min(${lastKnown(select(quota.metrics.waitEnd), hold)} - time(), 0)`,
         unit: 'dtdurations',
         words: { 0: ['None', 'text'] },
         steps: [[0, 'orange']],
@@ -124,7 +128,7 @@ export function diskAndWorker(context: Context): Page {
       timeSeries({
         title: 'Size by component',
         description: 'Allocated size, as du counts it.',
-        queries: [{ query: sizes, legend: '{{instance}}: {{component}}' }],
+        queries: [{ query: trend(diskByComponent), legend: '{{instance}}: {{component}}' }],
         unit: 'decbytes',
         isStacked: true,
         width: 12,
@@ -139,10 +143,13 @@ export function diskAndWorker(context: Context): Page {
           {
             title: 'Dead weight',
             query: known(
-              reclaimable.or(select(disk.metrics.bytes, { component: ['index', 'other'] }).times(0)),
+              reclaimable.or(select(disk.metrics.bytes, { component: ['index', 'media', 'other'] }).times(0)),
             ),
           },
-          { title: 'Growth in a day', query: `(${known(diskByComponent)}) - ${dayAgo}` },
+          {
+            title: 'Growth in a day',
+            query: `max by (job, instance, component) (${lastValue(diskByComponent, hold)} - ${dayAgo})`,
+          },
         ],
         worstFirstBy: 'Size',
         unit: 'decbytes',
@@ -152,15 +159,16 @@ export function diskAndWorker(context: Context): Page {
       timeSeries({
         title: 'Worker state',
         description: 'Starts and upgrades are marked. A gap is time that was not watched.',
-        queries: [{ query: live(workerState), legend: '{{instance}}', colour: 'blue' }],
+        queries: [{ query: live(workerState), legend: '{{instance}}' }],
         words: WORKER_STATES,
+        showsGaps: true,
         decimals: 0,
         width: 8,
       }).max(2),
       timeSeries({
         title: 'Queue',
         description: 'Messages that wait for the observer. The queue is lost when the worker stops.',
-        queries: [{ query: live(select(worker.metrics.queueDepth)), legend: '{{instance}}', colour: 'blue' }],
+        queries: [{ query: trend(select(worker.metrics.queueDepth)), legend: '{{instance}}' }],
         width: 8,
       }),
       timeSeries({
@@ -175,14 +183,14 @@ export function diskAndWorker(context: Context): Page {
         title: 'Processes',
         description:
           'One worker, two Chroma processes and up to two observers are normal. Not seen from a container.',
-        queries: [{ query: live(select(processes.metrics.count)), legend: '{{instance}}: {{role}}' }],
+        queries: [{ query: trend(select(processes.metrics.count)), legend: '{{instance}}: {{role}}' }],
         decimals: 0,
         width: 12,
       }),
       timeSeries({
         title: 'Memory',
         description: 'Resident memory by role. A calm worker uses 60 to 400 MB.',
-        queries: [{ query: live(select(processes.metrics.memory)), legend: '{{instance}}: {{role}}' }],
+        queries: [{ query: trend(select(processes.metrics.memory)), legend: '{{instance}}: {{role}}' }],
         unit: 'decbytes',
         width: 12,
       }),
@@ -193,12 +201,12 @@ export function diskAndWorker(context: Context): Page {
         columns: [
           {
             title: 'State',
-            query: known(select(ownMetrics.success).times(-1).plus(1)),
+            query: `1 - ${lastKnown(select(ownMetrics.success), hold)}`,
             words: { 0: ['Works', 'green'], 1: ['Failing', 'red'] },
           },
           {
             title: 'Last success',
-            query: known(select(ownMetrics.lastSuccess).times(1000)),
+            query: `${lastKnown(select(ownMetrics.lastSuccess), hold)} * 1000`,
             unit: 'dateTimeFromNow',
           },
         ],
@@ -209,9 +217,7 @@ export function diskAndWorker(context: Context): Page {
       timeSeries({
         title: 'Scrape time',
         description: 'The slowest collector of each scrape. The peaks are full passes over the store.',
-        queries: [
-          { query: live(select(ownMetrics.duration).maxBy()), legend: '{{instance}}', colour: 'blue' },
-        ],
+        queries: [{ query: live(select(ownMetrics.duration).maxBy()), legend: '{{instance}}' }],
         unit: 's',
         width: 12,
         height: 9,

@@ -1,17 +1,22 @@
-import { type Expression, select } from '../metrics/expression.js';
+import { durationLiteral } from '../base/time.js';
+import { FAILURES } from '../checks/all.js';
 import { capture } from '../collectors/capture.js';
-import { index } from '../collectors/semantic-index.js';
 import { native } from '../collectors/native.js';
 import { registry } from '../collectors/registry.js';
 import { routing } from '../collectors/routing.js';
+import { index } from '../collectors/semantic-index.js';
 import { sessions } from '../collectors/sessions.js';
 import { store } from '../collectors/store.js';
+import { tokens } from '../collectors/tokens.js';
 import { version } from '../collectors/version.js';
+import { type Expression, machineAnd, select } from '../metrics/expression.js';
 import type { Kind } from '../sources/claude-mem/kinds.js';
 import { type Context, type Page, UIDS, limitOf } from './dashboard.js';
-import { shares, stat, table, timeSeries } from './panels.js';
-import { lastKnown, lastSeen, live } from './queries.js';
-import { DETAIL_PANELS, verdictColumns, verdictTiles } from './tiles.js';
+import { shares, stat, stateTimeline, timeSeries } from './panels.js';
+import { isScraped, lastKnown, lastRead, trend } from './queries.js';
+import { matrix, table } from './tables.js';
+import { DETAIL_PANELS, verdictTiles } from './tiles.js';
+import { VERDICT_WORDS, verdictsByMachine, verdictsOverTime } from './verdict.js';
 
 const storedAgainstIndexed = (title: string, kind: Kind) =>
   timeSeries({
@@ -21,35 +26,30 @@ const storedAgainstIndexed = (title: string, kind: Kind) =>
     width: 8,
     height: 7,
     queries: [
+      { query: trend(select(store.metrics.storedRows, { kind }).sumBy()), legend: '{{instance}}: stored' },
       {
-        query: live(select(store.metrics.storedRows, { kind }).sumBy()),
-        legend: '{{instance}}: stored',
-        colour: 'blue',
-      },
-      {
-        query: live(select(index.metrics.indexed, { kind }).sumBy()),
+        query: trend(select(index.metrics.indexed, { kind }).sumBy()),
         legend: '{{instance}}: indexed',
-        colour: 'purple',
+        isDashed: true,
       },
     ],
   });
 
+const redFrom = (limit: number): [number, string][] => [
+  [0, 'text'],
+  [limit, 'red'],
+];
+
 export function overview(context: Context): Page {
-  const known = (expression: Expression) => lastKnown(expression, context.hold);
-  const seenAt = `(${lastSeen(context.hold)}) * 1000`;
-  const versionStat = (title: string, description: string, expression: Expression) =>
-    stat({
-      title,
-      description,
-      query: `max by (version) (${known(expression)})`,
-      legend: '{{version}}',
-      showsName: true,
-      width: 4,
-    });
-  const redFrom = (limit: number): [number, string][] => [
-    [0, 'text'],
-    [limit, 'red'],
-  ];
+  const { hold } = context;
+  const known = (selector: Expression, labels?: string[]) => lastKnown(selector, hold, 'max', labels);
+  const versionAs = (label: string, selector: Expression) => ({
+    title: label,
+    isHidden: true,
+    query: `max without (version) (label_replace(${known(selector, ['version'])}, "${label}", "$1", "version", "(.*)"))`,
+  });
+  const byMachine = `max by (${machineAnd()})`;
+  const seenAt = `${byMachine} (timestamp(${isScraped})) or max_over_time((${byMachine} (${isScraped}) * time())[${durationLiteral(hold)}:5m])`;
 
   return {
     uid: UIDS.overview,
@@ -57,71 +57,91 @@ export function overview(context: Context): Page {
     description: 'Is my memory working?',
     panels: [
       ...verdictTiles(context),
-      stat({
-        title: 'Last seen',
-        description: 'When each machine was last scraped. The verdicts of a sleeping machine date from then.',
-        query: seenAt,
-        legend: '{{instance}}',
-        unit: 'dateTimeFromNow',
-        width: 4,
-      }),
-      versionStat(
-        'Running',
-        'What the worker says. Unknown while it is stopped.',
-        select(version.metrics.info, { source: 'running' }),
-      ),
-      versionStat(
-        'Installed',
-        "The highest version in Claude Code's records.",
-        select(version.metrics.info, { source: 'installed' }),
-      ),
-      versionStat('Latest', "The registry's latest release.", select(registry.metrics.latest)),
-      stat({
-        title: DETAIL_PANELS.version,
-        description: 'Stable releases above the running version, or else the installed one.',
-        query: known(select(registry.metrics.releasesBehind)),
-        legend: '{{instance}}',
-        width: 4,
-      }),
       storedAgainstIndexed('Observations', 'observation'),
       storedAgainstIndexed('Summaries', 'summary'),
       storedAgainstIndexed('Prompts', 'prompt'),
-      shares({
-        title: 'Models, last 7 days',
-        description: 'The share of observations that each model wrote.',
-        query: known(select(routing.metrics.modelShare)),
-        legend: '{{instance}}: {{model}}',
-        whenEmpty: 'None known',
-        width: 7,
+      stateTimeline({
+        title: 'Verdicts over time',
+        description: "Each failure's verdict on each machine. Without the rules, sleep is a gap.",
+        query: verdictsOverTime(),
+        legend: '{{instance}}: {{failure}}',
+        ranges: VERDICT_WORDS,
+        width: 16,
+        height: 12,
       }),
-      shares({
-        title: DETAIL_PANELS.routing,
+      timeSeries({
+        title: 'Tokens in 7 days, a lower bound',
         description:
-          "The same observations by the tier of their model's family. Routing that works gives the simple tier a real share.",
-        query: known(select(routing.metrics.tierShare)),
-        legend: '{{instance}}: {{tier}}',
-        width: 6,
+          "The observer's tokens that the stored rows record, by model. Cache reads and discarded calls are not in it, and summaries name no model.",
+        queries: [{ query: trend(select(tokens.metrics.weekTokens)), legend: '{{instance}}: {{model}}' }],
+        unit: 'short',
+        isStacked: true,
+        width: 8,
+        height: 12,
+      }),
+      matrix({
+        title: 'Machines',
+        description: 'The verdicts of the tiles above, for each machine.',
+        query: verdictsByMachine(hold),
+        column: 'failure',
+        columns: FAILURES.map(({ name }) => name),
+        ranges: VERDICT_WORDS,
+        width: 20,
+        height: 5,
+      }),
+      stat({
+        title: 'Last seen',
+        description: 'When each machine was last scraped. The verdicts of a sleeping machine date from then.',
+        query: `(${seenAt}) * 1000`,
+        legend: '{{instance}}',
+        unit: 'dateTimeFromNow',
+        width: 4,
+        height: 5,
       }),
       table({
-        title: 'Configured tiers',
+        title: DETAIL_PANELS.version,
         description:
-          'Routing is expected only with the Claude provider, and a simple model of another family than the default.',
+          "What the worker runs, what Claude Code's records name, and the registry's latest. A stopped worker names none.",
+        labels: { running: 'Running', installed: 'Installed', latest: 'Latest' },
+        columns: [
+          versionAs('running', select(version.metrics.info, { source: 'running' })),
+          versionAs('installed', select(version.metrics.info, { source: 'installed' })),
+          versionAs('latest', select(registry.metrics.latest)),
+          { title: 'Behind', query: known(select(registry.metrics.releasesBehind)) },
+        ],
+        width: 8,
+        height: 5,
+      }),
+      table({
+        title: DETAIL_PANELS.routing,
+        description:
+          "The configured models, and the simple tier's share of the last 7 days' observations. Routing is expected only with the Claude provider, and a simple model of another family than the default.",
         labels: {
           provider: 'Provider',
           default_model: 'Default',
           simple_model: 'Simple',
           summary_model: 'Summary',
         },
-        columns: [{ title: 'Info', query: known(select(routing.metrics.info)), isHidden: true }],
-        width: 11,
-        height: 6,
-      }).overrideByName('Default', [{ id: 'custom.width', value: 220 }]),
-      table({
-        title: 'Machines',
-        description: 'The verdicts of the tiles above, for each machine.',
-        labels: {},
-        columns: [{ title: 'Last seen', query: seenAt, unit: 'dateTimeFromNow' }, ...verdictColumns(context)],
-        width: 24,
+        columns: [
+          { title: 'Info', query: known(select(routing.metrics.info)), isHidden: true },
+          {
+            title: 'Simple share',
+            query: lastRead(select(routing.metrics.tierShare, { tier: 'simple' }).maxBy(), hold),
+            unit: 'percentunit',
+            decimals: 1,
+            width: 110,
+          },
+        ],
+        width: 10,
+        height: 5,
+      }).overrideByName('Default', [{ id: 'custom.width', value: 150 }]),
+      shares({
+        title: 'Models, last 7 days',
+        description: 'The share of observations that each model wrote.',
+        query: known(select(routing.metrics.modelShare)),
+        legend: '{{instance}}: {{model}}',
+        whenEmpty: 'None known',
+        width: 6,
         height: 5,
       }),
       table({
@@ -131,11 +151,11 @@ export function overview(context: Context): Page {
         columns: [
           {
             title: 'Captured',
-            query: known(select(sessions.metrics.sessions, { state: 'captured' }).maxBy('project')),
+            query: known(select(sessions.metrics.sessions, { state: 'captured' }), ['project']),
           },
           {
             title: 'Missed',
-            query: known(select(sessions.metrics.sessions, { state: 'missed' }).maxBy('project')),
+            query: known(select(sessions.metrics.sessions, { state: 'missed' }), ['project']),
           },
           {
             title: 'In a row',
@@ -151,18 +171,12 @@ export function overview(context: Context): Page {
         title: DETAIL_PANELS.capture,
         description:
           'It falls back to zero while capture works. A steady climb is work that is not being remembered.',
-        queries: [
-          { query: live(select(capture.metrics.prompts)), legend: '{{instance}}: prompts', colour: 'blue' },
-          {
-            query: live(select(capture.metrics.sessions)),
-            legend: '{{instance}}: sessions',
-            colour: 'purple',
-          },
-        ],
+        queries: [{ query: trend(select(capture.metrics.prompts)), legend: '{{instance}}' }],
+        decimals: 0,
         width: 8,
       }),
       table({
-        title: "Claude Code's own MEMORY.md",
+        title: DETAIL_PANELS.native,
         description: 'Claude Code loads only the start of this file. Red is past that point.',
         labels: { project: 'Project' },
         columns: [
@@ -172,9 +186,8 @@ export function overview(context: Context): Page {
             steps: redFrom(limitOf(context, 'ClaudeMemNativeMemoryTruncated', 'lines') + 1),
           },
           {
-            title: 'Size',
-            query: known(select(native.metrics.bytes)),
-            unit: 'decbytes',
+            title: 'Characters',
+            query: known(select(native.metrics.characters)),
             steps: redFrom(limitOf(context, 'ClaudeMemNativeMemoryTruncated', 'size') + 1),
           },
         ],

@@ -4,32 +4,37 @@ import { PanelBuilder as BarGaugeBuilder } from '@grafana/grafana-foundation-sdk
 import type { Builder } from '@grafana/grafana-foundation-sdk/cog';
 import * as common from '@grafana/grafana-foundation-sdk/common';
 import * as dashboard from '@grafana/grafana-foundation-sdk/dashboard';
-import { DataqueryBuilder, PromQueryFormat } from '@grafana/grafana-foundation-sdk/prometheus';
+import { DataqueryBuilder } from '@grafana/grafana-foundation-sdk/prometheus';
 import { PanelBuilder as StatBuilder } from '@grafana/grafana-foundation-sdk/stat';
-import { PanelBuilder as TableBuilder } from '@grafana/grafana-foundation-sdk/table';
+import { PanelBuilder as StateTimelineBuilder } from '@grafana/grafana-foundation-sdk/statetimeline';
+import type { PanelBuilder as TableBuilder } from '@grafana/grafana-foundation-sdk/table';
 import { PanelBuilder as TimeSeriesBuilder } from '@grafana/grafana-foundation-sdk/timeseries';
 
 export const GREY = '#6e7079';
+const SLATE = '#2a2e36';
 export const UNKNOWN = 'Unknown';
 export const DATASOURCE = { type: 'prometheus', uid: '${datasource}' };
 
 /** Text and colour by value. */
 export type Words = Record<number, [text: string, colour: string]>;
 
+export type Range = [from: number, to: number, text: string, colour: string];
+
 export interface Link {
   title: string;
   url: string;
 }
 
-interface Display {
+export interface Display {
   unit?: string;
   decimals?: number;
   words?: Words;
+  ranges?: Range[];
   /** Colours from each value upwards. */
   steps?: [from: number, colour: string][];
 }
 
-interface Frame extends Display {
+export interface Frame extends Display {
   title: string;
   description: string;
   width: number;
@@ -47,47 +52,58 @@ interface Query {
 export const panelId = (title: string): number =>
   createHash('sha256').update(title).digest().readUInt16BE() + 1;
 
-const refId = (place: number) => String.fromCharCode('A'.charCodeAt(0) + place);
+export const refId = (place: number) => String.fromCharCode('A'.charCodeAt(0) + place);
 
-const target = ({ query, legend }: Query, place: number) =>
+export const target = ({ query, legend }: Query, place: number) =>
   new DataqueryBuilder().datasource(DATASOURCE).refId(refId(place)).expr(query).legendFormat(legend);
 
-function mappings(words: Words = {}, whenEmpty = UNKNOWN): dashboard.ValueMapping[] {
+export function mappings(
+  { words = {}, ranges = [] }: Display,
+  whenEmpty = UNKNOWN,
+): dashboard.ValueMapping[] {
   const options = Object.fromEntries(
     Object.entries(words).map(([value, [text, color]], index) => [value, { text, color, index }]),
   );
   const missing = { match: dashboard.SpecialValueMatch.NullAndNan, result: { text: whenEmpty, color: GREY } };
   return [
     { type: dashboard.MappingType.ValueToText, options },
+    ...ranges.map(([from, to, text, color]): dashboard.ValueMapping => ({
+      type: dashboard.MappingType.RangeToText,
+      options: { from, to, result: { text, color } },
+    })),
     { type: dashboard.MappingType.SpecialValue, options: missing },
   ];
 }
 
 /** A panel with no data takes the base colour. */
-const thresholds = (steps: Display['steps'] = [[0, 'text']]): dashboard.ThresholdsConfig => ({
+export const thresholds = (steps: Display['steps'] = [[0, 'text']]): dashboard.ThresholdsConfig => ({
   mode: dashboard.ThresholdsMode.Absolute,
   steps: [{ value: null, color: GREY }, ...steps.map(([value, color]) => ({ value, color }))],
 });
 
-function framed<Panel extends StatBuilder | TableBuilder | TimeSeriesBuilder | BarGaugeBuilder>(
-  builder: Panel,
-  frame: Frame,
-  height: number,
-): Panel {
-  const { title, description, width, unit = 'locale', decimals, words, steps, whenEmpty = UNKNOWN } = frame;
+export function framed<
+  Panel extends StatBuilder | TableBuilder | TimeSeriesBuilder | BarGaugeBuilder | StateTimelineBuilder,
+>(builder: Panel, frame: Frame, height: number): Panel {
+  const { title, description, width, unit = 'locale', decimals, steps, whenEmpty = UNKNOWN } = frame;
   builder.id(panelId(title)).title(title).description(description).datasource(DATASOURCE);
   builder
     .span(width)
     .height(frame.height ?? height)
     .unit(unit)
     .noValue(whenEmpty);
-  builder.mappings(mappings(words, whenEmpty)).thresholds({ build: () => thresholds(steps) });
+  builder.mappings(mappings(frame, whenEmpty)).thresholds({ build: () => thresholds(steps) });
   if (decimals !== undefined) builder.decimals(decimals);
   return builder;
 }
 
 const lastValue = () => new common.ReduceDataOptionsBuilder().calcs(['lastNotNull']).values(false);
-const colourBy = (mode: dashboard.FieldColorModeId) => new dashboard.FieldColorBuilder().mode(mode);
+export const colourBy = (mode: dashboard.FieldColorModeId) => new dashboard.FieldColorBuilder().mode(mode);
+
+const bottomLegend = () =>
+  new common.VizLegendOptionsBuilder()
+    .showLegend(true)
+    .displayMode(common.LegendDisplayMode.List)
+    .placement(common.LegendPlacement.Bottom);
 
 /** The SDK puts links and annotations in a menu, where nobody finds them. */
 export const inPlainSight = <T extends { placement?: unknown }>(builder: Builder<T>): Builder<T> => ({
@@ -96,20 +112,46 @@ export const inPlainSight = <T extends { placement?: unknown }>(builder: Builder
 
 const link = ({ title, url }: Link) => inPlainSight(new dashboard.DashboardLinkBuilder(title).url(url));
 
-export function stat(
-  frame: Frame & Query & { isTile?: boolean; showsName?: boolean; links?: Link[] },
-): StatBuilder {
-  const { isTile, showsName, links = [] } = frame;
+function statOf(frame: Frame, queries: Query[], textSize: number): StatBuilder {
   return framed(new StatBuilder(), frame, 4)
-    .withTarget(target(frame, 0).instant())
+    .targets(queries.map((query, place) => target(query, place).instant()))
     .reduceOptions(lastValue())
     .colorScheme(colourBy(dashboard.FieldColorModeId.Thresholds))
-    .colorMode(isTile ? common.BigValueColorMode.BackgroundSolid : common.BigValueColorMode.Value)
-    .textMode(showsName ? common.BigValueTextMode.Name : common.BigValueTextMode.Auto)
     .graphMode(common.BigValueGraphMode.None)
-    .text(new common.VizTextDisplayOptionsBuilder().valueSize(22).titleSize(14))
-    .dataLinks(links.map(link));
+    .orientation(common.VizOrientation.Horizontal)
+    .text(new common.VizTextDisplayOptionsBuilder().valueSize(textSize).titleSize(14));
 }
+
+export const stat = (frame: Frame & Query): StatBuilder =>
+  statOf(frame, [frame], 22).colorMode(common.BigValueColorMode.Value).textMode(common.BigValueTextMode.Auto);
+
+export type Line = Query & { unit?: string };
+
+/** The verdict on its colour, and plain lines below it. */
+export function tile(frame: Frame & { verdict: Query; lines: Line[]; links: Link[] }): StatBuilder {
+  const builder = statOf(frame, [frame.verdict, ...frame.lines], 16)
+    .colorMode(common.BigValueColorMode.BackgroundSolid)
+    .textMode(common.BigValueTextMode.ValueAndName)
+    .dataLinks(frame.links.map(link));
+  frame.lines.forEach(({ unit = 'locale' }, place) => {
+    builder.overrideByQuery(refId(place + 1), [
+      { id: 'unit', value: unit },
+      { id: 'mappings', value: [] },
+      { id: 'color', value: { mode: 'fixed', fixedColor: SLATE } },
+    ]);
+  });
+  return builder;
+}
+
+export const stateTimeline = (frame: Frame & Query): StateTimelineBuilder =>
+  framed(new StateTimelineBuilder(), frame, 8)
+    .withTarget(target(frame, 0).range())
+    // With thresholds it would colour by them, and not by the mappings.
+    .colorScheme(colourBy(dashboard.FieldColorModeId.Fixed).fixedColor(GREY))
+    .legend(bottomLegend())
+    .showValue(common.VisibilityMode.Never)
+    .mergeValues(true)
+    .fillOpacity(85);
 
 export function shares(frame: Frame & Query): BarGaugeBuilder {
   return framed(
@@ -127,18 +169,22 @@ export function shares(frame: Frame & Query): BarGaugeBuilder {
     .max(1);
 }
 
-/** Series without a `colour` take theirs from Grafana's palette. A gap in a line is time that was not watched. */
+/**
+ * Each series has its own colour, so that machines can be told apart: from Grafana's palette, or as a shade of
+ * `colour`. Lines run on through sleep, unless a gap is what there is to see.
+ */
 export function timeSeries(
-  frame: Frame & { queries: (Query & { colour?: string })[]; isStacked?: boolean },
+  frame: Frame & {
+    queries: (Query & { colour?: string; isDashed?: boolean })[];
+    isStacked?: boolean;
+    showsGaps?: boolean;
+  },
 ): TimeSeriesBuilder {
-  const legend = new common.VizLegendOptionsBuilder()
-    .showLegend(true)
-    .displayMode(common.LegendDisplayMode.List)
-    .placement(common.LegendPlacement.Bottom);
   const builder = framed(new TimeSeriesBuilder(), frame, 8)
     .targets(frame.queries.map((query, place) => target(query, place).range()))
     .colorScheme(colourBy(dashboard.FieldColorModeId.PaletteClassic))
-    .legend(legend)
+    .legend(bottomLegend())
+    .spanNulls(!frame.showsGaps)
     .tooltip(new common.VizTooltipOptionsBuilder().mode(common.TooltipDisplayMode.Multi))
     .stacking(
       new common.StackingConfigBuilder().mode(
@@ -150,71 +196,13 @@ export function timeSeries(
     .fillOpacity(frame.isStacked ? 70 : 12)
     .showPoints(common.VisibilityMode.Never)
     .min(0);
-  frame.queries.forEach(({ colour }, place) => {
+  frame.queries.forEach(({ colour, isDashed }, place) => {
     if (colour)
-      builder.overrideByQuery(refId(place), [{ id: 'color', value: { mode: 'fixed', fixedColor: colour } }]);
+      builder.overrideByQuery(refId(place), [{ id: 'color', value: { mode: 'shades', fixedColor: colour } }]);
+    if (isDashed)
+      builder.overrideByQuery(refId(place), [
+        { id: 'custom.lineStyle', value: { fill: 'dash', dash: [8, 5] } },
+      ]);
   });
-  return builder;
-}
-
-export interface Column extends Display {
-  title: string;
-  query: string;
-  /** For a query that is there only for its labels. */
-  isHidden?: boolean;
-  width?: number;
-}
-
-function columnProperties({ unit, decimals, words, steps, width }: Column): dashboard.DynamicConfigValue[] {
-  const properties = {
-    unit,
-    decimals,
-    mappings: words && mappings(words),
-    thresholds: steps && thresholds(steps),
-    'custom.cellOptions': (words ?? steps) && { type: common.TableCellDisplayMode.ColorText },
-    'custom.align': words && 'left',
-    'custom.width': width,
-  };
-  return Object.entries(properties).flatMap(([id, value]) => (value === undefined ? [] : { id, value }));
-}
-
-/** One row for each set of labels. `labels` gives their headings; `job` is kept for the join and not shown. */
-export function table(
-  frame: Frame & { labels: Record<string, string>; columns: Column[]; worstFirstBy?: string },
-): TableBuilder {
-  const { columns, worstFirstBy } = frame;
-  const valueField = (place: number) => (columns.length === 1 ? 'Value' : `Value #${refId(place)}`);
-  const values = columns.map((column, place) => [valueField(place), column] as const);
-  const headings = {
-    instance: 'Machine',
-    ...frame.labels,
-    ...Object.fromEntries(values.map(([field, { title }]) => [field, title])),
-  };
-  const hidden = ['Time', 'job', ...values.filter(([, { isHidden }]) => isHidden).map(([field]) => field)];
-  const builder = framed(new TableBuilder(), frame, 8)
-    .targets(
-      columns.map(({ query, title }, place) =>
-        target({ query, legend: title }, place).instant().format(PromQueryFormat.Table),
-      ),
-    )
-    .colorScheme(colourBy(dashboard.FieldColorModeId.Thresholds))
-    .minWidth(80)
-    .withTransformation({ id: 'merge', options: {} })
-    .withTransformation({
-      id: 'organize',
-      options: {
-        excludeByName: Object.fromEntries(hidden.map((field) => [field, true])),
-        indexByName: Object.fromEntries(Object.keys(headings).map((field, place) => [field, place])),
-        renameByName: headings,
-      },
-    })
-    // Otherwise a project named 2024 would be formatted as a number.
-    .overrideByFieldType('string', [{ id: 'unit', value: 'string' }]);
-  if (worstFirstBy)
-    builder.withTransformation({ id: 'sortBy', options: { sort: [{ field: worstFirstBy, desc: true }] } });
-  for (const column of columns) {
-    const properties = columnProperties(column);
-    if (properties.length > 0) builder.overrideByName(column.title, properties);
-  }
   return builder;
 }

@@ -1,29 +1,58 @@
-import { type Expression, type Scope, machineAnd } from '../metrics/expression.js';
-import { subquery } from '../metrics/over-time.js';
-import { scraped } from '../prometheus/promql.js';
+import { durationLiteral } from '../base/time.js';
+import { collectorsOf } from '../collectors/all.js';
+import { ownMetrics } from '../collectors/scraper.js';
+import { type Expression, type Scope, machineAnd, select } from '../metrics/expression.js';
 
-export const SELECTED: Scope = { matchers: () => ['job=~"$job"', 'instance=~"$instance"'] };
+export const MACHINES = 'job=~"$job", instance=~"$instance"';
+export const SELECTED: Scope = { matchers: () => [MACHINES] };
 export const ON_MACHINE = `on (${machineAnd()})`;
 
-/** The expression for the selected machines, without the metric name that would stop table rows from joining. */
-export const live = (expression: Expression): string =>
-  expression.maxBy(...expression.labels).operand(SELECTED);
+export const isScraped = select(ownMetrics.build).print(SELECTED);
 
-const lastTimeOf = (query: string, hold: number) => `max_over_time((${query} * 0 + time())${subquery(hold)})`;
+const within = (range: string): Scope => ({
+  ...SELECTED,
+  wrap: (selector) => `last_over_time(${selector}[${range}])`,
+});
 
-export const isScraped = scraped.print(SELECTED);
+/** Without the metric name, which would stop table rows from joining. */
+const grouped = (expression: Expression, scope: Scope) =>
+  expression.maxBy(...expression.labels).operand(scope);
 
-export const lastSeen = (hold: number): string =>
-  `${isScraped} * 0 + time() or ${lastTimeOf(isScraped, hold)}`;
+/** For the selected machines, while they are scraped. */
+export const live = (expression: Expression): string => grouped(expression, SELECTED);
 
-/** As `live`, but a sleeping machine shows what its last scrape showed: no more, and nothing older. */
-export function lastKnown(expression: Expression, hold: number): string {
-  const query = live(expression);
+/** The last value of each series, however it ended. */
+export const lastValue = (expression: Expression, hold: number): string =>
+  expression.operand(within(durationLiteral(hold)));
+
+/** For a chart. The second half finds what lies between two points: loaded history, or a short time awake. */
+export const trend = (expression: Expression): string =>
+  `${live(expression)} or ${grouped(expression, within('$__interval'))}`;
+
+/** For series that are always served: a sleeping machine shows its last values, unless they could not be read then. */
+export function lastRead(expression: Expression, hold: number): string {
+  const collectors = collectorsOf(expression.metrics);
+  const values = grouped(expression, within(durationLiteral(hold)));
+  if (collectors.length === 0) return values;
+  return `${values} and ${ON_MACHINE} ${lastValue(select(ownMetrics.success, { collector: collectors }).minBy(), hold)} == 1`;
+}
+
+const lastHourOf = (selector: string, hold: number) =>
+  `max_over_time((last_over_time(${selector}[1h]) * 0 + time())[${durationLiteral(hold)}:1h])`;
+
+/** For one selector whose series come and go: a sleeping machine shows those of its last hour awake. */
+export function lastKnown(
+  selector: Expression,
+  hold: number,
+  combine: 'max' | 'sum' = 'max',
+  labels = selector.labels,
+): string {
+  const series = selector.print(SELECTED);
   return [
-    `${query} or (`,
-    `  last_over_time(${query}${subquery(hold)})`,
-    `  and ${lastTimeOf(query, hold)} == ${ON_MACHINE} group_left () ${lastTimeOf(isScraped, hold)}`,
+    `${combine} by (${machineAnd(labels)}) (${series} or (`,
+    `  ${lastValue(selector, hold)}`,
+    `  and ${lastHourOf(series, hold)} >= ${ON_MACHINE} group_left () max by (${machineAnd()}) (${lastHourOf(isScraped, hold)})`,
     `  unless ${ON_MACHINE} ${isScraped}`,
-    ')',
+    '))',
   ].join('\n');
 }

@@ -1,16 +1,17 @@
 import { type Expression, select } from '../metrics/expression.js';
-import { earlier } from '../metrics/over-time.js';
+import { disk } from '../collectors/disk.js';
 import { fulltext } from '../collectors/fulltext.js';
 import { index } from '../collectors/semantic-index.js';
 import { probe } from '../collectors/probe.js';
 import { store } from '../collectors/store.js';
 import type { State } from '../sources/claude-mem/chroma/coverage.js';
-import { MINUTE } from '../base/time.js';
 import { type Context, type Page, UIDS, limitOf } from './dashboard.js';
-import { GREY, shares, stat, table, timeSeries } from './panels.js';
-import { lastKnown, live } from './queries.js';
+import { GREY, shares, stat, timeSeries } from './panels.js';
+import { lastKnown, lastRead, live, trend } from './queries.js';
+import { table } from './tables.js';
 
-const DRAIN_MINUTES = 10;
+/** A complete index is 4 or 5 times the size of the database. */
+const INDEX_TO_DATABASE = 4.5;
 const NEVER = -1;
 const STATE_COLOURS: Record<State, string> = {
   stranded: 'red',
@@ -20,17 +21,15 @@ const STATE_COLOURS: Record<State, string> = {
 };
 
 const inState = (...state: State[]) => select(index.metrics.unindexed, { state });
-const backlog = inState('backlog').sumBy();
-const drained = earlier(backlog, DRAIN_MINUTES * MINUTE).minus(backlog);
-const perMinute = drained.above(0).over(DRAIN_MINUTES);
+const backlog = select(index.metrics.totals, { state: 'backlog' }).sumBy();
+const rate = select(index.metrics.backfillRate).maxBy();
+const sizeOf = (component: string) => select(disk.metrics.bytes, { component }).maxBy();
+const missingShare = select(index.metrics.coverage, { kind: 'observation' }).maxBy().times(-1).plus(1);
 
 export function indexPage(context: Context): Page {
-  const known = (expression: Expression) => lastKnown(expression, context.hold);
-  const byProject = (expression: Expression) => expression.sumBy('project');
-  const present = (state: State) =>
-    byProject(inState(state))
-      .above(0)
-      .over(byProject(inState(state)));
+  const { hold } = context;
+  const known = (selector: Expression) => lastKnown(selector, hold);
+  const byProject = (selector: Expression) => lastKnown(selector, hold, 'sum', ['project']);
 
   return {
     uid: UIDS.index,
@@ -47,66 +46,91 @@ export function indexPage(context: Context): Page {
           [0, 'red'],
           [limitOf(context, 'ClaudeMemIndexEmpty', 'indexed_share'), 'blue'],
         ],
-        width: 12,
+        width: 9,
       }),
       stat({
         title: 'Drain rate',
-        description: `How fast the backlog shrank over the last ${DRAIN_MINUTES} minutes, all watched. A running backfill indexes about 215 observations a minute.`,
-        query: live(perMinute.or(drained.times(0))),
+        description:
+          'How fast old rows were indexed over the last 10 minutes. A running backfill indexes about 215 observations a minute.',
+        query: live(rate.times(60)),
         legend: '{{instance}}',
         unit: 'suffix:rows a minute',
         decimals: 0,
-        width: 6,
+        width: 5,
         height: 6,
       }),
       stat({
         title: 'Time to catch up',
         description:
           'The backlog over the drain rate. Stranded rows are not in it: they never come back alone.',
-        query: `${live(backlog.is(0).or(backlog.over(perMinute).times(60)))} or ${live(drained)} * 0 + ${NEVER}`,
+        query: live(
+          backlog
+            .is(0)
+            .or(backlog.over(rate.above(0)))
+            .or(rate.plus(NEVER)),
+        ),
         legend: '{{instance}}',
         unit: 'dtdurations',
         decimals: 1,
         words: { 0: ['No backlog', 'text'], [NEVER]: ['Not draining', 'orange'] },
-        width: 6,
+        width: 5,
         height: 6,
       }),
+      stat({
+        title: 'Size once complete',
+        description: `An estimate: the index as it is, and ${INDEX_TO_DATABASE} times the database for the share of observations that is missing.`,
+        query: lastRead(
+          sizeOf('index').plus(sizeOf('database').times(INDEX_TO_DATABASE).times(missingShare)),
+          hold,
+        ),
+        legend: '{{instance}}',
+        unit: 'decbytes',
+        width: 5,
+        height: 6,
+      }),
+      timeSeries({
+        title: 'Coverage over time',
+        description: 'The share of indexable rows that semantic search could find.',
+        queries: [{ query: trend(select(index.metrics.coverage)), legend: '{{instance}}: {{kind}}' }],
+        unit: 'percentunit',
+        width: 12,
+      }).max(1),
       timeSeries({
         title: 'Unindexed rows by state',
         description:
           'A flat band is a frozen gap. Backlog returns after a restart; stranded rows need a state reset; recent and unswept rows need nothing.',
         queries: Object.entries(STATE_COLOURS).map(([state, colour]) => ({
-          query: live(inState(state as State).sumBy()),
+          query: trend(inState(state as State).sumBy()),
           legend: `{{instance}}: ${state}`,
           colour,
         })),
         isStacked: true,
-        width: 24,
+        width: 12,
       }),
       table({
         title: 'Projects, worst first',
-        description: 'All kinds together. Missing is backlog plus stranded.',
+        description:
+          'All kinds together. Missing is backlog, which a restart of the worker indexes, plus stranded rows, which take a reset of the watermarks.',
         labels: { project: 'Project' },
         columns: [
-          { title: 'Stored', query: known(byProject(select(store.metrics.storedRows))) },
-          { title: 'Indexed', query: known(byProject(select(index.metrics.indexed))) },
-          { title: 'Missing', query: known(byProject(inState('backlog', 'stranded'))) },
-          { title: 'Backlog', query: known(byProject(inState('backlog'))) },
-          { title: 'Stranded', query: known(byProject(inState('stranded'))) },
+          { title: 'Stored', query: byProject(select(store.metrics.storedRows)) },
+          { title: 'Indexed', query: byProject(select(index.metrics.indexed)) },
+          { title: 'Missing', query: byProject(inState('backlog', 'stranded')) },
           {
-            title: 'Fix',
-            query: known(
-              present('stranded')
-                .times(2)
-                .or(present('backlog'))
-                .or(byProject(inState('backlog'))),
-            ),
-            words: {
-              0: ['None needed', 'text'],
-              1: ['Restart the worker', 'orange'],
-              2: ['Stop, delete the state file, start', 'red'],
-            },
-            width: 280,
+            title: 'Backlog: restart',
+            query: byProject(inState('backlog')),
+            steps: [
+              [0, 'text'],
+              [1, 'orange'],
+            ],
+          },
+          {
+            title: 'Stranded: reset',
+            query: byProject(inState('stranded')),
+            steps: [
+              [0, 'text'],
+              [1, 'red'],
+            ],
           },
         ],
         worstFirstBy: 'Missing',

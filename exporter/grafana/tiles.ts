@@ -1,58 +1,150 @@
-import type { Failure } from '../checks/alert.js';
+// One tile for each failure: its verdict, its figure, and since when.
+import { capitalised } from '../base/text.js';
+import type { AlertName } from '../checks/alert.js';
+import { FAILURES } from '../checks/all.js';
+import { capture } from '../collectors/capture.js';
+import { disk } from '../collectors/disk.js';
+import { native } from '../collectors/native.js';
+import { registry } from '../collectors/registry.js';
+import { routing } from '../collectors/routing.js';
+import { ownMetrics } from '../collectors/scraper.js';
+import { index } from '../collectors/semantic-index.js';
+import { sessions } from '../collectors/sessions.js';
+import { settings } from '../collectors/settings.js';
+import { store } from '../collectors/store.js';
+import { worker } from '../collectors/worker.js';
+import { codeOf, verdictMetrics } from '../judge/verdicts.js';
+import { type Expression, machineAnd, select } from '../metrics/expression.js';
 import { runbookLink } from '../prometheus/rules-file.js';
 import { type Context, UIDS } from './dashboard.js';
-import { type Column, panelId, stat } from './panels.js';
-import { verdictByMachine, verdictWords, worstVerdict } from './verdict.js';
+import { type Line, panelId, tile } from './panels.js';
+import { ON_MACHINE, lastValue, live } from './queries.js';
+import { VERDICT_WORDS, worstVerdict } from './verdict.js';
 
 export const DETAIL_PANELS = {
   scope: 'Sessions by project',
-  routing: 'Tiers, last 7 days',
-  version: 'Releases behind',
+  routing: 'Tiers',
+  version: 'Versions',
   capture: 'Prompts since the last observation',
+  native: "Claude Code's own MEMORY.md",
 };
 
 const onOverview = (title: string) => `${UIDS.overview}?viewPanel=${panelId(title)}&`;
 
-/** The failures that have a tile, and where each leads. */
-const DETAILS = {
-  scope: onOverview(DETAIL_PANELS.scope),
+const DETAILS: Partial<Record<string, string>> = {
+  ...Object.fromEntries(
+    Object.entries(DETAIL_PANELS).map(([failure, title]) => [failure, onOverview(title)]),
+  ),
   index: `${UIDS.index}?`,
-  routing: onOverview(DETAIL_PANELS.routing),
-  version: onOverview(DETAIL_PANELS.version),
   backfill: `${UIDS.index}?`,
-  disk: `${UIDS.cost}?`,
-  capture: onOverview(DETAIL_PANELS.capture),
-} satisfies Partial<Record<Failure, string>>;
+  store: `${UIDS.index}?`,
+};
 
-const TILED = Object.keys(DETAILS) as (keyof typeof DETAILS)[];
-const titleOf = (failure: Failure) => failure.charAt(0).toUpperCase() + failure.slice(1);
+function figuresFor(hold: number): Partial<Record<string, Line>> {
+  const last = (expression: Expression) => lastValue(expression, hold);
+  // Not applicable is 0 and unknown is 4: then the last figure may be from before, and is left out.
+  const judged = (alert: AlertName) =>
+    `and ${ON_MACHINE} ${last(select(verdictMetrics.status, { alert }))} % ${codeOf('unknown')} > 0`;
+  const line = (
+    legend: string,
+    combine: string,
+    figure: Expression,
+    alert: AlertName,
+    unit = 'locale',
+  ): Line => ({
+    legend,
+    unit,
+    query: `${combine}(${last(figure)} ${judged(alert)})`,
+  });
 
-export const verdictTiles = (context: Context) =>
-  TILED.map((failure) => {
+  const ofKind = `on (${machineAnd(['kind'])})`;
+  const worstKind = `bottomk(1, ${last(select(index.metrics.coverage))} ${judged('ClaudeMemIndexEmpty')})`;
+  const indexed = `count_values by (${machineAnd(['kind'])}) ("n", ${last(select(index.metrics.totals, { state: 'indexed' }))})`;
+  const due = last(select(index.metrics.totals, { state: { not: 'recent' } }).sumBy('kind'));
+  return {
+    scope: line('Sessions missed', 'sum', select(sessions.metrics.missed), 'ClaudeMemSessionsNotCaptured'),
+    // Reads "0 of 47,498" for the kind that is covered least. The first number is a label, so it gets its comma here.
+    index: {
+      legend: '{{n}} of',
+      query: `${due} * ${ofKind} group_left (n) label_replace(${indexed}, "n", "$1,$2", "n", "(.+)(...)") and ${ofKind} ${worstKind}`,
+    },
+    routing: line(
+      'Cheap model',
+      'min',
+      select(routing.metrics.tierShare, { tier: 'simple' }),
+      'ClaudeMemRoutingIneffective',
+      'percentunit',
+    ),
+    version: line(
+      'Behind',
+      'max',
+      select(registry.metrics.releasesBehind),
+      'ClaudeMemVersionBehind',
+      'suffix:releases',
+    ),
+    backfill: line(
+      'Rows waiting',
+      'sum',
+      select(index.metrics.totals, { state: ['backlog', 'stranded'] }),
+      'ClaudeMemBackfillStalled',
+    ),
+    disk: line(
+      'Dead weight',
+      'sum',
+      select(disk.metrics.reclaimable),
+      'ClaudeMemDiskReclaimable',
+      'decbytes',
+    ),
+    capture: line('Prompts waiting', 'sum', select(capture.metrics.prompts), 'ClaudeMemCaptureStalled'),
+    worker: line('Queued', 'sum', select(worker.metrics.queueDepth), 'ClaudeMemQueueStuck'),
+    store: line(
+      'Never recalled',
+      'sum',
+      select(store.metrics.unrecalled),
+      'ClaudeMemRowsUnrecalled',
+      'suffix:rows',
+    ),
+    settings: { legend: 'Without effect', query: `count(${live(select(settings.metrics.ineffective))})` },
+    native: { legend: 'Longest', unit: 'suffix:lines', query: `max(${live(select(native.metrics.lines))})` },
+    exporter: { legend: 'Sources unread', query: `sum(1 - ${live(select(ownMetrics.success))})` },
+  };
+}
+
+function sinceFor(failure: string, hold: number): Line {
+  const failing = `${lastValue(select(verdictMetrics.status, { failure }), hold)} == ${codeOf('failing')}`;
+  return {
+    legend: 'Since',
+    unit: 'dateTimeFromNow',
+    query: `min(${lastValue(select(verdictMetrics.since), hold)} and on (${machineAnd(['alert'])}) ${failing}) * 1000`,
+  };
+}
+
+export function verdictTiles(context: Context) {
+  const figures = figuresFor(context.hold);
+  return FAILURES.map(({ name: failure }) => {
     const alerts = context.alerts.filter((alert) => alert.isOn && alert.failure === failure);
-    const conditions = alerts.map(({ firesWhen }) => `- ${firesWhen}`);
-    return stat({
-      title: titleOf(failure),
+    const figure = figures[failure];
+    return tile({
+      title: capitalised(failure),
       description: [
         'The worst verdict among the selected machines; a sleeping one keeps its last. It fails when:',
         '',
-        ...conditions,
+        ...alerts.map(({ firesWhen }) => `- ${firesWhen}`),
       ].join('\n'),
-      query: worstVerdict(verdictByMachine(failure, context.alerts, context.hold)),
-      legend: failure,
-      words: verdictWords(failure),
-      isTile: true,
+      verdict: { legend: 'Verdict', query: worstVerdict(failure, context.hold) },
+      ranges: VERDICT_WORDS,
+      lines: [
+        ...(figure ? [figure] : []),
+        ...(alerts.some(({ since }) => since) ? [sinceFor(failure, context.hold)] : []),
+      ],
       width: 4,
       links: [
-        { title: 'Details', url: `/d/${DETAILS[failure]}\${__url_time_range}&\${__all_variables}` },
+        {
+          title: 'Details',
+          url: `/d/${DETAILS[failure] ?? `${UIDS.cost}?`}\${__url_time_range}&\${__all_variables}`,
+        },
         ...alerts.map((alert) => ({ title: `Runbook: ${alert.name}`, url: runbookLink(alert, context) })),
       ],
     });
   });
-
-export const verdictColumns = ({ alerts, hold }: Context): Column[] =>
-  TILED.map((failure) => ({
-    title: titleOf(failure),
-    query: verdictByMachine(failure, alerts, hold),
-    words: verdictWords(failure),
-  }));
+}

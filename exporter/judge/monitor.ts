@@ -1,19 +1,42 @@
+// Wires the sources to the collectors and the judge.
 import registryUrl from 'registry-url';
-import type { Config } from '../commands/config/config.js';
-import { httpUrl } from '../base/values.js';
-import { UsageError, toSourceError } from '../base/errors.js';
-import { sqliteDriver } from '../base/sqlite-driver.js';
+import { optional } from '../base/async.js';
+import { type SourceError, UsageError, toSourceError } from '../base/errors.js';
 import type { Log } from '../base/log.js';
-import { type Scraper, createScraper } from '../collectors/scraper.js';
-import { createSources } from '../sources/facts.js';
-import { publicUrl } from '../sources/host/http-client.js';
-import type { Host, Locations } from '../sources/locations.js';
+import { sqliteDriver } from '../base/sqlite-driver.js';
 import type { Clock } from '../base/time.js';
+import { httpUrl } from '../base/values.js';
+import type { Alert } from '../checks/alert.js';
+import type { Collector } from '../collectors/collector.js';
+import { type Past, rebuildPast } from '../collectors/history.js';
+import { type Scrape, createScraper } from '../collectors/scraper.js';
+import { View } from '../metrics/expression.js';
+import type { Sample } from '../metrics/metric.js';
+import { OTHER, type ProjectOptions, chooseLabels, foldProjects } from '../metrics/projects.js';
+import { type Budget, type Facts, createSources } from '../sources/facts.js';
+import type { Host } from '../sources/host/host.js';
+import { publicUrl } from '../sources/host/http-client.js';
+import { closeDatabases } from '../sources/host/sqlite.js';
+import { type GivenLocations, locate } from '../sources/locations.js';
+import { RecordFile } from '../sources/record/file.js';
+import { defaultRecordFile } from '../sources/record/location.js';
+import { ExporterRecord } from '../sources/record/record.js';
+import { readSetup } from '../sources/setup.js';
+import { type Report, failuresThatAre, reportOn } from './report.js';
+import { type Verdict, judge, verdictSamples } from './verdicts.js';
 
 export interface Surroundings {
   host: Host;
   clock: Clock;
   log: Log;
+}
+
+export interface MonitorOptions {
+  sources: GivenLocations & { workerUrl?: string; registryUrl?: string; isContainer: boolean };
+  collectors: Collector[];
+  projects: ProjectOptions;
+  alerts: Alert[];
+  recordFile: string | undefined;
 }
 
 export interface Place {
@@ -22,14 +45,20 @@ export interface Place {
   foundBy: string;
 }
 
-export interface Monitor {
-  scrape: Scraper;
-  locations: () => Locations;
-  /** What is watched, for the log and the landing page. */
-  places: () => Place[];
+/** One look at the install, under one choice of project labels. */
+export interface Look {
+  samples: Sample[];
+  /** By collector, for those that failed. */
+  errors: Map<string, SourceError>;
+  view: View;
+  verdicts: Verdict[];
+  report: () => Promise<Report>;
+  /** With a point every `step`. Undefined where the store cannot be read. */
+  past: (step: number) => Promise<Past | undefined>;
+  relabelled: (projects: ProjectOptions) => Look;
 }
 
-function chooseRegistry({ sources, collectors }: Config): string {
+function chooseRegistry({ sources, collectors }: MonitorOptions): string {
   if (!collectors.some(({ name }) => name === 'registry')) return '';
   const url = sources.registryUrl ?? httpUrl.parse(registryUrl(), '');
   if (!url)
@@ -39,36 +68,112 @@ function chooseRegistry({ sources, collectors }: Config): string {
   return url;
 }
 
-/** Wires the sources to the collectors, as the config asks. */
-export function createMonitor(config: Config, { host, clock, log }: Surroundings): Monitor {
-  sqliteDriver();
-  const { collectors, projects } = config;
-  const registry = chooseRegistry(config);
-  const readsIndex = collectors.some(({ name }) => name === 'index');
-  const sources = createSources({ ...config.sources, registryUrl: registry, readsIndex, host, clock });
-  const glance = () => sources({ total: 0, network: 0 });
+function placesOf(facts: Facts, { sources }: MonitorOptions, registry: string, recordFile: string): Place[] {
+  const { dataDir, claudeDir, foundBy } = facts.locations;
+  let worker: Omit<Place, 'what'>;
+  try {
+    worker = { where: publicUrl(facts.workerAddress().url), foundBy: facts.workerAddress().foundBy };
+  } catch (error) {
+    worker = { where: 'unknown', foundBy: toSourceError(error).message };
+  }
+  const registryBy = sources.registryUrl ? '--registry.url' : "npm's settings";
+  return [
+    { what: 'data dir', where: dataDir, foundBy: foundBy.dataDir },
+    { what: "Claude Code's dir", where: claudeDir, foundBy: foundBy.claudeDir },
+    {
+      what: 'managed settings',
+      where: facts.managedDir,
+      foundBy: facts.isPolicyUnseen() ? 'not mounted, so not seen' : 'default',
+    },
+    { what: 'worker', ...worker },
+    ...(registry ? [{ what: 'registry', where: publicUrl(registry), foundBy: registryBy }] : []),
+    { what: 'record', where: recordFile, foundBy: 'the settings' },
+  ];
+}
 
-  function workerPlace(): Place {
-    try {
-      const { url, foundBy } = glance().workerAddress();
-      return { what: 'worker', where: publicUrl(url), foundBy };
-    } catch (error) {
-      return { what: 'worker', where: 'unknown', foundBy: toSourceError(error).message };
-    }
+/** `collectorLog` gets the collectors' failures, which a report says itself. */
+export function createMonitor(
+  options: MonitorOptions,
+  { host, clock, log }: Surroundings,
+  {
+    timeoutFix = 'It goes on in the background. If this lasts, raise the scrape timeout.',
+    collectorLog = log,
+  } = {},
+) {
+  sqliteDriver();
+  const { collectors, alerts } = options;
+  const registry = chooseRegistry(options);
+  const recordFile = new RecordFile(
+    options.recordFile ?? defaultRecordFile(locate(options.sources, host).dataDir, host),
+    log,
+  );
+  const record = new ExporterRecord(recordFile);
+  const readsIndex = collectors.some(({ name }) => name === 'index');
+  const sources = createSources({
+    ...options.sources,
+    registryUrl: registry,
+    readsIndex,
+    host,
+    clock,
+    record,
+  });
+  const scrape = createScraper({ collectors, timeoutFix, clock, log: collectorLog });
+
+  function assess(facts: Facts, scraped: Scrape, labels: Map<string, string>): Look {
+    const { readings, own, errors } = scraped;
+    const measured = foldProjects(readings.values(), labels).concat(own);
+    const view = new View(measured, clock());
+    const verdicts = judge(alerts, view, errors);
+    return {
+      samples: measured.concat(verdictSamples(verdicts)),
+      errors,
+      view,
+      verdicts,
+      report: async () => reportOn(verdicts, view, await readSetup(facts, host)),
+      async past(step) {
+        if (!readings.has('store')) return undefined;
+        const [store, coverage] = [await facts.store(), await optional(facts.coverage)];
+        return rebuildPast({
+          store,
+          coverage,
+          labelOf: (name) => labels.get(name) ?? OTHER,
+          step,
+          now: view.now,
+        });
+      },
+      relabelled: (projects) => assess(facts, scraped, chooseLabels(readings, projects)),
+    };
   }
 
+  let current: Facts | undefined;
+  let labels = new Map<string, string>();
   return {
-    scrape: createScraper({ collectors, sources, projects, clock, log }),
-    locations: () => glance().locations,
-    places() {
-      const { dataDir, claudeDir, foundBy } = glance().locations;
-      const registryBy = config.sources.registryUrl ? '--registry.url' : "npm's settings";
-      return [
-        { what: 'data dir', where: dataDir, foundBy: foundBy.dataDir },
-        { what: "Claude Code's dir", where: claudeDir, foundBy: foundBy.claudeDir },
-        workerPlace(),
-        ...(registry ? [{ what: 'registry', where: publicUrl(registry), foundBy: registryBy }] : []),
-      ];
+    record,
+    recordFile,
+    /** What is watched, for the log and the status page. */
+    places: () => placesOf(sources({ total: 0, network: 0 }), options, registry, recordFile.path),
+
+    async look(budget: Budget): Promise<Look> {
+      // A scrape that arrives during another takes the same look at the sources.
+      const isFirst = current === undefined;
+      const facts = (current ??= sources(budget));
+      if (isFirst) record.begin(facts.now);
+      const scraped = await scrape(facts, budget.total);
+      labels = chooseLabels(scraped.readings, options.projects, labels);
+      const look = assess(facts, scraped, labels);
+      if (!isFirst) return look;
+      current = undefined;
+      closeDatabases();
+      const { verdicts } = look;
+      record.noteVerdict({
+        at: facts.now,
+        failing: failuresThatAre(verdicts, 'failing'),
+        unknown: failuresThatAre(verdicts, 'unknown', 'too_early'),
+        recovering: failuresThatAre(verdicts, 'recovering'),
+      });
+      return look;
     },
   };
 }
+
+export type Monitor = ReturnType<typeof createMonitor>;

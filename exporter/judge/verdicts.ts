@@ -1,126 +1,98 @@
-import { setTimeout as sleep } from 'node:timers/promises';
-import type { Alert, Failure, Folders } from '../checks/alert.js';
-import type { View } from '../metrics/expression.js';
+// The one judge: `check`, the status page, the status line and the gauge that the tiles read all come from here.
+import type { SourceError } from '../base/errors.js';
+import type { Alert } from '../checks/alert.js';
 import { collectorFailing } from '../checks/exporter.js';
-import type { Scrape, Scraper } from '../collectors/scraper.js';
-import { type Clock, SECOND } from '../base/time.js';
-import { type Finding, findingsOf } from './findings.js';
-import { type Judged, firstLook, recordPrefix, secondLook } from './lasting.js';
-import type { CheckRecord } from '../sources/record/record.js';
+import { ownMetrics } from '../collectors/scraper.js';
+import type { Expression, Series, View } from '../metrics/expression.js';
+import { Reading, type Sample, gauge } from '../metrics/metric.js';
 
-const STATUSES = ['failing', 'unknown', 'ok', 'not_applicable'] as const;
+/** Each one's place is its code. A higher code wins, so nothing unknown hides behind an ok. */
+export const STATUSES = ['not_applicable', 'ok', 'recovering', 'too_early', 'unknown', 'failing'] as const;
 export type Status = (typeof STATUSES)[number];
 
+export const codeOf = (status: Status): number => STATUSES.indexOf(status);
+export const worst = (statuses: Status[]): Status =>
+  STATUSES.findLast((status) => statuses.includes(status)) ?? 'not_applicable';
+
+export const verdictMetrics = {
+  status: gauge(
+    'check_status',
+    "The exporter's verdict on an alert's condition: 0 not applicable, 1 ok, 2 recovering, 3 too early to tell, 4 unknown, 5 failing.",
+    ['alert', 'failure', 'severity'],
+  ),
+  since: gauge(
+    'check_since_timestamp_seconds',
+    'For a failing alert, the earliest time at which the evidence shows the fault. Absent where nothing shows it.',
+    ['alert'],
+  ),
+};
+
 export interface Verdict {
-  alert: string;
-  failure: Failure;
-  severity: Alert['severity'];
+  alert: Alert;
   status: Status;
-  findings: Finding[];
+  /** The results of the condition that have this status. */
+  subjects: Series[];
   /** Why the alert does not apply or cannot be judged. */
   reason?: string;
-  fix?: string;
+  /** The collectors that it needs, and that failed. */
+  unreadable?: [collector: string, error: SourceError][];
+  /** In seconds. */
+  since?: number;
 }
 
-export interface CheckOptions {
-  alerts: Alert[];
-  collectors: string[];
-  scrape: Scraper;
-  record: CheckRecord;
-  folders: Folders;
-  clock: Clock;
-  /** The time for everything, and the part of it that a second look may wait. */
-  timeLimit: number;
-  wait: number;
+export function earliest(view: View, since: Expression | undefined, subjects: Series[]): number | undefined {
+  const times = subjects.flatMap(({ labels }) =>
+    (since ? view.all(since, labels) : []).map(({ value }) => value),
+  );
+  return times.length > 0 ? times.reduce((a, b) => Math.min(a, b)) : undefined;
 }
 
-const POLL = SECOND / 2;
-
-export const worst = (statuses: Status[]): Status =>
-  STATUSES.find((status) => statuses.includes(status)) ?? 'not_applicable';
-
-type Outcome = Pick<Verdict, 'status' | 'findings' | 'reason' | 'fix'>;
-const because = (status: Status, reason: string): Outcome => ({ status, findings: [], reason });
-
-function unreadable(names: string[], { errors }: Scrape): Outcome | undefined {
-  const failed = [...errors].filter(([name]) => names.includes(name));
-  if (failed.length === 0) return undefined;
-  const findings = failed.map(([collector, { message }]) => ({
-    labels: { collector },
-    text: `${message}.`,
-    figures: {},
-  }));
-  return { status: 'unknown', findings, fix: [...new Set(failed.map(([, { fix }]) => fix))].join(' ') };
-}
-
-/** The verdict, where it does not depend on the alert's condition. */
-function withoutCondition(alert: Alert, scrape: Scrape, collectors: string[]): Outcome | undefined {
+function judgeOne(alert: Alert, view: View, errors: Map<string, SourceError>): Omit<Verdict, 'alert'> {
+  const because = (status: Status, reason: string) => ({ status, subjects: [], reason });
+  const holds = (where: Expression | undefined, subject?: Series) =>
+    where && view.first(where, subject?.labels);
+  const { chosen, recovering, tooEarly, unknown, lapsed, applies } = alert;
   if (!alert.isOn) return because('not_applicable', 'the alert is switched off');
-  if (alert.isAboutAbsence) return because('not_applicable', 'only Prometheus can tell');
+  if (chosen && holds(chosen.where)) return because('not_applicable', chosen.because);
+
+  const isOn = (name: string) =>
+    view.samplesOf(ownMetrics.success).some(({ labels }) => labels.collector === name);
+  const off = alert.needs.find((name) => !isOn(name));
+  if (off) return because('not_applicable', `the ${off} collector is off`);
   // What Prometheus reports as a failing collector is, here, something that could not be told.
-  if (alert.name === collectorFailing.name)
-    return unreadable(collectors, scrape) ?? { status: 'ok', findings: [] };
-  const off = alert.needs.find((name) => !collectors.includes(name));
-  return off ? because('not_applicable', `the ${off} collector is off`) : unreadable(alert.needs, scrape);
-}
+  const unreadable = [...errors].filter(
+    ([name]) => alert.name === collectorFailing.name || alert.needs.includes(name),
+  );
+  if (unreadable.length > 0) return { status: 'unknown', subjects: [], unreadable };
 
-/** The verdict, where a lack of findings does not show health. */
-function outOfSight({ undecided, applies }: Alert, view: View): Outcome | undefined {
-  if (undecided?.where.evaluate(view).length) return because('unknown', undecided.because);
-  return applies?.where.evaluate(view).length === 0
+  const failing = view.all(alert.fails);
+  if (failing.length > 0)
+    return { status: 'failing', subjects: failing, since: earliest(view, alert.since, failing) };
+  const present = view.all(alert.when);
+  const unproven = present.filter((subject) => !holds(recovering?.where, subject));
+  if (unproven.length > 0)
+    return { status: 'too_early', subjects: unproven, reason: holds(tooEarly?.where) && tooEarly?.because };
+  if (present.length > 0) return { status: 'recovering', subjects: present };
+
+  if (unknown && holds(unknown.where)) return because('unknown', unknown.because);
+  if (lapsed && holds(lapsed.where)) return because('not_applicable', lapsed.because);
+  return applies && !holds(applies.where)
     ? because('not_applicable', applies.otherwise)
-    : undefined;
+    : { status: 'ok', subjects: [] };
 }
 
-function conclude(alert: Alert, judged: Judged[], view: View, folders: Folders): Outcome {
-  if (judged.length > 0) {
-    const status = worst(judged.map((item) => item.status));
-    const findings = judged.filter((item) => item.status === status).map(({ finding }) => finding);
-    return { status, findings, ...(status === 'failing' ? { fix: alert.fix(folders) } : {}) };
+export const judge = (alerts: Alert[], view: View, errors: Map<string, SourceError>): Verdict[] =>
+  alerts.map((alert) => ({ alert, ...judgeOne(alert, view, errors) }));
+
+export function verdictSamples(verdicts: Verdict[]): Sample[] {
+  const reading = new Reading();
+  for (const { alert, status, since } of verdicts) {
+    reading.set(verdictMetrics.status, codeOf(status), {
+      alert: alert.name,
+      failure: alert.failure,
+      severity: alert.severity,
+    });
+    reading.set(verdictMetrics.since, since, { alert: alert.name });
   }
-  return outOfSight(alert, view) ?? { status: 'ok', findings: [] };
-}
-
-export async function runChecks(options: CheckOptions): Promise<Verdict[]> {
-  const { alerts, collectors, scrape, record, folders, clock, timeLimit, wait } = options;
-  const deadline = performance.now() + timeLimit;
-  const viewOf = ({ samples }: Scrape): View => ({ samples, now: clock(), recall: record.recall });
-  const first = await scrape({ total: timeLimit - 2 * POLL, network: timeLimit / 2 });
-  const view = viewOf(first);
-
-  const checks = alerts.map((alert) => {
-    const outcome = withoutCondition(alert, first, collectors);
-    if (outcome) return { alert, outcome, judged: [] };
-    const judged = firstLook(alert, findingsOf(alert, view), view);
-    record.forgetUnseen(recordPrefix(alert));
-    return { alert, judged };
-  });
-
-  const firstLookAt = performance.now();
-  const open = () => checks.filter(({ judged }) => judged.some(({ remaining }) => remaining !== undefined));
-  while (open().length > 0 && performance.now() < Math.min(firstLookAt + wait, deadline - 2 * POLL)) {
-    await sleep(Math.min(POLL, wait));
-    const later = await scrape({ total: deadline - performance.now(), network: POLL / 2 });
-    const laterView = viewOf(later);
-    for (const check of open()) {
-      if (unreadable(check.alert.needs, later) || outOfSight(check.alert, laterView)) continue;
-      const present = findingsOf(check.alert, laterView);
-      check.judged = secondLook(
-        check.alert,
-        check.judged,
-        present,
-        laterView,
-        performance.now() - firstLookAt,
-      );
-    }
-  }
-
-  return checks.map(({ alert, outcome, judged }) => {
-    // Without any second look, a fault that needs one is not shown.
-    const seen = judged.map((item): Judged =>
-      alert.lasting && !item.finding.settledBy ? { ...item, status: 'unknown' } : item,
-    );
-    const { name, failure, severity } = alert;
-    return { alert: name, failure, severity, ...(outcome ?? conclude(alert, seen, view, folders)) };
-  });
+  return reading.samples;
 }

@@ -1,4 +1,5 @@
-// A condition is written once. It prints as PromQL for rules and panels, and runs on one scrape for `check`.
+// A condition is written once. It prints as PromQL for rules and panels, and runs on one scrape for the judge.
+import { SECOND, durationLiteral } from '../base/time.js';
 import type { Labels, Metric, Sample } from './metric.js';
 
 export interface Series {
@@ -9,31 +10,53 @@ export interface Series {
 export interface Scope {
   /** Matchers that narrow every selector, such as a dashboard's variables. */
   matchers?: (metric: Metric) => string[];
-  /** Moves every selector in time, as `offset 5m` does. */
-  modifier?: string;
+  /** Wraps every selector, as in `last_over_time`. */
+  wrap?: (selector: string) => string;
+  /** Starts a line at each `and`, `or` and `unless`. */
+  isTall?: boolean;
 }
 
-/** A value that stood from one run of `check` to a later one. Times are in milliseconds. */
-export interface Span {
-  from: number;
-  until: number;
-  value: number;
+/** One scrape. Evaluating on it changes nothing, so each expression's result is kept. */
+export class View {
+  readonly #byMetric = new Map<Metric, Sample[]>();
+  readonly #results = new Map<Expression, Series[]>();
+
+  constructor(
+    samples: Sample[],
+    readonly now: number,
+  ) {
+    for (const sample of samples)
+      if (!this.#byMetric.get(sample.metric)?.push(sample)) this.#byMetric.set(sample.metric, [sample]);
+  }
+
+  samplesOf(metric: Metric): Sample[] {
+    return this.#byMetric.get(metric) ?? [];
+  }
+
+  /** The results that agree with these labels on the ones that they have. */
+  all(expression: Expression, labels?: Labels): Series[] {
+    let results = this.#results.get(expression);
+    if (!results) this.#results.set(expression, (results = expression.parts.evaluate(this)));
+    if (!labels) return results;
+    const common = expression.labels.filter((name) => name in labels);
+    return results.filter((series) => common.every((name) => series.labels[name] === labels[name]));
+  }
+
+  first(expression: Expression, labels?: Labels): Series | undefined {
+    return this.all(expression, labels)[0];
+  }
 }
 
-export interface View {
-  samples: Sample[];
-  now: number;
-  /** Notes a value for later runs, and returns what was noted before, oldest first. */
-  recall: (key: string, value: number) => Span[];
-}
+/** PromQL's order of operators, the loosest first. */
+export const BINDING = { or: 1, and: 2, comparison: 3, sum: 4, product: 5, whole: 6 };
 
-interface Parts {
+interface Parts<Label extends string> {
   /** Besides `job` and `instance`, which every result keeps. */
-  labels: readonly string[];
+  labels: readonly Label[];
   metrics: Metric[];
-  isBinary?: boolean;
-  /** Its results have no other labels and no name, so they match without `on`. */
-  isGrouped?: boolean;
+  binding: number;
+  /** Whether its results have lost the target's other labels. Two alike match without `on`. */
+  grouping: 'raw' | 'grouped' | 'mixed';
   print: (scope: Scope) => string;
   evaluate: (view: View) => Series[];
 }
@@ -41,169 +64,252 @@ interface Parts {
 export const machineAnd = (labels: readonly string[] = []): string =>
   ['job', 'instance', ...labels].join(', ');
 
-const pick = (labels: Labels, names: readonly string[]) =>
-  Object.fromEntries(names.map((name) => [name, labels[name] ?? '']));
-const keyOf = ({ labels }: Series, names: readonly string[]) => JSON.stringify(pick(labels, names));
+export const indented = (text: string): string => text.replace(/^/gm, '  ');
+export const bracketed = (text: string): string =>
+  text.includes('\n') ? `(\n${indented(text)}\n)` : `(${text})`;
 
-type Operand = Expression | number;
+function keyOf({ labels }: Series, names: readonly string[]): string {
+  let key = '';
+  for (const name of names) key += `${labels[name]}\0`;
+  return key;
+}
 
-export class Expression {
-  readonly labels: readonly string[];
-  readonly metrics: Metric[];
-  readonly isGrouped: boolean;
-  readonly evaluate: Parts['evaluate'];
+type Apply = (left: number, right: number) => number | undefined;
 
-  constructor(private readonly parts: Parts) {
-    ({
-      labels: this.labels,
-      metrics: this.metrics,
-      evaluate: this.evaluate,
-      isGrouped: this.isGrouped = false,
-    } = parts);
+export class Expression<out Label extends string = string> {
+  constructor(readonly parts: Parts<Label>) {}
+
+  get labels(): readonly Label[] {
+    return this.parts.labels;
+  }
+
+  get metrics(): Metric[] {
+    return this.parts.metrics;
   }
 
   print(scope: Scope = {}): string {
     return this.parts.print(scope);
   }
 
-  /** Printed so that it can stand beside an operator. */
-  operand(scope: Scope = {}): string {
-    return this.parts.isBinary ? `(${this.print(scope)})` : this.print(scope);
+  /** Printed so that it can stand beside an operator that binds so tightly. */
+  operand(scope: Scope = {}, binding = BINDING.whole): string {
+    return this.parts.binding < binding ? bracketed(this.print(scope)) : this.print(scope);
   }
 
-  /** Another expression with the same metrics and labels. */
-  derive(parts: Pick<Parts, 'print' | 'evaluate'> & Partial<Parts>): Expression {
-    return new Expression({ labels: this.labels, metrics: this.metrics, ...parts });
+  sumBy<const By extends Label = never>(...labels: By[]): Expression<NoInfer<By>> {
+    return this.#aggregate('sum', labels, (a, b) => a + b);
   }
 
-  sumBy = (...labels: string[]) => this.#aggregate('sum', labels, (a, b) => a + b);
-  maxBy = (...labels: string[]) => this.#aggregate('max', labels, Math.max);
-
-  atLeast = (other: Operand) => this.#binary('>=', other, (a, b) => (a >= b ? a : undefined));
-  above = (other: Operand) => this.#binary('>', other, (a, b) => (a > b ? a : undefined));
-  below = (other: Operand) => this.#binary('<', other, (a, b) => (a < b ? a : undefined));
-  is = (other: Operand) => this.#binary('==', other, (a, b) => (a === b ? a : undefined));
-  plus = (other: Operand) => this.#binary('+', other, (a, b) => a + b);
-  minus = (other: Operand) => this.#binary('-', other, (a, b) => a - b);
-  times = (other: Operand) => this.#binary('*', other, (a, b) => a * b);
-  over = (other: Operand) => this.#binary('/', other, (a, b) => a / b);
-
-  and = (other: Expression) => this.#set('and', other, (left, right, isIn) => left.filter(isIn(right, true)));
-  unless = (other: Expression) =>
-    this.#set('unless', other, (left, right, isIn) => left.filter(isIn(right, false)));
-  or = (other: Expression) =>
-    this.#set('or', other, (left, right, isIn) => [...left, ...right.filter(isIn(left, false))]);
-
-  #isGroupedBy(labels: readonly string[]): boolean {
-    return this.isGrouped && labels.join() === this.labels.join();
+  maxBy<const By extends Label = never>(...labels: By[]): Expression<NoInfer<By>> {
+    return this.#aggregate('max', labels, Math.max);
   }
 
-  #matching(other: Expression, labels: readonly string[]): string {
-    return this.#isGroupedBy(labels) && other.#isGroupedBy(labels) ? '' : `on (${machineAnd(labels)}) `;
+  minBy<const By extends Label = never>(...labels: By[]): Expression<NoInfer<By>> {
+    return this.#aggregate('min', labels, Math.min);
   }
 
-  #aggregate(name: string, labels: string[], combine: (a: number, b: number) => number): Expression {
-    if (this.#isGroupedBy(labels)) return this;
-    return this.derive({
+  atLeast(other: Expression<Label> | number): Expression<Label> {
+    return this.#binary('>=', BINDING.comparison, other, (a, b) => (a >= b ? a : undefined));
+  }
+
+  above(other: Expression<Label> | number): Expression<Label> {
+    return this.#binary('>', BINDING.comparison, other, (a, b) => (a > b ? a : undefined));
+  }
+
+  below(other: Expression<Label> | number): Expression<Label> {
+    return this.#binary('<', BINDING.comparison, other, (a, b) => (a < b ? a : undefined));
+  }
+
+  is(other: number): Expression<Label> {
+    return this.#binary('==', BINDING.comparison, other, (a, b) => (a === b ? a : undefined));
+  }
+
+  plus(other: Expression<Label> | number): Expression<Label> {
+    return this.#binary('+', BINDING.sum, other, (a, b) => a + b);
+  }
+
+  minus(other: Expression<Label> | number): Expression<Label> {
+    return this.#binary('-', BINDING.sum, other, (a, b) => a - b);
+  }
+
+  times(other: Expression<Label> | number): Expression<Label> {
+    return this.#binary('*', BINDING.product, other, (a, b) => a * b);
+  }
+
+  over(other: Expression<Label> | number): Expression<Label> {
+    return this.#binary('/', BINDING.product, other, (a, b) => a / b);
+  }
+
+  /** Seconds since this timestamp. */
+  age(): Expression<Label> {
+    return new Expression({
+      ...this.parts,
+      binding: BINDING.sum,
+      print: (scope) => `time() - ${this.operand(scope, BINDING.product)}`,
+      evaluate: (view) =>
+        view.all(this).map(({ labels, value }) => ({ labels, value: view.now / SECOND - value })),
+    });
+  }
+
+  and(other: Expression): Expression<Label> {
+    return this.#set('and', other, (left, right, isIn) => left.filter(isIn(right, true)));
+  }
+
+  unless(other: Expression): Expression<Label> {
+    return this.#set('unless', other, (left, right, isIn) => left.filter(isIn(right, false)));
+  }
+
+  or(other: Expression<Label>): Expression<Label> {
+    return this.#set('or', other, (left, right, isIn) => [...left, ...right.filter(isIn(left, false))]);
+  }
+
+  #isAlike({ parts }: Expression): boolean {
+    const { grouping, labels } = this.parts;
+    return grouping !== 'mixed' && grouping === parts.grouping && labels.join() === parts.labels.join();
+  }
+
+  #aggregate<By extends Label>(
+    name: string,
+    labels: By[],
+    combine: (a: number, b: number) => number,
+  ): Expression<By> {
+    const isDone = this.parts.grouping === 'grouped' && labels.join() === this.labels.join();
+    if (isDone) return new Expression({ ...this.parts, labels });
+    return new Expression({
       labels,
-      isGrouped: true,
-      print: (scope) => `${name} by (${machineAnd(labels)}) (${this.print(scope)})`,
+      metrics: this.metrics,
+      binding: BINDING.whole,
+      grouping: 'grouped',
+      print: (scope) => `${name} by (${machineAnd(labels)}) ${bracketed(this.print(scope))}`,
       evaluate: (view) => {
         const groups = new Map<string, Series>();
-        for (const series of this.evaluate(view)) {
+        for (const series of view.all(this)) {
           const key = keyOf(series, labels);
-          const earlier = groups.get(key)?.value;
-          const value = earlier === undefined ? series.value : combine(earlier, series.value);
-          groups.set(key, { labels: pick(series.labels, labels), value });
+          const group = groups.get(key);
+          if (group) group.value = combine(group.value, series.value);
+          else
+            groups.set(key, {
+              ...series,
+              labels: Object.fromEntries(labels.map((by) => [by, series.labels[by] ?? ''])),
+            });
         }
         return [...groups.values()];
       },
     });
   }
 
-  /** The other side's labels must all be among this side's. */
-  #binary(operator: string, other: Operand, apply: (a: number, b: number) => number | undefined): Expression {
-    const right = typeof other === 'number' ? new Expression(constant(other)) : other;
-    const matching = `${this.#matching(right, right.labels)}${right.labels.length < this.labels.length ? 'group_left () ' : ''}`;
-    return this.derive({
-      isBinary: true,
-      isGrouped: this.isGrouped,
-      metrics: [...this.metrics, ...right.metrics],
+  #binary(
+    operator: string,
+    binding: number,
+    other: Expression<Label> | number,
+    apply: Apply,
+  ): Expression<Label> {
+    const isPlain = typeof other === 'number' || this.#isAlike(other);
+    const on = typeof other === 'number' ? [] : other.labels;
+    const matching = isPlain
+      ? ''
+      : `on (${machineAnd(on)}) ${on.length < this.labels.length ? 'group_left () ' : ''}`;
+    return new Expression({
+      labels: this.labels,
+      metrics: [...this.metrics, ...(typeof other === 'number' ? [] : other.metrics)],
+      binding,
+      grouping: isPlain || this.parts.grouping === 'grouped' ? this.parts.grouping : 'mixed',
       print: (scope) =>
-        `${this.operand(scope)} ${operator} ${right === other ? matching : ''}${right.operand(scope)}`,
+        `${this.operand(scope, binding)} ${operator} ${matching}${typeof other === 'number' ? other : other.operand(scope, binding + 1)}`,
       evaluate: (view) => {
-        const partners = new Map(
-          right.evaluate(view).map((series) => [keyOf(series, right.labels), series.value]),
-        );
-        return this.evaluate(view).flatMap((series) => {
-          const partner = partners.get(keyOf(series, right.labels));
+        const right = typeof other === 'number' ? [{ labels: {}, value: other }] : view.all(other);
+        const partners = new Map(right.map((series) => [keyOf(series, on), series.value]));
+        const results: Series[] = [];
+        for (const series of view.all(this)) {
+          const partner = partners.get(keyOf(series, on));
           const value = partner === undefined ? undefined : apply(series.value, partner);
-          return value === undefined ? [] : [{ labels: series.labels, value }];
-        });
+          if (value !== undefined) results.push({ labels: series.labels, value });
+        }
+        return results;
       },
     });
   }
 
   #set(
-    operator: string,
+    operator: 'and' | 'or' | 'unless',
     other: Expression,
     combine: (
       left: Series[],
       right: Series[],
       isIn: (side: Series[], wanted: boolean) => (series: Series) => boolean,
     ) => Series[],
-  ): Expression {
+  ): Expression<Label> {
+    const binding = operator === 'or' ? BINDING.or : BINDING.and;
     const common = this.labels.filter((label) => other.labels.includes(label));
+    const matching = this.#isAlike(other) ? '' : `on (${machineAnd(common)}) `;
     const isIn = (side: Series[], wanted: boolean) => {
       const keys = new Set(side.map((series) => keyOf(series, common)));
       return (series: Series) => keys.has(keyOf(series, common)) === wanted;
     };
-    return this.derive({
-      isBinary: true,
-      isGrouped: this.isGrouped && (operator !== 'or' || other.#isGroupedBy(this.labels)),
+    // An `and` inside an `or` needs no brackets, but a reader does.
+    const left = (scope: Scope) =>
+      this.operand(scope, this.parts.binding === binding ? binding : BINDING.comparison);
+    return new Expression({
+      labels: this.labels,
       metrics: [...this.metrics, ...other.metrics],
+      binding,
+      grouping: operator !== 'or' || this.#isAlike(other) ? this.parts.grouping : 'mixed',
       print: (scope) =>
-        `${this.operand(scope)} ${operator} ${this.#matching(other, common)}${other.operand(scope)}`,
-      evaluate: (view) => combine(this.evaluate(view), other.evaluate(view), isIn),
+        `${left(scope)}${scope.isTall ? '\n' : ' '}${operator} ${matching}${other.operand(scope, BINDING.comparison)}`,
+      evaluate: (view) => {
+        const results = view.all(this);
+        return results.length === 0 && operator !== 'or' ? results : combine(results, view.all(other), isIn);
+      },
     });
   }
 }
 
-function constant(value: number): Parts {
-  return { labels: [], metrics: [], print: () => String(value), evaluate: () => [{ labels: {}, value }] };
-}
-
 /** One value, one of several plain words, or anything but one value. */
-type Match = string | string[] | { not: string };
+type Match = string | readonly string[] | { not: string };
 
 function printMatch(label: string, match: Match): string {
-  if (Array.isArray(match)) return `${label}=~"${match.join('|')}"`;
-  return typeof match === 'string' ? `${label}="${match}"` : `${label}!="${match.not}"`;
+  if (typeof match === 'string') return `${label}="${match}"`;
+  if ('not' in match) return `${label}!="${match.not}"`;
+  return `${label}${match.length === 1 ? '=' : '=~'}"${match.join('|')}"`;
 }
 
-const isMatch = (value: string, match: Match) =>
-  typeof match === 'object' && 'not' in match ? value !== match.not : [match].flat().includes(value);
+function isMatch(value: string, match: Match): boolean {
+  if (typeof match === 'string') return value === match;
+  return 'not' in match ? value !== match.not : match.includes(value);
+}
 
 export function select<Label extends string>(
   metric: Metric<Label>,
-  where?: Partial<Record<NoInfer<Label>, Match>>,
-): Expression {
+  where?: [Label] extends [never] ? never : Partial<Record<NoInfer<Label>, Match>>,
+): Expression<Label> {
   const matches = Object.entries(where ?? {}) as [string, Match][];
   return new Expression({
     labels: metric.labels,
     metrics: [metric],
-    print({ matchers, modifier }) {
+    binding: BINDING.whole,
+    grouping: 'raw',
+    print({ matchers, wrap = String }) {
       const all = [
         ...(matchers?.(metric) ?? []),
         ...matches.map(([label, match]) => printMatch(label, match)),
       ];
-      return `${metric.name}${all.length > 0 ? `{${all.join(', ')}}` : ''}${modifier ? ` ${modifier}` : ''}`;
+      return wrap(all.length > 0 ? `${metric.name}{${all.join(', ')}}` : metric.name);
     },
-    evaluate: ({ samples }) =>
-      samples.filter(
-        (sample) =>
-          sample.metric === metric &&
-          matches.every(([label, match]) => isMatch(sample.labels[label] ?? '', match)),
-      ),
+    evaluate: (view) =>
+      view
+        .samplesOf(metric)
+        .filter(({ labels }) => matches.every(([label, match]) => isMatch(labels[label] ?? '', match))),
   });
 }
+
+export const seconds = (duration: number): number => duration / SECOND;
+
+/** For a selector. On one scrape it is the selector itself. */
+export const seenWithin = <Label extends string>(
+  selector: Expression<Label>,
+  window: number,
+): Expression<Label> =>
+  new Expression({
+    ...selector.parts,
+    print: (scope) => `last_over_time(${selector.print(scope)}[${durationLiteral(window)}])`,
+  });

@@ -1,3 +1,5 @@
+import { labelValue } from '../base/text.js';
+
 export type Labels = Record<string, string>;
 
 export interface Sample {
@@ -11,7 +13,7 @@ export interface Metric<Label extends string = string> {
   help: string;
   labels: readonly Label[];
   /** How the projects under `(other)` are combined. */
-  combine: 'sum' | 'max';
+  combine: 'sum' | 'max' | 'min';
 }
 
 export function gauge<const Label extends string = never>(
@@ -28,8 +30,8 @@ export class Reading {
   readonly samples: Sample[] = [];
   /** When each project was last used. */
   readonly activity = new Map<string, number>();
-  /** Projects with a fault, worst first. */
-  faulty: string[] = [];
+  /** How near each project is to an alert of its own: 1 at the default threshold. */
+  readonly trouble = new Map<string, number>();
 
   /** An undefined value is unknown and gives no sample. */
   set<Label extends string>(
@@ -40,8 +42,21 @@ export class Reading {
     if (value !== undefined) this.samples.push({ metric, labels: labels ?? {}, value: Number(value) });
   }
 
+  /** For a metric whose labels come from outside, and are all that it says. */
+  setInfo<Label extends string>(metric: Metric<Label>, labels: Record<NoInfer<Label>, string>): void {
+    const cut = Object.entries<string>(labels).map(([name, value]): [string, string] => [
+      name,
+      labelValue(value),
+    ]);
+    this.samples.push({ metric, labels: Object.fromEntries(cut), value: 1 });
+  }
+
   markActive(project: string, time: number): void {
     this.activity.set(project, Math.max(time, this.activity.get(project) ?? 0));
+  }
+
+  markTrouble(project: string, share: number): void {
+    if (share > 0) this.trouble.set(project, Math.max(share, this.trouble.get(project) ?? 0));
   }
 }
 

@@ -1,9 +1,10 @@
+// Gives `project` a bounded set of values, the same in every metric.
 import { createHmac } from 'node:crypto';
+import { labelValue } from '../base/text.js';
 import type { Metric, Reading, Sample } from './metric.js';
 
 export const OTHER = '(other)';
-const NONE = '(none)';
-const LONGEST_LABEL = 200;
+export const NONE = '(none)';
 
 export const PROJECT_NAME_MODES = ['keep', 'hash', 'drop'] as const;
 
@@ -11,44 +12,74 @@ export interface ProjectOptions {
   limit: number;
   names: (typeof PROJECT_NAME_MODES)[number];
   salt: string;
+  /** Names in which `*` stands for any text. These projects go under `(other)`, for which no alert fires. */
+  ignore: string[];
 }
 
-/** Collectors take turns to name their faulty projects, so that many faults of one sort hide no other sort. */
-function rank(readings: Reading[]): string[] {
-  const activity = new Map<string, number>();
-  const place = new Map<string, number>();
-  for (const reading of readings) {
-    for (const [name, time] of reading.activity) activity.set(name, Math.max(time, activity.get(name) ?? 0));
-    reading.faulty.forEach((name, turn) => place.set(name, Math.min(turn, place.get(name) ?? Infinity)));
+/** For JavaScript and PromQL alike. */
+export const ignoredPattern = (patterns: string[]): string =>
+  patterns.map((pattern) => pattern.replace(/[.+?^${}()|[\]\\]/g, '\\$&').replace(/\*+/g, '.*')).join('|');
+
+export const hashedName = (name: string, salt: string): string =>
+  createHmac('sha256', salt).update(name).digest('hex').slice(0, 12);
+
+type Counts = (project: string) => boolean;
+
+const worstFirst = ({ trouble }: Reading, counts: Counts) =>
+  [...trouble]
+    .filter(([name]) => counts(name))
+    .sort(([a, first], [b, second]) => second - first || (a < b ? -1 : 1));
+
+/**
+ * Failing projects come first. Among them each collector's worst leads, so that many faults of one sort hide no other
+ * sort, and then those already shown, so that no alert resolves only for lack of room.
+ */
+function rank(readings: Reading[], counts: Counts, shown: Map<string, string>): string[] {
+  const projects = new Map<string, { name: string; time: number; group: number; turn: number }>();
+  for (const { activity } of readings) {
+    for (const [name, time] of activity) {
+      const known = projects.get(name);
+      if (known) known.time = Math.max(known.time, time);
+      else if (counts(name)) projects.set(name, { name, time, group: 4, turn: 0 });
+    }
   }
-  return [...activity]
-    .map(([name, time]) => ({ name, time, turn: place.get(name) ?? activity.size }))
-    .sort((a, b) => a.turn - b.turn || b.time - a.time || (a.name < b.name ? -1 : 1))
+  for (const reading of readings) {
+    worstFirst(reading, counts).forEach(([name, share], turn) => {
+      const project = projects.get(name);
+      const group = [share >= 1 && turn === 0, share >= 1 && shown.has(name), share >= 1, true].indexOf(true);
+      if (project && group < project.group) Object.assign(project, { group, turn });
+    });
+  }
+  return [...projects.values()]
+    .sort((a, b) => a.group - b.group || a.turn - b.turn || b.time - a.time || (a.name < b.name ? -1 : 1))
     .map(({ name }) => name);
 }
 
-function chooseLabels(
+/** The label of each project that has its own. `shown` is what the last scrape chose. */
+export function chooseLabels(
   readings: Map<string, Reading>,
-  { limit, names, salt }: ProjectOptions,
+  { limit, names, salt, ignore }: ProjectOptions,
+  shown = new Map<string, string>(),
 ): Map<string, string> {
+  const ignored = new RegExp(`^(?:${ignoredPattern(ignore)})$`, 's');
+  const counts = (name: string) => ignore.length === 0 || !ignored.test(name || NONE);
   if (names === 'drop') {
     // Per-project alerts ignore `(other)`, so each collector's worst project stays apart, unnamed.
     return new Map(
-      [...readings].flatMap(([collector, { faulty }]) =>
-        faulty.slice(0, 1).map((name) => [name, `(worst in ${collector})`]),
+      [...readings].flatMap(([collector, reading]) =>
+        worstFirst(reading, counts)
+          .slice(0, 1)
+          .map(([name]) => [name, `(worst in ${collector})`]),
       ),
     );
   }
   const labelOf = (name: string) => {
     if (name === '') return NONE;
-    return names === 'hash'
-      ? createHmac('sha256', salt).update(name).digest('hex').slice(0, 12)
-      : name.slice(0, LONGEST_LABEL);
+    return shown.get(name) ?? (names === 'hash' ? hashedName(name, salt) : labelValue(name));
   };
-  const ranked = rank([...readings.values()]);
-  return new Map(
-    ranked.slice(0, ranked.length > limit ? limit - 1 : limit).map((name) => [name, labelOf(name)]),
-  );
+  const ranked = rank([...readings.values()], counts, shown);
+  const needsOther = ranked.length > limit || ignore.length > 0;
+  return new Map(ranked.slice(0, needsOther ? limit - 1 : limit).map((name) => [name, labelOf(name)]));
 }
 
 /** The projects that are their own label and share it with no other, as most do. */
@@ -57,9 +88,10 @@ function untouched(labels: Map<string, string>): Set<string> {
   return new Set([...labels].flatMap(([name, label]) => (name === label && !taken.has(label) ? name : [])));
 }
 
-/** Gives `project` a bounded set of values, the same in every metric, and combines the samples that then coincide. */
-export function foldProjects(readings: Map<string, Reading>, options: ProjectOptions): Sample[] {
-  const labels = chooseLabels(readings, options);
+const COMBINE = { sum: (a: number, b: number) => a + b, max: Math.max, min: Math.min };
+
+/** Puts the labels in place of the names, and combines the samples that then coincide. */
+export function foldProjects(readings: Iterable<Reading>, labels: Map<string, string>): Sample[] {
   const asTheyAre = untouched(labels);
   const samples: Sample[] = [];
   const folded = new Map<Metric, Map<string, Sample>>();
@@ -71,7 +103,7 @@ export function foldProjects(readings: Map<string, Reading>, options: ProjectOpt
     folded.set(metric, series);
     const earlier = series.get(key);
     if (earlier) {
-      earlier.value = metric.combine === 'sum' ? earlier.value + value : Math.max(earlier.value, value);
+      earlier.value = COMBINE[metric.combine](earlier.value, value);
       return;
     }
     const first = { metric, labels: { ...own, project }, value };
@@ -79,7 +111,7 @@ export function foldProjects(readings: Map<string, Reading>, options: ProjectOpt
     samples.push(first);
   }
 
-  for (const reading of readings.values()) {
+  for (const reading of readings) {
     for (const sample of reading.samples) {
       const { project } = sample.labels;
       if (project === undefined || asTheyAre.has(project)) samples.push(sample);

@@ -1,50 +1,79 @@
-// `$value` is one number, and is lost while a verdict is carried, so each figure in a description is a query.
-import type { Metric } from '../metrics/metric.js';
-import { ownMetrics } from '../collectors/scraper.js';
+// An alert's annotations, as Prometheus's templates. `$value` is one number, and is lost while a machine sleeps,
+// so each figure is a query for its last value.
 import { durationLiteral } from '../base/time.js';
 import type { Alert } from '../checks/alert.js';
-import { type Figure, UNKNOWN_FIGURE } from '../checks/figures.js';
+import { type Format, UNKNOWN_FIGURE } from '../checks/figures.js';
+import type { Repair } from '../checks/repairs/repair.js';
+import { verdictMetrics } from '../judge/verdicts.js';
+import { type Expression, select } from '../metrics/expression.js';
+import { USUAL_SETUP } from '../sources/setup.js';
 
-const USUAL_FOLDERS = { data: '~/.claude-mem', state: '~/.claude-mem' };
+const FORMATS: Record<Format, string> = {
+  number:
+    '{{ value . | printf "%.0f" | reReplaceAll `\\B(\\d{3})$` ",$1" | reReplaceAll `\\B(\\d{3},)` ",$1" }}',
+  small: '{{ value . | printf "%.0f" }}',
+  bytes: '{{ value . | humanize }}B',
+  percent: '{{ value . | printf "%.1f" }}%',
+  time: '{{ value . | humanizeTimestamp | printf "%.16s" }} UTC',
+};
 
-/** Sets `$machine` to the alert's matchers, and `$asOf` to a format that moves a query to the last good scrape. */
-function preamble({ needs }: Alert, hold: number): string {
-  const selector = ({ name }: Metric) => `${name}{%s, collector=~"${needs.join('|')}"}`;
-  const lastSuccess = `min(last_over_time(${selector(ownMetrics.lastSuccess)}[${durationLiteral(hold)}]))`;
-  return [
-    '{{ $machine := printf "job=%q, instance=%q" $labels.job $labels.instance }}',
-    '{{ $asOf := "%s" }}',
-    `{{ if not (printf \`min(${selector(ownMetrics.success)}) == 1\` $machine | query) }}`,
-    `{{ range printf \`${lastSuccess}\` $machine | query }}`,
-    // The time is the watched machine's, so the range allows for a clock that runs ahead.
-    '{{ $asOf = printf "last_over_time((%%s)[10m:1m] @ %.0f)" (value .) }}',
-    '{{ end }}{{ end }}',
-  ].join('');
-}
+/** What separates the finding from its fix. The notification template splits there. */
+export const FIX_MARK = ' Fix: ';
+const RUN_CHECK = 'Run `claude-mem-exporter check` there for the steps.';
+const MACHINE = '{{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}\n';
 
-function figureTemplate({ expression, template }: Figure, labels: readonly string[]): string {
-  const query = expression.print({
+/** The query for an alert's own machine, kind or project. Each machine has one series, so nothing is grouped. */
+function query(expression: Expression, labels: readonly string[], hold: number): string {
+  const used = labels.filter((name) => expression.metrics.some((metric) => metric.labels.includes(name)));
+  const text = expression.print({
     matchers: (metric) => [
       '%[1]s',
-      ...labels.flatMap((name, place) => (metric.labels.includes(name) ? `${name}=%[${place + 2}]q` : [])),
+      ...used.flatMap((name, place) => (metric.labels.includes(name) ? `${name}=%[${place + 2}]q` : [])),
     ],
+    wrap: (selector) => `last_over_time(${selector}[${durationLiteral(hold)}])`,
   });
-  const values = ['$machine', ...labels.map((name) => `$labels.${name}`)].join(' ');
-  return `{{ with printf \`${query}\` ${values} | printf $asOf | query }}${template}{{ else }}${UNKNOWN_FIGURE}{{ end }}`;
+  const short =
+    expression.metrics.length === 1 ? text.replace(/ by \([^)]*\) /, '').replace(/%\[\d\]/g, '%') : text;
+  return `printf \`${short}\` ${['$on', ...used.map((name) => `$labels.${name}`)].join(' ')} | query`;
 }
 
-/** A rule serves any machine, so it cannot know where the data dir is. */
-export function usualFix(alert: Alert): string {
-  const fix = alert.fix(USUAL_FOLDERS);
-  return fix.includes(USUAL_FOLDERS.data)
-    ? `${fix} If your data dir is not ${USUAL_FOLDERS.data}, use your own.`
-    : fix;
+/** A rule serves any machine, so it names the usual folders. */
+function brief({ title, advise }: Repair): string {
+  const { commands = [], note = '', deletes } = advise(USUAL_SETUP);
+  if (commands.length === 0) return `${title}. ${note}`;
+  const line = commands.join(' && ');
+  const caveats = [
+    deletes && `It deletes ${deletes}.`,
+    line.includes('~/') && 'Use your own path if it differs.',
+  ];
+  return [`${title}: \`${line}\``, ...caveats.filter(Boolean)].join(' ');
+}
+
+/** The first repair that depends on the machine is chosen by a query. `check` chooses among all of them. */
+function fixTemplate({ repairs, when }: Alert, hold: number): string {
+  const usual = repairs.find(({ where }) => !where)?.repair;
+  const [first, ...others] = repairs.filter(({ where, isIndependent }) => where && !isIndependent);
+  if (!first?.where || (!usual && others.length === 0)) return usual ? brief(usual) : RUN_CHECK;
+  const condition = `{{ if ${query(first.where, when.labels, hold)} }}${brief(first.repair)}`;
+  if (usual) return `${condition}{{ else }}${brief(usual)}{{ end }}`;
+  return `${condition} {{ end }}${RUN_CHECK}`;
 }
 
 export function descriptionTemplate(alert: Alert, hold: number): string {
   const text = alert.describe({
-    figure: (_name, figure) => figureTemplate(figure, alert.when.labels),
+    figure(_name, figure) {
+      const format = figure.format === 'label' ? `{{ label "${figure.label}" . }}` : FORMATS[figure.format];
+      return `{{ range ${query(figure.expression, alert.when.labels, hold)} }}${format}{{ else }}${UNKNOWN_FIGURE}{{ end }}`;
+    },
     label: (name) => `{{ $labels.${name} }}`,
   });
-  return `${text.includes('$asOf') ? preamble(alert, hold) : ''}On {{ $labels.instance }}: ${text} Fix: ${usualFix(alert)}`;
+  const whole = `On {{ $labels.instance }}: ${text}${FIX_MARK}${fixTemplate(alert, hold)}`;
+  // A line break inside the braces is not printed, and gives each query a line of its own.
+  return (whole.includes('$on') ? MACHINE : '') + whole.replace(/\{\{ (?=range|if|value)/g, '{{\n  ');
+}
+
+/** Empty where nothing shows since when. */
+export function sinceTemplate(alert: Alert, hold: number): string {
+  const since = select(verdictMetrics.since, { alert: alert.name });
+  return `${MACHINE}{{ range ${query(since, [], hold)} }}{{ value . | humanizeTimestamp | printf "%.10s" }}{{ end }}`;
 }

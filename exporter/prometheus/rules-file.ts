@@ -1,67 +1,92 @@
 import { stringify } from 'yaml';
-import { ownMetrics } from '../collectors/scraper.js';
 import { durationLiteral } from '../base/time.js';
-import { type Alert, FAILURES } from '../checks/alert.js';
-import { descriptionTemplate } from './annotation.js';
-import { type Expression, machineAnd, select } from '../metrics/expression.js';
-import { LONG_WEEKEND, seenWithin } from '../metrics/over-time.js';
-import { failedCollectors, scraped, watchedLongEnough } from './promql.js';
+import type { Alert } from '../checks/alert.js';
+import { FAILURES } from '../checks/all.js';
+import { ownMetrics } from '../collectors/scraper.js';
+import { BINDING, type Scope, bracketed, machineAnd, seenWithin, select } from '../metrics/expression.js';
+import { ignoredPattern } from '../metrics/projects.js';
+import { descriptionTemplate, sinceTemplate } from './annotation.js';
+import { AWAKE, FAILURE_STATUS, failureStatusRule } from './failure-status.js';
 
 export interface RuleOptions {
   runbookUrl: string;
   interval: number;
   pending: number;
   hold: number;
+  ignoredProjects: string[];
 }
+
+export const RULES_FILE = 'alerts/claude-mem.rules.yml';
+export const GENERATED =
+  '# Generated. To change it, edit the config file and run `claude-mem-exporter generate`.';
+
+const ON_MACHINE = `on (${machineAnd()})`;
+
+const HEADER = `${GENERATED}
+#
+# Each alert reads: CONDITION or (the alert itself, for as long as its machine sleeps or a figure is missing).
+# Asleep is not repaired, so the second half keeps a firing alert from resolving each night.
+# Durations come from the exporter, which counts only time awake where the files give no time.`;
 
 export const runbookLink = ({ name }: Alert, { runbookUrl }: RuleOptions): string =>
   `${runbookUrl}/${name}.html`;
 
-const indented = (text: string) => text.replace(/^/gm, '  ');
-
-/** A firing alert keeps itself firing for as long as its sources cannot be read: asleep is not repaired. */
-function carriedVerdict({ name, when, needs, staysWhile, undecided }: Alert, hold: number): string {
-  const doubts = [needs.length > 0 ? failedCollectors(needs) : undefined, undecided?.where, staysWhile];
-  const judged = doubts.reduce<Expression>((rest, doubt) => (doubt ? rest.unless(doubt) : rest), scraped);
+function latch({ name, when, needs, unknown, lapsed, tooEarly }: Alert): string {
+  const unreadable = needs.length > 0 ? select(ownMetrics.success, { collector: needs }).is(0) : undefined;
+  const doubts = [unreadable, unknown?.where, lapsed?.where, tooEarly?.where].flatMap((doubt) =>
+    doubt ? `unless ${ON_MACHINE} ${doubt.operand({}, BINDING.comparison)}` : [],
+  );
+  // The scrape's own series, and not the recorded one, which can be an evaluation late.
+  const judged = [ownMetrics.build.name, ...doubts].join('\n');
   return [
     `max by (${machineAnd(when.labels)}) (ALERTS{alertname="${name}", alertstate="firing"})`,
-    `unless on (${machineAnd()}) ${judged.operand()}`,
-    `and on (${machineAnd()}) ${seenWithin(select(ownMetrics.success, needs[0] ? { collector: needs[0] } : {}), hold).print()}`,
+    `and ${ON_MACHINE} ${AWAKE}`,
+    `unless ${ON_MACHINE} ${doubts.length > 0 ? bracketed(judged) : judged}`,
   ].join('\n');
 }
 
-function expression(alert: Alert, hold: number): string {
-  const watched = watchedLongEnough(alert, Math.min(hold, LONG_WEEKEND));
-  const lines = [alert.when.maxBy(...alert.when.labels).operand()];
-  if (watched) lines.push(`and ${watched}`);
-  if (!alert.isAboutAbsence) lines.push('or (', indented(carriedVerdict(alert, hold)), ')');
-  return lines.join('\n');
-}
-
 function rule(alert: Alert, options: RuleOptions) {
-  const { name, lasting, severity, failure, summary } = alert;
+  const { name, fails, severity, failure, summary } = alert;
+  const ignores = options.ignoredProjects.length > 0 && fails.labels.includes('project');
+  const scope: Scope = {
+    isTall: true,
+    matchers: ({ labels }) =>
+      ignores && labels.includes('project')
+        ? [`project!~${JSON.stringify(ignoredPattern(options.ignoredProjects))}`]
+        : [],
+  };
   return {
     alert: name,
-    expr: expression(alert, options.hold),
-    ...(lasting?.progress ? {} : { for: durationLiteral(lasting?.duration ?? options.pending) }),
-    labels: { severity, failure },
+    expr: `${fails.maxBy(...fails.labels).print(scope)}\nor ${bracketed(latch(alert))}`,
+    for: durationLiteral(alert.pending ?? options.pending),
+    labels: { severity, failure, ...alert.extraLabels },
     annotations: {
       summary,
       description: descriptionTemplate(alert, options.hold),
+      ...(alert.since && { since: sinceTemplate(alert, options.hold) }),
       runbook_url: runbookLink(alert, options),
     },
   };
 }
 
 export function rulesFile(alerts: Alert[], options: RuleOptions): string {
-  const groups = FAILURES.map((failure) => ({
-    name: `claude-mem-${failure}`,
+  const group = (name: string, rules: object[]) => ({
+    name: `claude-mem-${name}`,
     interval: durationLiteral(options.interval),
-    rules: alerts
-      .filter((alert) => alert.isOn && alert.failure === failure)
-      .map((alert) => rule(alert, options)),
-  })).filter(({ rules }) => rules.length > 0);
-  const header =
-    '# Generated. To change a threshold, set it in the config file and run `claude-mem-exporter generate`.';
-  return `${header}\n${stringify({ groups }, { lineWidth: 0 })}`;
+    rules,
+  });
+  const seen = seenWithin(select(ownMetrics.build), options.hold).maxBy();
+  const groups = [
+    group('machines', [
+      { record: AWAKE, expr: `${select(ownMetrics.build).maxBy().print()}\nor ${seen.times(0).print()}` },
+      { record: FAILURE_STATUS, expr: failureStatusRule(alerts) },
+    ]),
+    ...FAILURES.map(({ name }) =>
+      group(
+        name,
+        alerts.filter((alert) => alert.isOn && alert.failure === name).map((alert) => rule(alert, options)),
+      ),
+    ),
+  ].filter(({ rules }) => rules.length > 0);
+  return `${HEADER}\n${stringify({ groups }, { lineWidth: 0 })}`;
 }

@@ -1,29 +1,9 @@
-import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
+import { attempt } from '../base/errors.js';
+import { expandHome } from '../base/shell.js';
+import { readSettingsFile } from './claude-mem/settings-file.js';
 import { isSameFile } from './host/files.js';
-import { type Environment, settingsIn } from './claude-mem/settings.js';
-
-/** What the exporter knows of the machine and user that it runs as. */
-export interface Host {
-  home: string;
-  environment: Environment;
-  platform: NodeJS.Platform;
-  uid: number | undefined;
-  managedSettingsFile: string;
-}
-
-const MANAGED_FOLDERS: Partial<Record<NodeJS.Platform, string>> = {
-  darwin: '/Library/Application Support/ClaudeCode',
-  win32: 'C:\\Program Files\\ClaudeCode',
-};
-
-export const thisHost = (): Host => ({
-  home: homedir(),
-  environment: process.env,
-  platform: process.platform,
-  uid: process.getuid?.(),
-  managedSettingsFile: join(MANAGED_FOLDERS[process.platform] ?? '/etc/claude-code', 'managed-settings.json'),
-});
+import type { Host } from './host/host.js';
 
 export interface GivenLocations {
   dataDir?: string;
@@ -40,16 +20,8 @@ export interface Locations {
   foundBy: { dataDir: string; claudeDir: string };
 }
 
-export const expandHome = (path: string, home: string): string => path.replace(/^~(?=$|[/\\])/, () => home);
-
-function movedBySettings(folder: string): string | undefined {
-  try {
-    return settingsIn(folder, {})('DATA_DIR');
-  } catch {
-    // claude-mem ignores a settings file that it cannot parse; the collectors that need the file report it.
-    return undefined;
-  }
-}
+/** The collectors that need the file report it where it cannot be read. */
+const movedBySettings = (folder: string) => attempt(() => readSettingsFile(folder, {}).text('DATA_DIR'));
 
 export function locate(given: GivenLocations, { home, environment }: Host): Locations {
   const firstOf = (candidates: [string, string | undefined][], fallback: string) => {

@@ -1,15 +1,14 @@
 import { promisify } from 'node:util';
 import { gzip } from 'node:zlib';
 import express, { type ErrorRequestHandler, type Express, type RequestHandler } from 'express';
-import type { Config } from '../commands/config/config.js';
 import { errorMessage } from '../base/errors.js';
 import type { Log } from '../base/log.js';
 import { CONTENT_TYPE, renderSamples } from '../prometheus/exposition.js';
-import type { Monitor } from '../judge/monitor.js';
+import type { Look, Place } from '../judge/monitor.js';
 import { runbookHtml } from './runbooks.js';
 import type { Budget } from '../sources/facts.js';
 import { MINUTE, SECOND } from '../base/time.js';
-import { landingPage } from './status-page.js';
+import { type PageOptions, statusPage } from './status-page.js';
 
 const USUAL_TIMEOUT = 10 * SECOND;
 const TIME_TO_ANSWER = 500;
@@ -22,7 +21,17 @@ export function budgetFor(timeoutHeader?: string): Budget {
   return { total, network: Math.min(NETWORK_WAIT_MS, total / 2) };
 }
 
-export function createApp(config: Config, monitor: Monitor, log: Log, guard?: RequestHandler): Express {
+interface Watch {
+  look: (budget: Budget) => Promise<Look>;
+  places: () => Place[];
+}
+
+export function createApp(
+  config: PageOptions & { web: { telemetryPath: string } },
+  { look, places }: Watch,
+  log: Log,
+  guard?: RequestHandler,
+): Express {
   const app = express().disable('x-powered-by').disable('etag');
   if (guard) app.use(guard);
 
@@ -31,7 +40,7 @@ export function createApp(config: Config, monitor: Monitor, log: Log, guard?: Re
   });
 
   app.get(config.web.telemetryPath, async (request, response) => {
-    const { samples } = await monitor.scrape(budgetFor(request.get('x-prometheus-scrape-timeout-seconds')));
+    const { samples } = await look(budgetFor(request.get('x-prometheus-scrape-timeout-seconds')));
     const text = await renderSamples(samples);
     const isZipped = request.acceptsEncodings('gzip', 'identity') === 'gzip';
     response.setHeader('content-type', CONTENT_TYPE).setHeader('vary', 'accept-encoding');
@@ -40,12 +49,12 @@ export function createApp(config: Config, monitor: Monitor, log: Log, guard?: Re
   });
 
   app.get('/', async (_request, response) => {
-    response.send(landingPage(config, monitor.places(), await monitor.scrape(budgetFor())));
+    response.send(await statusPage(await look(budgetFor()), places(), config, config.web.telemetryPath));
   });
 
-  app.get('/runbooks/:name', async (request, response, next) => {
+  app.get('/runbooks/:name', (request, response, next) => {
     const alert = config.alerts.find(({ name }) => name === request.params.name.replace(/\.html$/, ''));
-    if (alert) response.send(await runbookHtml(alert));
+    if (alert) response.send(runbookHtml(alert, '../'));
     else next();
   });
 

@@ -1,19 +1,57 @@
+// A runbook is written by hand, but for its thresholds, its causes and its repairs, which are the alert's own.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Alert } from '../checks/alert.js';
-import { page } from './html.js';
+import { marked } from 'marked';
 import { PACKAGE_ROOT } from '../base/package.js';
+import type { Alert } from '../checks/alert.js';
+import { type Repair, noteOf } from '../checks/repairs/repair.js';
+import { USUAL_SETUP } from '../sources/setup.js';
+import { Html, markup, page } from './html.js';
 
 export const RUNBOOK_FOLDER = join('docs', 'runbooks');
 
-/** Runbooks are written by hand, except for the paragraph that states the thresholds. */
-export function runbookMarkdown({ name, firesWhen }: Alert): string {
-  const written = readFileSync(join(PACKAGE_ROOT, RUNBOOK_FOLDER, `${name}.md`), 'utf8');
-  return written.replace(/^\*\*Fires when\*\*.*$/m, () => `**Fires when** ${firesWhen}.`);
+const FITTED =
+  '`claude-mem-exporter check` prints only the commands that your machine needs, with its own paths.';
+
+function repairSection({ title, when, advise, confirm, untried }: Repair): string[] {
+  const advice = advise(USUAL_SETUP);
+  const words = [when && `${when}.`, noteOf(advice, { withStop: true }), untried];
+  return [
+    `### ${title}`,
+    words.filter(Boolean).join(' '),
+    advice.commands ? `\`\`\`sh\n${advice.commands.join('\n')}\n\`\`\`` : '',
+    `**To see that it took:** ${confirm}`,
+  ];
 }
 
-export async function runbookHtml(alert: Alert): Promise<string> {
-  const { marked } = await import('marked');
-  const body = await marked(runbookMarkdown(alert));
-  return page(alert.name, body.replace(/(href="ClaudeMem\w+)\.md"/g, '$1.html"'));
+function mitigation({ causes, repairs }: Alert): string {
+  const all = [...new Set(repairs.map(({ repair }) => repair))];
+  const own = all.filter((repair) => !all.some((other) => !other.when && other.includes?.includes(repair)));
+  const links = causes.map(({ alert }) => `[${alert}](${alert}.md)`);
+  const paragraphs = [
+    links.length > 0
+      ? `If one of these fires too, it is the cause, and comes first: ${links.join(', ')}.`
+      : '',
+    own.some(({ advise }) => advise(USUAL_SETUP).commands) ? FITTED : '',
+    ...own.flatMap(repairSection),
+  ];
+  return paragraphs.filter(Boolean).join('\n\n');
+}
+
+export function runbookMarkdown(alert: Alert): string {
+  return readFileSync(join(PACKAGE_ROOT, RUNBOOK_FOLDER, `${alert.name}.md`), 'utf8')
+    .replace(/^\*\*Fires when\*\*.*$/m, () => `**Fires when** ${alert.firesWhen}.`)
+    .replace(/^## Mitigation\n.*/ms, () => `## Mitigation\n\n${mitigation(alert)}\n`);
+}
+
+/** `statusUrl` leads back to the status page. */
+export function runbookHtml(alert: Alert, statusUrl: string): string {
+  const body = marked(runbookMarkdown(alert), { async: false }).replace(
+    /(href="ClaudeMem\w+)\.md"/g,
+    '$1.html"',
+  );
+  return page(
+    alert.name,
+    markup`<nav><a href="${statusUrl}">← Is my memory working?</a></nav>\n<main class="runbook">${new Html(body)}</main>`,
+  );
 }

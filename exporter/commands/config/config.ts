@@ -1,33 +1,51 @@
-import type { Alert } from '../../checks/alert.js';
-import { ALERTS } from '../../checks/all.js';
+import { UsageError } from '../../base/errors.js';
+import { anyText, onOrOff, oneOf } from '../../base/values.js';
+import { type Alert, type AlertDefinition, SEVERITIES, configureAlert } from '../../checks/alert.js';
+import { FAILURES } from '../../checks/all.js';
 import { COLLECTORS } from '../../collectors/all.js';
-import type { Environment } from '../../sources/claude-mem/settings.js';
-import { type Flags, Inputs } from './inputs.js';
-import { OPTIONS, type Option, type OptionName } from './options.js';
-import { type ValueType, filePath, onOrOff } from '../../base/values.js';
+import type { Collector } from '../../collectors/collector.js';
+import type { Labels } from '../../metrics/metric.js';
+import type { Environment } from '../../sources/host/host.js';
+import { type Flags, type Inputs, openInputs } from './inputs.js';
 
-type ValueOf<Name extends OptionName> = (typeof OPTIONS)[Name] extends { type: ValueType<infer T> }
-  ? T | ((typeof OPTIONS)[Name] extends { fallback: string } ? never : undefined)
-  : never;
+const TAKEN_LABELS = ['alertname', 'alertstate', 'job', 'instance', 'severity', 'failure'];
 
-function readAlerts(inputs: Inputs): Alert[] {
-  return ALERTS.map((definition) => {
-    const key = `alerts.${definition.name}`;
-    const isOn = inputs.fromFile(key, onOrOff) ?? true;
-    return definition.configure(isOn, (name, type) => inputs.fromFile(`${key}.${name}`, type));
+function readExtraLabels(inputs: Inputs, key: string, own: readonly string[]): Labels {
+  const pairs = inputs.keysIn(key).map(({ name, where }): [string, string] => {
+    if (!/^(?!__)[a-z_]\w*$/i.test(name) || [...TAKEN_LABELS, ...own].includes(name))
+      throw new UsageError(
+        `${where}: ${name} cannot be an extra label. Take letters, digits and _, and a name that the alert does not have.`,
+      );
+    return [name, inputs.fromFile(`${key}.${name}`, anyText) ?? ''];
   });
+  return Object.fromEntries(pairs);
+}
+
+function readAlert(inputs: Inputs, definition: AlertDefinition, failure: string): Alert {
+  const key = `alerts.${definition.name}`;
+  const isOn = inputs.fromFile(key, onOrOff) ?? true;
+  const limits = Object.fromEntries(
+    Object.entries(definition.thresholds).map(([name, [type, fallback]]) => [
+      name,
+      inputs.fromFile(`${key}.${name}`, type) ?? fallback,
+    ]),
+  );
+  const severity = inputs.fromFile(`${key}.severity`, oneOf(SEVERITIES)) ?? definition.severity;
+  const alert = configureAlert(definition, failure, { isOn, limits, severity, extraLabels: {} });
+  return { ...alert, extraLabels: readExtraLabels(inputs, `${key}.labels`, alert.when.labels) };
+}
+
+function readCollectors(inputs: Inputs): Collector[] {
+  const chosen = (name: string | undefined) => (name ? inputs.get(`collector.${name}`, onOrOff) : undefined);
+  return COLLECTORS.filter(({ name, follows, isOptIn }) => chosen(name) ?? chosen(follows) ?? !isOptIn);
 }
 
 export function loadConfig(flags: Flags, environment: Environment) {
-  const file = new Inputs(flags, environment).get('config.file', filePath);
-  const inputs = new Inputs(flags, environment, file);
-  function option<Name extends OptionName>(name: Name): ValueOf<Name> {
-    const { type, fallback }: Option = OPTIONS[name];
-    return (inputs.get(name, type) ?? (fallback && type.parse(fallback, ''))) as ValueOf<Name>;
-  }
-
+  const inputs = openInputs(flags, environment);
+  const option = inputs.option.bind(inputs);
+  const ignore = option('projects.ignore') ?? [];
   const config = {
-    file,
+    file: inputs.file,
     web: {
       listenAddress: option('web.listen-address'),
       telemetryPath: option('web.telemetry-path'),
@@ -39,22 +57,27 @@ export function loadConfig(flags: Flags, environment: Environment) {
       claudeDir: option('claude-dir'),
       workerUrl: option('worker.url'),
       registryUrl: option('registry.url'),
+      isContainer: option('container') ?? false,
     },
-    collectors: COLLECTORS.filter(
-      ({ name, isOptIn }) => inputs.get(`collector.${name}`, onOrOff) ?? !isOptIn,
-    ),
+    collectors: readCollectors(inputs),
     projects: {
       limit: option('projects.limit'),
       names: option('projects.names'),
       salt: option('projects.salt') ?? '',
+      ignore,
     },
     recordFile: option('check.record-file'),
-    alerts: readAlerts(inputs),
+    checkTimeout: option('check.timeout'),
+    statusMaxAge: option('status.max-age'),
+    alerts: FAILURES.flatMap(({ name, alerts }) =>
+      alerts.map((definition) => readAlert(inputs, definition, name)),
+    ),
     rules: {
       runbookUrl: option('rules.runbook-url'),
       interval: option('rules.interval'),
       pending: option('rules.pending'),
       hold: option('rules.hold'),
+      ignoredProjects: ignore,
     },
     log: { level: option('log.level'), format: option('log.format') },
   };

@@ -1,11 +1,15 @@
 import { dirname } from 'node:path';
 import { UsageError } from '../../base/errors.js';
-import type { Environment } from '../../sources/claude-mem/settings.js';
-import { keyFor, variableFor } from './options.js';
-import type { ValueType } from '../../base/values.js';
+import type { Environment } from '../../sources/host/host.js';
+import { OPTIONS, type Option, type OptionName, keyFor, variableFor } from './options.js';
+import { type ValueType, filePath } from '../../base/values.js';
 import { type Entry, readYamlEntries } from '../../sources/host/yaml-file.js';
 
 export type Flags = Partial<Record<string, string | boolean>>;
+
+type ValueOf<Name extends OptionName> = (typeof OPTIONS)[Name] extends { type: ValueType<infer T> }
+  ? T | ((typeof OPTIONS)[Name] extends { fallback: string } ? never : undefined)
+  : never;
 
 interface Given {
   text: string | undefined;
@@ -29,7 +33,7 @@ export class Inputs {
   constructor(
     private readonly flags: Flags,
     private readonly environment: Environment,
-    private readonly file?: string,
+    readonly file?: string,
   ) {
     for (const entry of file ? readYamlEntries(file) : []) {
       const key = keyFor(entry.path.join('.'));
@@ -44,10 +48,8 @@ export class Inputs {
     this.#knownKeys.add(key);
     const entry = this.#entries.get(key);
     if (!entry || entry.text === '') return undefined;
-    return parse(
-      { text: entry.text, source: `${entry.where}: ${key}`, folder: dirname(this.file ?? '') },
-      type,
-    );
+    const text = entry.text ?? (type.isList ? entry.items?.join() : undefined);
+    return parse({ text, source: `${entry.where}: ${key}`, folder: dirname(this.file ?? '') }, type);
   }
 
   get<T>(name: string, type: ValueType<T>): T | undefined {
@@ -59,6 +61,19 @@ export class Inputs {
       this.fromFile(keyFor(name), type),
     ];
     return values.find((value) => value !== undefined);
+  }
+
+  option<Name extends OptionName>(name: Name): ValueOf<Name> {
+    const { type, fallback }: Option = OPTIONS[name];
+    return (this.get(name, type) ?? (fallback && type.parse(fallback, ''))) as ValueOf<Name>;
+  }
+
+  /** For a section whose keys are the user's to choose. */
+  keysIn(section: string): { name: string; where: string }[] {
+    this.#knownKeys.add(`${section}.NAME`);
+    return [...this.#entries].flatMap(([key, { where }]) =>
+      key.startsWith(`${section}.`) ? { name: key.slice(section.length + 1), where } : [],
+    );
   }
 
   /** Call after every setting has been asked for. */
@@ -84,3 +99,6 @@ export class Inputs {
     }
   }
 }
+
+export const openInputs = (flags: Flags, environment: Environment): Inputs =>
+  new Inputs(flags, environment, new Inputs(flags, environment).get('config.file', filePath));

@@ -8,13 +8,24 @@ import {
   filePath,
   httpUrl,
   listenAddress,
+  onOrOff,
   oneOf,
   routePath,
+  textList,
 } from '../../base/values.js';
+
+export type CommandName = 'check' | 'status' | 'serve' | 'demo' | 'history' | 'generate' | 'service';
+
+/** The commands that look at an install. `service` passes its flags on to `serve`. */
+export const WATCHERS: CommandName[] = ['check', 'serve', 'service', 'demo'];
+const SERVERS: CommandName[] = ['serve', 'service', 'demo'];
+const ON_THIS_MACHINE: CommandName[] = ['check', 'serve', 'service'];
 
 export interface Option<T = unknown> {
   type: ValueType<T>;
   help: string;
+  /** The commands that heed it. The others accept it too. */
+  usedBy: CommandName[];
   /** As a user would write it. */
   fallback?: string;
 }
@@ -23,51 +34,120 @@ const DEFAULT_ADDRESS = '127.0.0.1:19777';
 
 /** Each is a flag, a variable and a key of the config file. */
 export const OPTIONS = {
-  'web.listen-address': { type: listenAddress, fallback: DEFAULT_ADDRESS, help: 'Address to listen on' },
-  'web.telemetry-path': { type: routePath, fallback: '/metrics', help: 'Route of the metrics' },
-  'web.config.file': { type: filePath, help: "TLS and basic auth, in Prometheus's web-config format" },
-  'data-dir': { type: filePath, help: "claude-mem's data dir; by default found as claude-mem finds it" },
-  'state-dir': { type: filePath, help: 'Folder of chroma-sync-state.json, where that is not the data dir' },
-  'claude-dir': { type: filePath, help: "Claude Code's folder; by default found as Claude Code finds it" },
-  'worker.url': { type: httpUrl, help: "The worker's address; by default from its pid file or settings" },
+  'web.listen-address': {
+    type: listenAddress,
+    usedBy: SERVERS,
+    fallback: DEFAULT_ADDRESS,
+    help: 'Address to listen on',
+  },
+  'web.telemetry-path': {
+    type: routePath,
+    usedBy: SERVERS,
+    fallback: '/metrics',
+    help: 'Route of the metrics',
+  },
+  'web.config.file': {
+    type: filePath,
+    usedBy: SERVERS,
+    help: "TLS and basic auth, in Prometheus's web-config format",
+  },
+  'data-dir': {
+    type: filePath,
+    usedBy: [...ON_THIS_MACHINE, 'status', 'history'],
+    help: "claude-mem's data dir; by default found as claude-mem finds it",
+  },
+  'state-dir': {
+    type: filePath,
+    usedBy: [...ON_THIS_MACHINE, 'history'],
+    help: 'Folder of chroma-sync-state.json, where that is not the data dir',
+  },
+  'claude-dir': {
+    type: filePath,
+    usedBy: [...ON_THIS_MACHINE, 'history'],
+    help: "Claude Code's folder; by default found as Claude Code finds it",
+  },
+  'worker.url': {
+    type: httpUrl,
+    usedBy: ON_THIS_MACHINE,
+    help: "The worker's address; by default from its pid file or settings",
+  },
   'registry.url': {
     type: httpUrl,
+    usedBy: ON_THIS_MACHINE,
     help: 'Where to look up releases; by default the registry that npm is set to',
   },
-  'projects.limit': { type: count, fallback: '50', help: 'Most values of the project label' },
+  container: {
+    type: onOrOff,
+    usedBy: ON_THIS_MACHINE,
+    help: "true where only the mounted folders are the host's; the image sets it",
+  },
+  'projects.limit': {
+    type: count,
+    usedBy: [...WATCHERS, 'history'],
+    fallback: '50',
+    help: 'Most values of the project label',
+  },
   'projects.names': {
     type: oneOf(PROJECT_NAME_MODES),
+    usedBy: [...WATCHERS, 'history'],
     fallback: 'keep',
     help: 'Project names in metrics: keep, hash or drop',
   },
-  'projects.salt': { type: anyText, help: 'Secret that keeps hashed names from being guessed' },
+  'projects.salt': {
+    type: anyText,
+    usedBy: [...WATCHERS, 'history'],
+    help: 'Secret that keeps hashed names from being guessed',
+  },
+  'projects.ignore': {
+    type: textList,
+    usedBy: [...WATCHERS, 'history', 'generate'],
+    help: 'Projects that get no alert of their own, with commas between; * stands for any text',
+  },
+  'check.timeout': { type: duration, usedBy: ['check'], fallback: '10s', help: 'How long check may take' },
+  'status.max-age': {
+    type: duration,
+    usedBy: ['status'],
+    fallback: '6h',
+    help: 'From when status calls a verdict old',
+  },
   'check.record-file': {
     type: filePath,
-    help: "Where check remembers earlier runs; by default in the user's state folder",
+    usedBy: [...ON_THIS_MACHINE, 'status'],
+    help: "Where check and serve remember what they saw; by default in the user's state folder",
   },
   'rules.runbook-url': {
     type: httpUrl,
+    usedBy: ['generate'],
     fallback: `http://${DEFAULT_ADDRESS}/runbooks`,
     help: 'Base of runbook links',
   },
-  'rules.interval': { type: duration, fallback: '1m', help: 'How often the rules are evaluated' },
+  'rules.interval': {
+    type: duration,
+    usedBy: ['generate'],
+    fallback: '1m',
+    help: 'How often the rules are evaluated',
+  },
   'rules.pending': {
     type: duration,
+    usedBy: ['generate'],
     fallback: '5m',
     help: 'How long a fault lasts before its alert fires, unless the alert sets its own time',
   },
   'rules.hold': {
     type: duration,
-    fallback: '7d',
+    usedBy: ['generate'],
+    fallback: '14d',
     help: 'How long a verdict stands while its machine is not seen',
   },
   'log.level': {
     type: oneOf(LOG_LEVELS),
+    usedBy: WATCHERS,
     fallback: 'info',
     help: `Least level logged: ${LOG_LEVELS.join(', ')}`,
   },
   'log.format': {
     type: oneOf(LOG_FORMATS),
+    usedBy: WATCHERS,
     fallback: 'logfmt',
     help: `Log format: ${LOG_FORMATS.join(' or ')}`,
   },

@@ -1,56 +1,108 @@
-import { basename, join } from 'node:path';
+// Claude Code's own MEMORY.md, measured as Claude Code measures it before it cuts it short.
+import { basename, join, resolve } from 'node:path';
+import { type Token, lexer } from 'marked';
 import { forEachYielding } from '../../base/async.js';
+import { attempt } from '../../base/errors.js';
+import { expandHome } from '../../base/shell.js';
 import type { Clock } from '../../base/time.js';
 import { Walk } from '../host/background.js';
-import { MIB, readHead, statFile, whenChanged } from '../host/files.js';
+import { MIB, Skipper, readHead, statFile, whenChanged } from '../host/files.js';
+import { type ClaudeSettings, type Layer, readProjectLayers, variablesOf } from './settings.js';
 import { readTranscriptHead } from './transcript-head.js';
-import { projectName } from '../claude-mem/project-name.js';
 import { projectFolders, transcriptsIn } from './transcripts.js';
 
-const NEWLINE = 0x0a;
 const TRANSCRIPTS_TO_TRY = 5;
+const SHARED = '(every project)';
 
 export interface MemoryFile {
   project: string;
   bytes: number;
   /** Counted in the first MiB, which is forty times what Claude Code loads. */
   lines: number;
+  characters: number;
   writtenAt: number;
 }
 
-function countLines(path: string): number {
-  const bytes = readHead(path, MIB)?.bytes ?? Buffer.alloc(0);
-  const newlines = bytes.reduce((count, byte) => count + Number(byte === NEWLINE), 0);
-  return bytes.length > 0 && bytes.at(-1) !== NEWLINE ? newlines + 1 : newlines;
+export interface MemoryQuestion {
+  claudeDir: string;
+  home: string;
+  settings: ClaudeSettings;
+  nameOf: (cwd: string) => string;
 }
 
-/** A folder's own name is a lossy form of the project's path, so a transcript is asked first. */
-function nameOf(folder: string): string {
+/** Only a comment that is a block of its own is dropped: not one after text, or in code. */
+function withoutComments({ type, raw }: Token): string {
+  if (type !== 'html' || !raw.trimStart().startsWith('<!--')) return raw;
+  const rest = raw.replace(/<!--.*?-->/gs, '');
+  return rest.trim() ? rest : '';
+}
+
+function measure(path: string): Pick<MemoryFile, 'lines' | 'characters'> {
+  const body = new TextDecoder()
+    .decode(readHead(path, MIB)?.bytes)
+    .replace(/^---[^\S\n]*\n.*?^---[^\S\n]*$/msy, '');
+  const text = (body.includes('<!--') ? lexer(body).map(withoutComments).join('') : body).trim();
+  return { lines: text === '' ? 0 : text.split('\n').length, characters: text.length };
+}
+
+/** A folder's own name is a lossy form of the project's path, so its transcripts are asked. */
+function cwdOf(folder: string): string | undefined {
   for (const path of transcriptsIn(folder).slice(0, TRANSCRIPTS_TO_TRY)) {
-    const { head } = readTranscriptHead(path);
-    if (head) return projectName(head.cwd);
+    const cwd = attempt(() => readTranscriptHead(path).head?.cwd);
+    if (cwd) return cwd;
   }
-  return basename(folder);
+  return undefined;
+}
+
+/** Undefined where the memory is off. A `folder` is set where it was moved. */
+function placeOf({ user, policy, environment }: ClaudeSettings, project: Layer[], home: string) {
+  const layers = [user, ...project, policy];
+  const variables = layers.reduce((all, layer) => ({ ...all, ...variablesOf(layer) }), environment);
+  const isOff =
+    /^(1|true|yes|on)$/i.test(variables.CLAUDE_CODE_DISABLE_AUTO_MEMORY ?? '') ||
+    layers.findLast((layer) => layer.autoMemoryEnabled !== undefined)?.autoMemoryEnabled === false;
+  const folder = layers.findLast((layer) => layer.autoMemoryDirectory)?.autoMemoryDirectory;
+  return isOff ? undefined : { folder: folder && resolve(home, expandHome(folder, home)) };
 }
 
 export function createNativeMemoryReader(clock: Clock) {
-  const walk = new Walk<{ files: MemoryFile[]; filesVisited: number }>('the scan of memory files', clock);
-  const linesIn = whenChanged(countLines);
-  const names = new Map<string, string>();
+  const walk = new Walk<{ files: MemoryFile[]; unreadable: number; filesVisited: number }>(
+    'the scan of memory files',
+    clock,
+  );
+  const measured = whenChanged(measure);
+  const projects = new Map<string, { cwd: string; name: string }>();
 
-  async function scan(claudeDir: string) {
-    const folders = projectFolders(claudeDir);
-    const files: MemoryFile[] = [];
-    await forEachYielding(folders, (folder) => {
-      const path = join(folder, 'memory', 'MEMORY.md');
+  async function scan({ claudeDir, home, settings, nameOf }: MemoryQuestion) {
+    const usual = placeOf(settings, [], home);
+    const files = new Map<string, MemoryFile>();
+    const skipper = new Skipper();
+    function add(folder: string, project: string): void {
+      const path = join(folder, 'MEMORY.md');
       const stats = statFile(path);
-      if (!stats) return;
-      const project = names.get(folder) ?? nameOf(folder);
-      names.set(folder, project);
-      files.push({ project, bytes: stats.size, lines: linesIn(path), writtenAt: stats.mtimeMs });
-    });
-    return { files, filesVisited: folders.length };
+      if (stats && !files.has(path))
+        files.set(path, { project, bytes: stats.size, ...measured(path), writtenAt: stats.mtimeMs });
+    }
+    function visit(folder: string): void {
+      const cwd = projects.get(folder)?.cwd ?? cwdOf(folder);
+      if (cwd && !projects.has(folder)) projects.set(folder, { cwd, name: nameOf(cwd) });
+      const own = cwd ? readProjectLayers(cwd) : [];
+      const place = own.length > 0 ? placeOf(settings, own, home) : usual;
+      if (place) add(place.folder ?? join(folder, 'memory'), projects.get(folder)?.name ?? basename(folder));
+    }
+
+    if (usual?.folder) add(usual.folder, SHARED);
+    const folders = projectFolders(claudeDir);
+    await forEachYielding(folders, (folder) => skipper.read(() => visit(folder)));
+    if (files.size === 0) skipper.throwIfAny();
+    // A project takes three looks: its settings, its folder and its file.
+    return { files: [...files.values()], unreadable: skipper.skipped, filesVisited: 3 * folders.length };
   }
 
-  return async (claudeDir: string, waitMs: number) => (await walk.read(() => scan(claudeDir), waitMs)).files;
+  return (question: MemoryQuestion, waitMs: number) =>
+    walk.read(
+      () => scan(question),
+      waitMs,
+      JSON.stringify(placeOf(question.settings, [], question.home) ?? null),
+    );
 }

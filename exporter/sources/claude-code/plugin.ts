@@ -1,22 +1,30 @@
 import { join } from 'node:path';
 import { z } from 'zod';
-import { listFolder, readJson, statFile } from '../host/files.js';
-import { ascending, isVersion } from '../claude-mem/releases.js';
+import { attempt } from '../../base/errors.js';
+import { isObject, listFolder, readJson, statFile } from '../host/files.js';
+import { highest, isVersion } from '../claude-mem/releases.js';
 
 /** Forks are published under other marketplaces. */
 export const isClaudeMem = (pluginKey: string): boolean => pluginKey.startsWith('claude-mem@');
 
+const time = z.string().transform(Date.parse).pipe(z.number()).optional().catch(undefined);
 const entry = z.object({
+  marketplace: z.string(),
   scope: z.string().optional(),
   version: z.string().optional(),
   installPath: z.string().optional(),
-  installedAt: z.string().transform(Date.parse).pipe(z.number()).optional().catch(undefined),
+  installedAt: time,
+  lastUpdated: time,
 });
 // Other plugins' entries are not ours to judge. Format 1 held one entry where format 2 holds a list.
 const installedPlugins = z
   .object({ plugins: z.record(z.string(), z.unknown()) })
   .transform(({ plugins }): unknown =>
-    Object.entries(plugins).flatMap(([key, entries]) => (isClaudeMem(key) ? entries : [])),
+    Object.entries(plugins).flatMap(([key, entries]) =>
+      (isClaudeMem(key) ? [entries].flat() : []).map(
+        (item) => isObject(item) && { ...item, marketplace: key.split('@')[1] },
+      ),
+    ),
   )
   .pipe(z.array(entry));
 const manifest = z.object({ version: z.string().optional() });
@@ -31,6 +39,12 @@ export interface Plugin {
   version: string | undefined;
   /** When hooks began to run: at the install for every project, or else at the first one. */
   installedAt: number | undefined;
+  /** When the installed version came. */
+  updatedAt: number | undefined;
+  /** What a worker may rightly run: hooks pick the highest copy on the machine. */
+  expected: string[];
+  marketplace: string;
+  hasFiles: boolean;
   cached: CachedVersion[];
 }
 
@@ -41,28 +55,42 @@ const subfolders = (path: string) =>
 
 export function readPlugin(claudeDir: string): Plugin {
   const plugins = join(claudeDir, 'plugins');
-  const fix = 'Repair the file, or run `npx claude-mem@latest install`.';
+  const fix = 'Repair the file, or restore it from a backup.';
   const entries = readJson(join(plugins, 'installed_plugins.json'), installedPlugins, { fix }) ?? [];
   const folders = subfolders(join(plugins, 'cache')).flatMap((marketplace) => {
     const parent = join(plugins, 'cache', marketplace, 'claude-mem');
     return subfolders(parent).map((version) => ({ path: join(parent, version), version }));
   });
   // Hooks run the highest copy that Claude Code has not marked for removal.
-  const highest = ascending(
+  const newestCopy = highest(
     folders.filter(({ path }) => !statFile(join(path, '.orphaned_at'))).map(({ version }) => version),
-  ).at(-1);
-  const marketplaceVersion = () =>
-    readJson(join(plugins, 'marketplaces', 'thedotmack', 'package.json'), manifest, { fix })?.version;
-  const version = ascending(entries.map((item) => item.version)).at(-1) ?? highest ?? marketplaceVersion();
+  );
+  const marketplaceVersion = attempt(() =>
+    readJson(join(plugins, 'marketplaces', 'thedotmack', 'package.json'), manifest),
+  )?.version;
+  const version = highest(entries.map((item) => item.version)) ?? newestCopy ?? marketplaceVersion;
   const global = entries.filter(({ scope }) => scope === 'user');
-  const times = (global.length > 0 ? global : entries).flatMap(({ installedAt }) => installedAt ?? []);
+  const leading = global.length > 0 ? global : entries;
+  const times = leading.flatMap(({ installedAt }) => installedAt ?? []);
+  const current = entries.find((item) => item.version === version);
+  const hasFolder = ({ version: own, installPath }: z.infer<typeof entry>) =>
+    folders.some((folder) => folder.version === own) ||
+    attempt(() => statFile(installPath ?? '')) !== undefined;
   return {
     version: isVersion(version) ? version : undefined,
     installedAt: times.length > 0 ? Math.min(...times) : undefined,
+    updatedAt: current?.lastUpdated ?? current?.installedAt,
+    expected: [
+      version,
+      highest([version, newestCopy]),
+      highest([version, newestCopy, marketplaceVersion]),
+    ].filter(isVersion),
+    marketplace: current?.marketplace ?? 'thedotmack',
+    hasFiles: leading.length > 0 ? leading.some(hasFolder) : version !== undefined || folders.length > 0,
     cached: folders.map((folder) => ({
       ...folder,
       isInUse:
-        folder.version === highest ||
+        folder.version === newestCopy ||
         entries.some((item) => item.version === folder.version || item.installPath === folder.path),
     })),
   };

@@ -1,20 +1,103 @@
+// Claude Code's settings, layered as it layers them.
 import { join } from 'node:path';
 import { z } from 'zod';
-import { SourceError } from '../../base/errors.js';
-import { listFolder, readJson, statFile } from '../host/files.js';
-import type { Host, Locations } from '../locations.js';
-import { isClaudeMem } from './plugin.js';
+import { SourceError, attempt } from '../../base/errors.js';
+import { MIB, isObject, listFolder, parseJson, readJson, readText, statFile } from '../host/files.js';
+import type { Environment, Host } from '../host/host.js';
+import type { Locations } from '../locations.js';
 
-const settingsFile = z.object({
-  enabledPlugins: z.record(z.string(), z.unknown()).nullish(),
-  disableAllHooks: z.unknown().optional(),
-  autoMemoryEnabled: z.unknown().optional(),
+const marketplaceSource = z.object({
+  source: z.string(),
+  repo: z.string().optional(),
+  url: z.string().optional(),
+  ref: z.string().optional(),
+  hostPattern: z.string().optional(),
 });
+export type MarketplaceSource = z.infer<typeof marketplaceSource>;
+
+const object = z.record(z.string(), z.unknown());
+const usedKeys = {
+  enabledPlugins: z.record(z.string(), z.union([z.boolean(), z.array(z.unknown())])),
+  disableAllHooks: z.boolean(),
+  autoMemoryEnabled: z.boolean(),
+  autoMemoryDirectory: z.string(),
+  env: object,
+};
+
+/** One of these with another type makes Claude Code ignore the whole file. Only keys seen to do so are listed. */
+const userFile = z
+  .object({
+    ...usedKeys,
+    cleanupPeriodDays: z.int().positive(),
+    permissions: z.object({ allow: z.array(z.unknown()).optional() }),
+    statusLine: z.object({ type: z.string() }),
+    attribution: object,
+    sandbox: object,
+    model: z.string(),
+    outputStyle: z.string(),
+    apiKeyHelper: z.string(),
+    language: z.string(),
+    includeCoAuthoredBy: z.boolean(),
+    alwaysThinkingEnabled: z.boolean(),
+    spinnerTipsEnabled: z.boolean(),
+    enableAllProjectMcpServers: z.boolean(),
+  })
+  .partial();
+export type Layer = Partial<z.infer<z.ZodObject<typeof usedKeys>>>;
+
+/** In a policy, a wrong type costs only that key. */
+const lenient = <T>(schema: z.ZodType<T>) => schema.optional().catch(undefined);
+const managedFile = z.object({
+  enabledPlugins: lenient(usedKeys.enabledPlugins),
+  disableAllHooks: lenient(z.boolean()),
+  autoMemoryEnabled: lenient(z.boolean()),
+  autoMemoryDirectory: lenient(z.string()),
+  env: lenient(object),
+  allowManagedHooksOnly: lenient(z.boolean()),
+  strictKnownMarketplaces: lenient(z.array(marketplaceSource)),
+  blockedMarketplaces: lenient(z.array(marketplaceSource)),
+});
+type Policy = z.infer<typeof managedFile>;
 
 export interface ClaudeSettings {
-  runsInEveryProject: boolean;
-  isNativeMemoryOn: boolean;
+  /** Empty where Claude Code ignores the file. */
+  user: Layer;
+  /** Why it does: the key of a wrong type, or empty where the file is not JSON. */
+  userFault: string | undefined;
+  policy: Policy;
+  /** What Claude Code and its hooks run with. */
+  environment: Environment;
 }
+
+function readLayer(path: string): { layer: Layer; fault: string | undefined } {
+  const parsed = userFile.safeParse(parseJson(readText(path, 4 * MIB)?.trim() || '{}'));
+  return { layer: parsed.data ?? {}, fault: parsed.error && String(parsed.error.issues[0]?.path[0] ?? '') };
+}
+
+/** Later files win, but lists add up and objects merge. */
+function overlay(below: Policy, above: Policy): Policy {
+  const merged: Record<string, unknown> = { ...below };
+  for (const [key, value] of Object.entries<unknown>(above)) {
+    const earlier = merged[key];
+    if (Array.isArray(earlier) && Array.isArray(value)) merged[key] = earlier.concat(value);
+    else merged[key] = isObject(earlier) && isObject(value) ? { ...earlier, ...value } : (value ?? earlier);
+  }
+  return merged;
+}
+
+function readPolicy(folder: string): Policy {
+  if (!statFile(folder)) return {};
+  const dropIns = listFolder(join(folder, 'managed-settings.d'))
+    .map(({ name }) => name)
+    .filter((name) => /^[^.].*\.json$/.test(name))
+    .sort();
+  return ['managed-settings.json', ...dropIns.map((name) => join('managed-settings.d', name))]
+    .map((name) => readJson(join(folder, name), managedFile) ?? {})
+    .reduce(overlay);
+}
+
+export const variablesOf = ({ env = {} }: Layer): Environment =>
+  Object.fromEntries(Object.entries(env).map(([name, value]) => [name, String(value)]));
 
 /** Undefined where Claude Code is not installed: claude-mem also serves other editors. */
 export function readClaudeSettings(
@@ -27,17 +110,22 @@ export function readClaudeSettings(
       `Correct ${foundBy.claudeDir}, or name an empty folder if Claude Code is not installed.`,
     );
   }
-  const user = readJson(join(claudeDir, 'settings.json'), settingsFile);
-  if (!user && listFolder(claudeDir).length === 0) return undefined;
-  const managed = readJson(host.managedSettingsFile, settingsFile);
-  const effective = { ...user, ...managed };
-  // claude-mem's hooks read the user's own `false` and exit, whatever a policy says.
-  const isEnabled = Object.entries({ ...user?.enabledPlugins, ...managed?.enabledPlugins }).some(
-    ([key, value]) => isClaudeMem(key) && value === true && user?.enabledPlugins?.[key] !== false,
-  );
+  const path = join(claudeDir, 'settings.json');
+  if (!statFile(path) && listFolder(claudeDir).length === 0) return undefined;
+  const { layer: user, fault: userFault } = readLayer(path);
+  const policy = readPolicy(host.managedDir);
   return {
-    runsInEveryProject: isEnabled && effective.disableAllHooks !== true,
-    isNativeMemoryOn:
-      effective.autoMemoryEnabled !== false && host.environment.CLAUDE_CODE_DISABLE_AUTO_MEMORY !== '1',
+    user,
+    userFault,
+    policy,
+    environment: { ...host.environment, ...variablesOf(user), ...variablesOf(policy) },
   };
 }
+
+/** A repository's own settings, the weaker first. Out of sight, as in a container, it has none. */
+export const readProjectLayers = (cwd: string): Layer[] =>
+  attempt(() =>
+    statFile(join(cwd, '.claude'))
+      ? ['settings.json', 'settings.local.json'].map((name) => readLayer(join(cwd, '.claude', name)).layer)
+      : [],
+  ) ?? [];

@@ -18,6 +18,7 @@ const userRecord = z.object({
   sessionId: z.string().optional(),
   isSidechain: z.boolean().optional(),
   isMeta: z.boolean().optional(),
+  forkedFrom: z.unknown().optional(),
   entrypoint: z.string().optional(),
   message: z
     .object({ content: z.union([z.string(), z.array(z.object({ text: z.string().optional() }))]) })
@@ -30,21 +31,24 @@ export interface Head {
   startedAt: number;
   /** Differs from the file's name where the session was forked or resumed. */
   sessionId: string | undefined;
-  /** Sidechains and SDK runs may start without hooks. */
-  isInteractive: boolean;
+  /** Sidechains and programs on the SDK may run without them. `claude -p` does run them. */
+  runsHooks: boolean;
+  isHeadless: boolean;
 }
 
 function firstPrompt(text: string): Head | undefined {
   for (const line of text.split('\n')) {
     const record = line.includes('"user"') ? userRecord.safeParse(parseJson(line)).data : undefined;
-    if (!record || record.isMeta) continue;
+    // `/branch` copies its parent's records, and claude-mem hears of it only at a prompt of its own.
+    if (!record || record.isMeta || record.forkedFrom) continue;
     const content = record.message?.content ?? '';
     if (NOT_A_PROMPT.test(typeof content === 'string' ? content : (content[0]?.text ?? ''))) continue;
     return {
       cwd: record.cwd,
       startedAt: record.timestamp,
       sessionId: record.sessionId,
-      isInteractive: !record.isSidechain && !record.entrypoint?.startsWith('sdk-'),
+      runsHooks: !record.isSidechain && !/^sdk-(?!cli$)/.test(record.entrypoint ?? ''),
+      isHeadless: record.entrypoint?.startsWith('sdk-') ?? false,
     };
   }
   return undefined;

@@ -1,165 +1,146 @@
-import fs from 'node:fs';
-import { join, sep } from 'node:path';
+// What claude-mem keeps on disk, in its data dir and outside it.
+import { dirname, join } from 'node:path';
 import { forEachYielding } from '../../base/async.js';
-import { SourceError } from '../../base/errors.js';
+import { SourceError, attempt } from '../../base/errors.js';
 import { type Clock, DAY } from '../../base/time.js';
-import { Walk } from '../host/background.js';
-import { ifPresent, listFolder, signature, statFile } from '../host/files.js';
-import type { Locations } from '../locations.js';
+import type { CachedVersion } from '../claude-code/plugin.js';
 import { isObserverFolder } from '../claude-code/transcript-head.js';
+import { Walk } from '../host/background.js';
+import { Usage, entriesUnder, readFilesystem } from '../host/disk-usage.js';
+import { Skipper, listFolder, realPath, signature, statFile } from '../host/files.js';
+import type { Locations } from '../locations.js';
+import { LOG_LIFETIME } from './settings.js';
 
-export const LOG_LIFETIME = 30 * DAY;
 export const COPY_LIFETIME = 14 * DAY;
-const BLOCK_BYTES = 512;
 
-export const COMPONENTS = ['database', 'index', 'logs', 'backups', 'other'] as const;
+export const COMPONENTS = ['database', 'index', 'logs', 'backups', 'media', 'other'] as const;
 type Component = (typeof COMPONENTS)[number];
-
-export interface Usage {
-  bytes: number;
-  files: number;
-  /** The part of `bytes` that nothing will read again. */
-  deadBytes: number;
-}
-
-export interface DiskFacts {
-  components: Record<Component, Usage>;
-  observerTranscripts: Usage;
-  pluginCopies: Map<string, Usage>;
-  filesystem: { available: number; size: number };
-}
-
-interface Entry {
-  /** Below the root of the walk, with forward slashes. Empty for the root. */
-  name: string;
-  stats: fs.Stats;
-}
-
-/** Like `du`: follows no link below the root, and meets a hard-linked file once. */
-function* entriesUnder(root: string): Generator<Entry> {
-  const linked = new Set<number>();
-  const names = [''];
-  for (let name = names.pop(); name !== undefined; name = names.pop()) {
-    const path = `${root}${sep}${name}`;
-    const stats = ifPresent(path, () => fs.lstatSync(path));
-    if (!stats) continue;
-    if (stats.isDirectory()) {
-      for (const child of listFolder(path)) names.push(name ? `${name}/${child.name}` : child.name);
-    } else if (stats.nlink > 1) {
-      if (linked.has(stats.ino)) continue;
-      linked.add(stats.ino);
-    }
-    yield { name, stats };
-  }
-}
-
-const noUsage = (): Usage => ({ bytes: 0, files: 0, deadBytes: 0 });
-
-function add(usage: Usage, stats: fs.Stats, deadBefore = -Infinity): void {
-  const bytes = stats.blocks * BLOCK_BYTES;
-  usage.bytes += bytes;
-  if (stats.isDirectory()) return;
-  usage.files++;
-  if (stats.mtimeMs < deadBefore) usage.deadBytes += bytes;
-}
 
 function componentOf(name: string): Component {
   if (/^claude-mem\.db(-wal|-shm|-journal)?$/.test(name)) return 'database';
   if (/^chroma($|\/|-sync-state\.json$)/.test(name)) return 'index';
   if (/^logs($|\/)/.test(name)) return 'logs';
+  if (/^(media-v\d+|deliverables)($|\/)/.test(name)) return 'media';
   return /^(backups($|\/)|claude-mem\.db\.bak-)/.test(name) ? 'backups' : 'other';
 }
 
 /** Age goes by the last write: a log's name carries the day its worker started, which can be months earlier. */
-function lifetimeOf(name: string): number {
-  if (/^logs\/[^/]*\.log$/.test(name)) return LOG_LIFETIME;
+function lifetimeOf(name: string, logLifetime: number): number {
+  if (/^logs\/[^/]*\.log$/.test(name)) return logLifetime;
   return /^(claude-mem\.db\.bak-|backups\/claude-mem-pre-)[^/]*$/.test(name) ? COPY_LIFETIME : Infinity;
 }
 
-/** Differs once a log, a migration copy or the whole index has been added or deleted. */
+/** People move these to a larger disk and leave a link. */
+const MOVABLE = /^(claude-mem\.db|chroma|chroma\/chroma\.sqlite3|logs|backups|media-v\d+|deliverables)$/;
+
+/** Differs once a log, a migration copy or the whole index has been added or deleted, or the database has shrunk. */
 function fingerprintOf(dataDir: string): string {
   return listFolder(dataDir)
     .map(({ name }) => {
       const component = componentOf(name);
-      if (component === 'logs' || component === 'backups')
-        return signature(ifPresent(join(dataDir, name), (path) => fs.lstatSync(path)));
+      const stats = () => attempt(() => statFile(join(dataDir, name)));
+      if (component === 'logs' || component === 'backups') return signature(stats());
+      if (name === 'claude-mem.db') return Math.round(4 * Math.log2(stats()?.size ?? 1));
       return component === 'index' ? name : '';
     })
     .join('');
 }
 
-async function measureDataDir(dataDir: string, now: number) {
-  const components = {
-    database: noUsage(),
-    index: noUsage(),
-    logs: noUsage(),
-    backups: noUsage(),
-    other: noUsage(),
-  };
+async function measureDataDir({ dataDir, database }: Locations, logLifetime: number, now: number) {
+  const links = new Map<string, number>();
+  const components = Object.fromEntries(COMPONENTS.map((name) => [name, new Usage(links)])) as Record<
+    Component,
+    Usage
+  >;
+  const skipper = new Skipper();
   let filesVisited = 0;
-  await forEachYielding(entriesUnder(dataDir), ({ name, stats }) => {
-    filesVisited++;
-    add(components[componentOf(name)], stats, now - lifetimeOf(name));
+  const entries = entriesUnder(dataDir, {
+    follows: (name) => MOVABLE.test(name) && statFile(join(dataDir, name)) !== undefined,
+    skipperFor: (name) =>
+      name.endsWith('lost+found') || (name && componentOf(name) === 'other') ? skipper : undefined,
   });
-  return { components, filesVisited };
+  await forEachYielding(entries, ({ name, stats }) => {
+    filesVisited++;
+    components[componentOf(name)].add(
+      stats,
+      stats.isFile() && stats.mtimeMs < now - lifetimeOf(name, logLifetime),
+    );
+  });
+  const target = realPath(database);
+  if (target !== join(realPath(dataDir), 'claude-mem.db') && dirname(target) !== dataDir) {
+    const beside = ['-wal', '-shm', '-journal'].flatMap((suffix) => statFile(target + suffix) ?? []);
+    for (const stats of beside) components.database.add(stats);
+  }
+  return { components, unreadable: skipper.skipped, filesVisited };
 }
 
-async function measureFolders(folders: string[], deadBefore?: number) {
-  const usage = noUsage();
+interface Folder {
+  path: string;
+  isDead: (stats: { mtimeMs: number; isFile: () => boolean }) => boolean;
+}
+
+async function measureFolders(folders: Folder[]) {
+  const usage = new Usage();
+  const skipper = new Skipper();
   let filesVisited = 0;
-  for (const folder of folders) {
-    await forEachYielding(entriesUnder(folder), ({ stats }) => {
-      filesVisited++;
-      add(usage, stats, deadBefore);
-    });
+  for (const { path, isDead } of folders) {
+    await forEachYielding(
+      entriesUnder(path, { skipperFor: (name) => (name ? skipper : undefined) }),
+      ({ stats }) => {
+        filesVisited++;
+        usage.add(stats, isDead(stats));
+      },
+    );
   }
-  return { ...usage, filesVisited };
+  const { bytes, deadBytes } = usage;
+  return { bytes, deadBytes, unreadable: skipper.skipped, filesVisited };
+}
+
+export function observerFolders(claudeDir: string): string[] {
+  const projects = join(claudeDir, 'projects');
+  return listFolder(projects).flatMap(({ name }) => (isObserverFolder(name) ? join(projects, name) : []));
 }
 
 export class Disk {
   readonly #dataDir: Walk<Awaited<ReturnType<typeof measureDataDir>>>;
-  readonly #transcripts: Walk<Usage & { filesVisited: number }>;
-  #copies = new Map<string, Walk<Usage & { filesVisited: number }>>();
+  readonly #transcripts: Walk<Awaited<ReturnType<typeof measureFolders>>>;
+  readonly #copies: Walk<Awaited<ReturnType<typeof measureFolders>>>;
 
   constructor(private readonly clock: Clock) {
     this.#dataDir = new Walk('the walk of the data dir', clock);
     this.#transcripts = new Walk('the walk of observer transcripts', clock);
+    this.#copies = new Walk("the walk of the plugin's copies", clock);
   }
 
-  async read({ dataDir, claudeDir }: Locations, pluginFolders: string[], waitMs: number): Promise<DiskFacts> {
-    const volume = statFile(dataDir)?.isDirectory() && ifPresent(dataDir, (path) => fs.statfsSync(path));
-    if (!volume) {
+  /** `copies` is undefined where it is not known which are in use. */
+  async read(locations: Locations, copies: CachedVersion[] | undefined, logLifetime: number, waitMs: number) {
+    const { dataDir, claudeDir, database } = locations;
+    // It is the database's disk that must not fill up, and a link can put that elsewhere.
+    const filesystem =
+      statFile(dataDir)?.isDirectory() && (readFilesystem(database) ?? readFilesystem(dataDir));
+    if (!filesystem) {
       throw new SourceError(
         `there is no folder ${dataDir}`,
         'Install claude-mem and use it once, or set --data-dir.',
       );
     }
     const now = this.clock();
-    const projects = join(claudeDir, 'projects');
-    const observerFolders = () =>
-      listFolder(projects)
-        .filter(({ name }) => isObserverFolder(name))
-        .map(({ name }) => join(projects, name));
-    this.#copies = new Map(
-      pluginFolders.map((path) => [
+    const transcripts = () =>
+      observerFolders(claudeDir).map((path): Folder => ({
         path,
-        this.#copies.get(path) ?? new Walk(`the walk of ${path}`, this.clock),
-      ]),
-    );
-    const [{ components }, observerTranscripts, copies] = await Promise.all([
-      this.#dataDir.read(() => measureDataDir(dataDir, now), waitMs, fingerprintOf(dataDir)),
-      this.#transcripts.read(() => measureFolders(observerFolders(), now - LOG_LIFETIME), waitMs),
-      Promise.all(
-        [...this.#copies].map(
-          async ([path, walk]) => [path, await walk.read(() => measureFolders([path]), waitMs)] as const,
-        ),
+        isDead: (stats) => stats.isFile() && stats.mtimeMs < now - LOG_LIFETIME,
+      }));
+    const copyFolders = copies?.map(({ path, isInUse }) => ({ path, isDead: () => !isInUse }));
+    const [own, observerTranscripts, pluginCopies] = await Promise.all([
+      this.#dataDir.read(
+        () => measureDataDir(locations, logLifetime, now),
+        waitMs,
+        `${logLifetime}${fingerprintOf(dataDir)}`,
       ),
+      this.#transcripts.read(() => measureFolders(transcripts()), waitMs),
+      copyFolders && this.#copies.read(() => measureFolders(copyFolders), waitMs, JSON.stringify(copies)),
     ]);
-    return {
-      components,
-      observerTranscripts,
-      pluginCopies: new Map(copies),
-      filesystem: { available: volume.bavail * volume.bsize, size: volume.blocks * volume.bsize },
-    };
+    const unreadable = own.unreadable + observerTranscripts.unreadable + (pluginCopies?.unreadable ?? 0);
+    return { components: own.components, observerTranscripts, pluginCopies, filesystem, unreadable };
   }
 }

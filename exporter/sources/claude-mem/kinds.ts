@@ -6,3 +6,5 @@ export const perKind = <T>(make: (kind: Kind) => T): Record<Kind, T> => ({
   summary: make('summary'),
   prompt: make('prompt'),
 });
+
+export const TABLES = { observation: 'observations', summary: 'session_summaries', prompt: 'user_prompts' };

@@ -4,6 +4,7 @@ import { type Clock, MINUTE } from '../../base/time.js';
 import { Background } from '../host/background.js';
 import { MIB } from '../host/files.js';
 import { directAgent, publicUrl, requestJson } from '../host/http-client.js';
+import type { RunningWorker } from './worker.js';
 
 const INTERVAL = 10 * MINUTE;
 /** The route may first download and start Chroma. */
@@ -16,12 +17,13 @@ export interface ProbeResult {
   duration: number;
 }
 
-async function search(workerUrl: string): Promise<ProbeResult | undefined> {
+async function search({ url, headers }: RunningWorker): Promise<ProbeResult | undefined> {
   const startedAt = performance.now();
-  const response = await requestJson(`${publicUrl(workerUrl)}/api/chroma/status?deep=1`, {
+  const response = await requestJson(`${publicUrl(url)}/api/chroma/status?deep=1`, {
     dispatcher: directAgent,
     timeout: TIMEOUT,
     limit: MIB,
+    headers,
   }).catch((error: unknown) => {
     if (errorCode(error) === 'TimeoutError') return { body: { status: 'timed out' } };
     throw new SourceError(
@@ -43,8 +45,8 @@ async function search(workerUrl: string): Promise<ProbeResult | undefined> {
 /** The one request that makes claude-mem do work, so it is opt-in and rationed, whether it fails or not. */
 export function createProbe(clock: Clock) {
   const background = new Background<ProbeResult | undefined>(clock, () => INTERVAL);
-  return async (workerUrl: string, waitMs: number): Promise<ProbeResult | undefined> => {
-    await background.refresh(() => search(workerUrl), background.last ? 0 : waitMs);
+  return async (worker: RunningWorker, waitMs: number): Promise<ProbeResult | undefined> => {
+    await background.refresh(() => search(worker), background.last ? 0 : waitMs);
     return background.answer('the search probe');
   };
 }

@@ -1,50 +1,83 @@
-import { basename, dirname, join, sep } from 'node:path';
-import { readText, statFile } from '../host/files.js';
-import { expandHome } from '../locations.js';
+// How claude-mem names a folder's project, and which folders it skips.
+import { basename, dirname, join, relative, resolve, sep } from 'node:path';
+import { z } from 'zod';
+import { attempt } from '../../base/errors.js';
+import { expandHome } from '../../base/shell.js';
+import { parseJson, readText, statFile } from '../host/files.js';
+import type { Settings } from './settings.js';
 
-const GIT_FILE_LIMIT = 4096;
+const GIT_FILE_LIMIT = 64 * 1024;
 
-function repositoryName(cwd: string): string | undefined {
-  for (let folder = cwd; folder !== dirname(folder); folder = dirname(folder)) {
-    const git = join(folder, '.git');
-    const stats = statFile(git);
-    if (!stats) continue;
-    const pointer = stats.isFile() ? readText(git, GIT_FILE_LIMIT) : undefined;
-    const parent = /([^/\\]+)[/\\]\.git[/\\]worktrees[/\\]/.exec(pointer ?? '')?.[1];
-    return parent ? `${parent}/${basename(folder)}` : basename(folder);
-  }
-  return undefined;
-}
-
-/** The name claude-mem would give. Where the repository is out of sight, as in a container, the folder's own. */
-export function projectName(cwd: string): string {
-  try {
-    const name = repositoryName(cwd);
-    if (name) return name;
-  } catch {
-    // Out of sight too.
-  }
-  return basename(cwd) || 'unknown-project';
-}
+type Rules = Pick<Settings, 'hasRelease'> & { file: Pick<Settings['file'], 'text' | 'written'> };
 
 const withSlashes = (path: string) => path.replaceAll('\\', '/');
 const WILDCARDS: Partial<Record<string, string>> = { '**': '.*', '*': '[^/]*', '?': '[^/]' };
+const escaped = (pattern: string) =>
+  pattern.replace(/\*\*|[*?.+^${}()|[\]]/g, (token) => WILDCARDS[token] ?? `\\${token}`);
 
 // Not a glob library: claude-mem's dialect has literal brackets and braces, and `**` works inside a name.
-function toRegExp(pattern: string): RegExp {
-  const source = pattern.replace(/\*\*|[*?.+^${}()|[\]]/g, (token) => WILDCARDS[token] ?? `\\${token}`);
-  return new RegExp(`^${source}$`);
+function matcher(pattern: string, { hasRelease }: Rules, home: string): (cwd: string) => boolean {
+  const source = escaped(withSlashes(expandHome(pattern.trim(), home)));
+  // From 13.40.0 a whole `**` segment may match nothing, so `dir/**` covers `dir`.
+  const widened = source.replace(/(?<=^|\/)\.\*\//g, '(?:.*/)?').replace(/\/\.\*$/, '(?:/.*)?');
+  const test = new RegExp(`^${hasRelease('13.40.0') ? widened : source}$`);
+  return (cwd) => test.test(withSlashes(cwd)) || test.test(basename(cwd));
 }
 
 /** Whether claude-mem's hooks skip a folder on purpose. */
-export function exclusions(patterns: string, home: string, ownFolders: string[]): (cwd: string) => boolean {
-  const tests = patterns
+export function exclusions(rules: Rules, home: string, ownFolders: string[]): (cwd: string) => boolean {
+  const patterns = (rules.file.text('EXCLUDED_PROJECTS') ?? '')
     .split(',')
-    .map((pattern) => pattern.trim())
-    .filter(Boolean)
-    .map((pattern) => toRegExp(withSlashes(expandHome(pattern, home))));
+    .filter((pattern) => pattern.trim());
+  const tests = patterns.map((pattern) => matcher(pattern, rules, home));
   return (cwd) =>
     ownFolders.some((folder) => `${cwd}${sep}`.startsWith(`${folder}${sep}`)) ||
     /[/\\]observer-sessions($|[/\\])/.test(cwd) ||
-    tests.some((test) => test.test(withSlashes(cwd)) || test.test(basename(cwd)));
+    tests.some((test) => test(cwd));
+}
+
+const environments = z.array(z.object({ name: z.string(), patterns: z.array(z.string()) })).catch([]);
+
+function environmentName(cwd: string, rules: Rules, home: string): string | undefined {
+  const written = rules.file.written('PROJECT_ENVIRONMENTS');
+  return environments
+    .parse(typeof written === 'string' ? parseJson(written) : written)
+    .find(({ patterns }) => patterns.some((pattern) => matcher(pattern, rules, home)(cwd)))?.name;
+}
+
+function folderWith(name: string, cwd: string): string | undefined {
+  for (let folder = cwd; folder !== dirname(folder); folder = dirname(folder))
+    if (statFile(join(folder, name))) return folder;
+  return undefined;
+}
+
+export const isNamedByRemote = ({ hasRelease, file }: Rules): boolean =>
+  hasRelease('13.29.0') && file.text('PROJECT_NAME_SOURCE') === 'git-remote';
+
+function repositoryName(root: string, rules: Rules): string {
+  const git = join(root, '.git');
+  const pointer = statFile(git)?.isFile() ? readText(git, GIT_FILE_LIMIT) : undefined;
+  const [, above, kind] = /^gitdir: (.*?)[/\\]\.git[/\\](worktrees|modules)[/\\]/.exec(pointer ?? '') ?? [];
+  const main = resolve(root, above ?? '');
+  const config =
+    isNamedByRemote(rules) && kind !== 'modules'
+      ? readText(join(main, '.git', 'config'), GIT_FILE_LIMIT)
+      : '';
+  const remote = /\[remote "origin"\][^[]*?url = \S*[:/]([\w.-]+\/[\w.-]+?)(\.git)?\/?$/m.exec(
+    config ?? '',
+  )?.[1];
+  if (remote) return remote;
+  if (kind === 'worktrees') return `${basename(main)}/${basename(root)}`;
+  return kind && rules.hasRelease('13.29.0') ? withSlashes(relative(dirname(main), root)) : basename(root);
+}
+
+/** The name claude-mem would give. Where the repository is out of sight, as in a container, the folder's own. */
+export function projectName(cwd: string, rules: Rules, home: string): string {
+  const isNewer = rules.hasRelease('13.29.0');
+  const found = attempt(() => {
+    const root = folderWith('.git', cwd);
+    if (root) return repositoryName(root, rules);
+    return isNewer ? basename(folderWith('.claude-mem-project', cwd) ?? '') : undefined;
+  });
+  return (isNewer && environmentName(cwd, rules, home)) || found || basename(cwd) || 'unknown-project';
 }

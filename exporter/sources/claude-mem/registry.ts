@@ -7,7 +7,7 @@ import { Background } from '../host/background.js';
 import { MIB } from '../host/files.js';
 import { type JsonResponse, publicUrl, requestJson } from '../host/http-client.js';
 import { isBefore, isStable, isVersion } from './releases.js';
-import type { Environment } from './settings.js';
+import type { Environment } from '../host/host.js';
 
 const REFRESH_INTERVAL = 6 * HOUR;
 const ANSWER_LIFETIME = 7 * DAY;

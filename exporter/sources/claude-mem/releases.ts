@@ -9,9 +9,23 @@ export const isStable = (version: string): boolean => isVersion(version) && prer
 export const isBefore = (version: string | undefined, other: string): boolean =>
   isVersion(version) && compare(version, other) < 0;
 
-export const ascending = (versions: (string | undefined)[]): string[] =>
-  versions.filter(isVersion).sort(compare);
+export const highest = (versions: (string | undefined)[]): string | undefined =>
+  versions.filter(isVersion).sort(compare).at(-1);
 
-/** These shipped without a file that indexing needs, so they index no observation. */
-export const isFaulty = (version: string): boolean =>
-  !isBefore(version, '13.9.0') && isBefore(version, '13.10.2-0');
+/** The newest release whose source this exporter was written against. */
+export const NEWEST_KNOWN = '16.0.1';
+
+/** Faults that hit every install of a release. Those that hit only some are in the runbook. */
+const FAULTS = [
+  { from: '13.9.0', before: '13.10.2', fault: 'indexes no observation' },
+  // Only the marketplace's copy is broken, so a worker that runs disproves it.
+  { from: '13.36.1', before: '13.36.2', fault: 'cannot start its worker', unlessRunning: true },
+  { from: '15.2.0', before: '15.8.3', fault: 'uploads prompts unasked during set-up' },
+  { from: '15.16.0', before: '15.16.1', fault: 'can fail to store a manual save' },
+];
+
+export const faultOf = (version: string, isRunning: boolean): string | undefined =>
+  FAULTS.find(
+    ({ from, before, unlessRunning }) =>
+      !isBefore(version, from) && isBefore(version, `${before}-0`) && !(unlessRunning && isRunning),
+  )?.fault;

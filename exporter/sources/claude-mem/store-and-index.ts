@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { type Outcome, yieldToEventLoop, settle, unwrap } from '../../base/async.js';
+import { Memo, type Outcome, yieldToEventLoop, settle, unwrap } from '../../base/async.js';
 import type { Clock } from '../../base/time.js';
 import { whenChanged } from '../host/files.js';
 import { type Coverage, CoverageTracker, type IndexSnapshot } from './chroma/coverage.js';
@@ -13,23 +13,16 @@ import { unknownLayout } from '../host/sqlite.js';
 import { StoreMirror } from './store/mirror.js';
 import { type StoreFacts, summarise } from './store/summary.js';
 
-export interface StoreAndIndexFacts {
-  store: StoreFacts;
-  /** Undefined where the index is turned off. */
-  coverage: Outcome<Coverage | undefined>;
+interface IndexSetup {
+  chroma: Settings['chroma'];
+  /** Whether backfill also visits projects without an observation. */
+  sweepsAll: boolean;
 }
 
-/** Holds a result until one of its inputs changes or it expires. */
-class Memo<T> {
-  #last: { inputs: unknown[]; at: number; facts: T; expiresAt: number } | undefined;
-
-  get(inputs: unknown[], now: number, compute: () => { facts: T; expiresAt: number }): T {
-    const last = this.#last;
-    const isFresh = last && now >= last.at && now < last.expiresAt;
-    if (isFresh && inputs.every((input, position) => input === last.inputs[position])) return last.facts;
-    this.#last = { inputs, at: now, ...compute() };
-    return this.#last.facts;
-  }
+export interface StoreAndIndexFacts {
+  store: Outcome<StoreFacts>;
+  /** Undefined where the index is turned off. */
+  coverage: Outcome<Coverage | undefined>;
 }
 
 /** Reads the store and its index as one, so that their figures agree. */
@@ -44,29 +37,37 @@ export class StoreAndIndex {
 
   constructor(private readonly clock: Clock) {}
 
-  /** `chroma` gives the index's settings, or undefined to leave the index unread. */
+  /** `index` tells how the index is set up, or gives undefined to leave it unread. */
   async read(
     locations: Locations,
-    chroma: () => Settings['chroma'],
+    index: () => IndexSetup | undefined,
     waitMs: number,
   ): Promise<StoreAndIndexFacts> {
     // The index comes first: a row written in between is then recent, where the other order makes it an orphan.
-    const snapshot = await settle(() => this.#readIndex(locations, chroma(), waitMs));
+    const snapshot = await settle(() => this.#readIndex(locations, index()?.chroma, waitMs));
     const now = this.clock();
-    const store = await this.#store.sync(locations.database, now);
+    const store = await settle(async () => {
+      const mirrored = await this.#store.sync(locations.database, now);
+      await yieldToEventLoop();
+      return this.#summary.get([mirrored], now, () => summarise(mirrored, now));
+    });
     await yieldToEventLoop();
-    const summary = this.#summary.get([store], now, () => summarise(store, now));
-    await yieldToEventLoop();
-    return {
-      store: summary,
-      coverage: await settle(() => {
-        const index = unwrap(snapshot);
-        if (!index) return undefined;
-        if (!index.rows.isUnderstood) throw unknownLayout('the index', 'its documents are named differently');
-        const inputs = [store, index.marks, index.rows, index.rows.documents, index.readAt];
-        return this.#coverage.get(inputs, now, () => this.#tracker.measure(store, index, now));
-      }),
-    };
+    const coverage = await settle(() => {
+      const [stored, indexed] = [unwrap(store), unwrap(snapshot)];
+      if (!indexed) return undefined;
+      if (!indexed.rows.isUnderstood) throw unknownLayout('the index', 'its documents are named differently');
+      const sweepsAll = index()?.sweepsAll ?? false;
+      const inputs = [
+        stored.tables,
+        indexed.marks,
+        indexed.rows,
+        indexed.rows.documents,
+        indexed.readAt,
+        sweepsAll,
+      ];
+      return this.#coverage.get(inputs, now, () => this.#tracker.measure(stored, indexed, sweepsAll, now));
+    });
+    return { store, coverage };
   }
 
   async #readIndex(

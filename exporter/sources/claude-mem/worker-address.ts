@@ -1,10 +1,11 @@
 import { join } from 'node:path';
 import { z } from 'zod';
-import { SourceError } from '../../base/errors.js';
+import { SourceError, attempt } from '../../base/errors.js';
 import { readJson } from '../host/files.js';
 import { httpOrigin } from '../host/http-client.js';
-import type { Host, Locations } from '../locations.js';
-import { settingsIn } from './settings.js';
+import type { Host } from '../host/host.js';
+import type { Locations } from '../locations.js';
+import { readSettingsFile } from './settings-file.js';
 
 const port = z.coerce.number().int().min(1).max(65_535);
 const pidFile = z.object({
@@ -15,14 +16,9 @@ const pidFile = z.object({
 
 export type PidFile = z.infer<typeof pidFile>;
 
-export function readPidFile({ dataDir }: Locations): PidFile | undefined {
-  try {
-    return readJson(join(dataDir, 'worker.pid'), pidFile);
-  } catch {
-    // The file is a hint that a killed worker can leave half-written. The settings still name the port.
-    return undefined;
-  }
-}
+/** The file is a hint that a killed worker can leave half-written. The settings still name the port. */
+export const readPidFile = ({ dataDir }: Locations): PidFile | undefined =>
+  attempt(() => readJson(join(dataDir, 'worker.pid'), pidFile));
 
 export interface WorkerAddress {
   url: string;
@@ -37,9 +33,9 @@ export function workerAddresses(
   host: Host,
   recorded: PidFile | undefined,
 ): [WorkerAddress, ...WorkerAddress[]] {
-  let setting: ReturnType<typeof settingsIn> = () => undefined;
+  let setting: (name: string) => string | undefined = () => undefined;
   try {
-    setting = settingsIn(locations.stateDir, host.environment);
+    setting = readSettingsFile(locations.stateDir, host.environment).text;
   } catch (error) {
     if (!recorded) throw error;
   }

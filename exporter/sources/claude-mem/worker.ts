@@ -1,13 +1,20 @@
 // Only passive routes are asked. /api/settings holds keys and may write; /api/chroma/status starts Chroma.
+import { join } from 'node:path';
 import { z } from 'zod';
 import { optional } from '../../base/async.js';
 import { SourceError, errorCode } from '../../base/errors.js';
 import { type Clock, MINUTE, SECOND, hasElapsed } from '../../base/time.js';
-import { MIB, isSameFile } from '../host/files.js';
+import { MIB, isSameFile, statFile } from '../host/files.js';
 import { type JsonResponse, directAgent, publicUrl, requestJson } from '../host/http-client.js';
 import { isBefore } from './releases.js';
 import type { PidFile } from './worker-address.js';
 
+/** Uptime is rounded and travels for a while, so one start is worked out a little differently each time. */
+export const START_JITTER = 5 * SECOND;
+/** The worker rewrites the file every 5 seconds. */
+const HEARTBEAT_LIFETIME = MINUTE;
+
+const quotaWindow = z.object({ resetsAt: z.number().optional() }).catch({});
 const healthBody = z.object({
   status: z.string(),
   initialized: z.boolean(),
@@ -16,12 +23,15 @@ const healthBody = z.object({
   uptime: z.number().optional(),
   ai: z.object({ provider: z.string().optional() }).nullish(),
   dependencies: z.object({ statuses: z.array(z.object({ dependency: z.string() })) }).nullish(),
+  rateLimits: z.record(z.string(), quotaWindow).catch({}),
 });
 const queueBody = z.object({ queueDepth: z.number() });
 const statsBody = z.object({ database: z.object({ path: z.string() }) });
 
 export interface RunningWorker {
   url: string;
+  /** What its guarded routes need. Undefined where it is not shown to be the worker that the token belongs to. */
+  headers: Record<string, string> | undefined;
   pid: number | undefined;
   version: string | undefined;
   isReady: boolean;
@@ -29,67 +39,88 @@ export interface RunningWorker {
   provider: string | undefined;
   /** Undefined where the release does not report them. */
   degraded: string[] | undefined;
+  quotaResetsAt: (window: string) => number | undefined;
   queueDepth: number | undefined;
   servesOtherStore: boolean | undefined;
 }
+
+/** A worker that exits when idle is never asked: it is `beating` or `stopped`, by its heartbeat file. */
+export type WorkerFacts =
+  | { state: 'answering'; running: RunningWorker }
+  | { state: 'beating' | 'hung' | 'stopped'; running?: undefined };
 
 export interface WorkerQuestion {
   urls: string[];
   database: string;
   pidFile: PidFile | undefined;
-  timeout: number;
+  token: string | undefined;
+  timeoutMs: number;
 }
 
-/** Uptime is rounded and travels for a while, so one start is worked out a little differently each time. */
-const START_JITTER = 5 * SECOND;
+export function readHeartbeat(dataDir: string, now: number): WorkerFacts {
+  const beatAt = statFile(join(dataDir, 'worker-heartbeat.json'))?.mtimeMs ?? -Infinity;
+  return { state: now - beatAt < HEARTBEAT_LIFETIME ? 'beating' : 'stopped' };
+}
 
-const otherProgram = (url: string) =>
-  new SourceError(
-    `the program at ${publicUrl(url)} is not a claude-mem worker`,
-    'Stop that program, or set --worker.url to where the worker listens.',
-  );
+function notAWorker(url: string, status: number): SourceError {
+  return status === 403
+    ? new SourceError(
+        `the program at ${publicUrl(url)} refused the request (HTTP 403)`,
+        'If it is the worker, give --worker.url an IP address or localhost: it refuses other names.',
+      )
+    : new SourceError(
+        `the program at ${publicUrl(url)} is not a claude-mem worker`,
+        'Stop that program, or set --worker.url to where the worker listens.',
+      );
+}
 
-/** No answer where the worker is stopped or hangs, and an unreadable one where something else listens. */
-function interpret(error: unknown, url: string): { body: undefined } | undefined {
+/** Something that speaks no HTTP counts as an answer that cannot be read. */
+function interpret(error: unknown, url: string): JsonResponse | 'stopped' | 'hung' {
   const code = errorCode(error);
-  if (/^(ECONNREFUSED|ECONNRESET|EPIPE|ETIMEDOUT|TimeoutError|UND_ERR_SOCKET)$/.test(code)) return undefined;
-  if (/^HPE_|HTTPParserError/.test(code)) return { body: undefined };
+  if (code === 'TimeoutError') return 'hung';
+  if (/^(ECONNREFUSED|ECONNRESET|EPIPE|ETIMEDOUT|UND_ERR_SOCKET)$/.test(code)) return 'stopped';
+  if (/^HPE_|HTTPParserError/.test(code)) return { status: 0, body: undefined };
   throw new SourceError(
     `cannot ask the worker at ${publicUrl(url)} (${code})`,
     'Check that address, or set --worker.url.',
   );
 }
 
+type Get = (route: string, headers?: Record<string, string>) => Promise<JsonResponse>;
+
 export class WorkerClient {
   #known: { pid?: number; startedAt?: number; database?: string; askedAt?: number } = {};
 
   constructor(private readonly clock: Clock) {}
 
-  /** Undefined where the worker is stopped or hangs. */
-  async read(question: WorkerQuestion): Promise<RunningWorker | undefined> {
-    const giveUpAt = performance.now() + question.timeout;
-    let stranger: string | undefined;
+  async read(question: WorkerQuestion): Promise<WorkerFacts> {
+    const giveUpAt = performance.now() + question.timeoutMs;
+    let stranger: SourceError | undefined;
+    let state: 'stopped' | 'hung' = 'stopped';
     for (const url of question.urls) {
-      const get = (route: string) =>
+      const get: Get = (route, headers) =>
         requestJson(`${publicUrl(url)}${route}`, {
           dispatcher: directAgent,
           timeout: Math.max(1, giveUpAt - performance.now()),
           limit: MIB,
+          headers,
         });
       const response = await get('/api/health').catch((error: unknown) => interpret(error, url));
-      const health = healthBody.safeParse(response?.body).data;
-      if (health) return this.#describe(url, health, get, question);
-      if (response) stranger = url;
+      if (response === 'hung') state = response;
+      if (typeof response === 'string') continue;
+      const health = healthBody.safeParse(response.body).data;
+      if (health) return { state: 'answering', running: await this.#describe(url, health, get, question) };
+      stranger = notAWorker(url, response.status);
     }
-    if (stranger) throw otherProgram(stranger);
-    return undefined;
+    if (stranger) throw stranger;
+    return { state };
   }
 
   async #describe(
     url: string,
     health: z.infer<typeof healthBody>,
-    get: (route: string) => Promise<JsonResponse>,
-    { database, pidFile }: WorkerQuestion,
+    get: Get,
+    { database, pidFile, token }: WorkerQuestion,
   ): Promise<RunningWorker> {
     const { pid, version, uptime, initialized } = health;
     const unit = isBefore(version, '12.6.0') ? 1 : SECOND;
@@ -98,8 +129,14 @@ export class WorkerClient {
     if (pid !== this.#known.pid || drift > START_JITTER) this.#known = { pid, startedAt };
     const known = this.#known;
 
+    // Another install's worker can hold the port. It gets no token, and no request that it would log as refused.
+    const isOurs = !pidFile || pid === undefined || pid === pidFile.pid;
+    const withToken = isOurs ? { 'x-claude-mem-token': token ?? '' } : undefined;
+    const headers = token === undefined ? {} : withToken;
     const ask = <T>(route: string, schema: z.ZodType<T>) =>
-      optional(async () => (initialized ? schema.parse((await get(route)).body) : undefined));
+      optional(async () =>
+        initialized && headers ? schema.parse((await get(route, headers)).body) : undefined,
+      );
     // The stats route counts rows on the worker's only thread, and its answer holds for the worker's life.
     const needsStats =
       initialized &&
@@ -113,12 +150,18 @@ export class WorkerClient {
     known.database ??= stats?.database.path;
     return {
       url,
+      headers,
       pid,
       version,
       isReady: initialized,
       startedAt: known.startedAt,
       provider: health.ai?.provider,
       degraded: health.dependencies?.statuses.map(({ dependency }) => dependency),
+      quotaResetsAt(window) {
+        // The worker passes on what the SDK gave it: seconds or milliseconds.
+        const resetsAt = health.rateLimits[window]?.resetsAt;
+        return resetsAt !== undefined && resetsAt < 1e12 ? resetsAt * SECOND : resetsAt;
+      },
       queueDepth: queue?.queueDepth,
       servesOtherStore: known.database === undefined ? undefined : !isSameFile(known.database, database),
     };

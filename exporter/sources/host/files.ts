@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import prettyBytes from 'pretty-bytes';
 import type { z } from 'zod';
-import { SourceError, errorCode } from '../../base/errors.js';
+import { SourceError, attempt, errorCode } from '../../base/errors.js';
 
 export const MIB = 1024 * 1024;
 const JSON_LIMIT = 4 * MIB;
@@ -48,14 +48,11 @@ export const listFolder = (path: string): fs.Dirent[] =>
 export const signature = (stats: fs.Stats | undefined): string =>
   stats ? `${stats.ino}:${stats.size}:${stats.mtimeMs}:${stats.ctimeMs}` : 'absent';
 
-export function isSameFile(first: string, second: string): boolean {
-  if (first === second) return true;
-  try {
-    return fs.realpathSync(first) === fs.realpathSync(second);
-  } catch {
-    return false;
-  }
-}
+/** The path itself where it leads nowhere. */
+export const realPath = (path: string): string => attempt(() => fs.realpathSync.native(path)) ?? path;
+
+export const isSameFile = (first: string, second: string): boolean =>
+  first === second || realPath(first) === realPath(second);
 
 export function readHead(path: string, limit: number): { bytes: Buffer; stats: fs.Stats } | undefined {
   return ifPresent(path, () => {
@@ -86,13 +83,10 @@ export function readText(path: string, limit: number): string | undefined {
 }
 
 /** The parser's message quotes the text, which may hold a secret, so it is never passed on. */
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
+export const parseJson = (text: string): unknown => attempt((): unknown => JSON.parse(text));
+
+export const isObject = (value: unknown): value is Record<string, unknown> =>
+  typeof value === 'object' && value !== null && !Array.isArray(value);
 
 export function readJson<T>(
   path: string,
@@ -120,4 +114,26 @@ export function whenChanged<T>(read: (path: string) => T): (path: string) => T {
     if (hasSettled) known.set(path, { signature: signature(stats), value });
     return value;
   };
+}
+
+/** Lets a walk go on past what it cannot read, and counts that, so that it does not pass for nothing. */
+export class Skipper {
+  skipped = 0;
+  #first: SourceError | undefined;
+
+  read<T>(step: () => T): T | undefined {
+    try {
+      return step();
+    } catch (error) {
+      if (!(error instanceof SourceError)) throw error;
+      this.skipped++;
+      this.#first ??= error;
+      return undefined;
+    }
+  }
+
+  /** For a walk that has nothing else to show. */
+  throwIfAny(): void {
+    if (this.#first) throw this.#first;
+  }
 }

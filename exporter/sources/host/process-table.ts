@@ -3,7 +3,7 @@ import { execFile } from 'node:child_process';
 import fs from 'node:fs';
 import { promisify } from 'node:util';
 import { forEachYielding } from '../../base/async.js';
-import { SourceError, errorCode } from '../../base/errors.js';
+import { SourceError, attempt, errorCode } from '../../base/errors.js';
 import { SECOND } from '../../base/time.js';
 import { MIB } from './files.js';
 
@@ -25,17 +25,9 @@ export const cannotSee = (reason: string): SourceError =>
     'Run the exporter on the host, outside any container or sandbox, or use --no-collector.process.',
   );
 
-/** A process can end at any moment, and another user's is closed to us. */
-function attempt<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch {
-    return undefined;
-  }
-}
-
 const buffer = Buffer.allocUnsafe(8192);
 
+/** A process can end at any moment, and another user's is closed to us. */
 function readProc(pid: string, file: string): string | undefined {
   return attempt(() => {
     const descriptor = fs.openSync(`/proc/${pid}/${file}`, 'r');

@@ -1,13 +1,14 @@
 // The only module that opens claude-mem's databases. An ordinary read-only connection takes a lock that
 // makes a rollback-journal writer fail, so such files are read without one and the read is checked afterwards.
+import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { pathToFileURL } from 'node:url';
 import type Database from 'better-sqlite3';
 import { yieldToEventLoop } from '../../base/async.js';
-import { SourceError, errorCode } from '../../base/errors.js';
+import { DamagedError, SourceError, attempt, errorCode } from '../../base/errors.js';
 import { openDatabase, sqliteDriver } from '../../base/sqlite-driver.js';
 import { SECOND } from '../../base/time.js';
-import { readHead, signature, statFile } from './files.js';
+import { readHead, realPath, signature, statFile } from './files.js';
 
 export type Connection = Database.Database;
 
@@ -16,8 +17,11 @@ const WAL_INDEX_HEADER_BYTES = 48;
 const TIMEOUT_MS = 2 * SECOND;
 const ABANDONED_JOURNAL_AGE = 30 * SECOND;
 const SMALLEST_SHARE = 1 / 16;
+const KEEP_OPEN_MS = 250;
 
 interface FileState {
+  /** With links resolved: SQLite keeps its log and journal beside the target. */
+  file: string;
   /** Differs after any commit, and for any other file. */
   version: string;
   /** Differs when another file has taken this path. */
@@ -32,28 +36,56 @@ function liveJournalTime(path: string): number | undefined {
   return journal?.bytes[0] ? journal.stats.mtimeMs : undefined;
 }
 
-/** Closing a descriptor drops the process's locks on its file, so this never runs beside an open connection. */
+/**
+ * Connections to databases with a log, kept from one step of a read to the next: where no worker has the log open,
+ * each new connection reads all of it. Between steps they hold no transaction, so checkpoints go on.
+ */
+const kept = new Map<
+  string,
+  { connection: Connection; state: FileState; files: string; timer: NodeJS.Timeout }
+>();
+
+const filesOf = (file: string) => ['', '-wal'].map((suffix) => signature(statFile(file + suffix))).join();
+
+function close(file: string): void {
+  clearTimeout(kept.get(file)?.timer);
+  kept.get(file)?.connection.close();
+  kept.delete(file);
+}
+
+export function closeDatabases(): void {
+  for (const file of kept.keys()) close(file);
+}
+
 function inspect(path: string): FileState {
-  const file = readHead(path, HEADER_BYTES);
-  if (!file) {
+  const file = realPath(path);
+  const open = kept.get(file);
+  if (open && open.files === filesOf(file)) return open.state;
+  // Closing any descriptor drops the process's locks on its file, so no header is read beside an open connection.
+  close(file);
+  const head = statFile(path) && readHead(path, HEADER_BYTES);
+  if (!head) {
     throw new SourceError(`${path} does not exist`, 'Install claude-mem and use it once, or set --data-dir.');
   }
-  const log = statFile(`${path}-wal`);
+  const log = statFile(`${file}-wal`);
   const hasLog = (log?.size ?? 0) > 0;
   // A commit becomes visible when the WAL index says so, which is after the log's last write.
-  const logIndex = hasLog ? readHead(`${path}-shm`, WAL_INDEX_HEADER_BYTES)?.bytes.toString('hex') : '';
-  const logVersion = hasLog ? `${log?.size}:${log?.mtimeMs}:${logIndex}` : '';
-  const identity = `${path}:${file.stats.ino}`;
+  const logIndex = hasLog ? readHead(`${file}-shm`, WAL_INDEX_HEADER_BYTES)?.bytes.toString('hex') : '';
+  const logVersion = hasLog ? `${log?.size}:${log?.mtimeMs}:${logIndex ?? ''}` : '';
+  const identity = `${file}:${head.stats.ino}`;
   return {
-    version: [identity, signature(file.stats), file.bytes.toString('hex', 24, 28), logVersion].join('|'),
+    file,
+    version: [identity, signature(head.stats), head.bytes.toString('hex', 24, 28), logVersion].join('|'),
     identity,
     hasLog,
     // After the header: a commit that ends between the two looks has then left the header we noted.
-    journalWrittenAt: liveJournalTime(path),
+    journalWrittenAt: liveJournalTime(file),
   };
 }
 
 export const databaseVersion = (path: string): string => inspect(path).version;
+
+export const hasLog = (path: string): boolean => inspect(path).hasLog;
 
 function explain(path: string, error: unknown): unknown {
   if (!(error instanceof sqliteDriver().SqliteError)) return error;
@@ -66,9 +98,9 @@ function explain(path: string, error: unknown): unknown {
   }
   if (code === 'SQLITE_ERROR') return unknownLayout(path);
   if (/CORRUPT|NOTADB/.test(code)) {
-    return new SourceError(
+    return new DamagedError(
       `${path} is damaged or is not a database (${code})`,
-      'Stop claude-mem and restore the file from a backup.',
+      'See ClaudeMemStoreDamaged.',
     );
   }
   return new SourceError(
@@ -83,21 +115,71 @@ export const unknownLayout = (path: string, detail = 'its tables differ'): Sourc
     'Upgrade claude-mem-exporter, or start the worker if the file is new.',
   );
 
-function query<T>(path: string, { hasLog }: FileState, read: (connection: Connection) => T): T {
-  // `immutable` takes no lock and makes no file, but ignores the log. WAL readers block nobody.
-  const uri = `${pathToFileURL(path).href}?${hasLog ? 'mode=ro' : 'immutable=1'}`;
-  const connection = openDatabase(uri, { readonly: true, fileMustExist: true, timeout: 0 });
+/** SQLite takes no host in a URI, so a Windows share goes into the path. */
+export const databaseUri = ({ host, pathname }: Pick<URL, 'host' | 'pathname'>): string =>
+  `file://${host ? `//${host}` : ''}${pathname}`;
+
+function connect(file: string, parameters: string): Connection {
+  const uri = `${databaseUri(pathToFileURL(file))}?${parameters}`;
+  return openDatabase(uri, { readonly: true, fileMustExist: true, timeout: 0 });
+}
+
+function inTransaction<T>(connection: Connection, read: (connection: Connection) => T): T {
+  // Pages are read once, so a small cache that is reused beats a large one that is allocated.
+  connection.exec('PRAGMA cache_size = 64; BEGIN');
+  const value = read(connection);
+  connection.exec('COMMIT');
+  return value;
+}
+
+/** `immutable` takes no lock and makes no file, but ignores the log. */
+function queryFile<T>({ file }: FileState, read: (connection: Connection) => T): T {
+  const connection = connect(file, 'immutable=1');
   try {
-    // Pages are read once, so a small cache that is reused beats a large one that is allocated.
-    connection.exec('PRAGMA cache_size = 64; BEGIN');
-    return read(connection);
+    return inTransaction(connection, read);
   } finally {
     connection.close();
   }
 }
 
-const isIntact = (path: string, before: FileState): boolean =>
-  before.hasLog || (liveJournalTime(path) === undefined && inspect(path).version === before.version);
+/** A copied log has no index beside it, and SQLite will not read it without one, even an empty one. */
+function provideLogIndex(file: string): void {
+  const owner = statFile(file);
+  if (!owner || statFile(`${file}-shm`)) return;
+  // The worker must be able to write it, so only the owner or root may make it.
+  if (![undefined, 0, owner.uid].includes(process.getuid?.())) return;
+  attempt(() => {
+    fs.writeFileSync(`${file}-shm`, '', { flag: 'wx', mode: owner.mode });
+    fs.chownSync(`${file}-shm`, owner.uid, owner.gid);
+  });
+}
+
+/**
+ * Readers of a log block nobody, but for the first after a crash: it rebuilds the log's index under a lock that
+ * refuses a starting worker. With `readonly_shm` it builds a private one instead, and maps no file that could shrink.
+ */
+function queryWithLog<T>(state: FileState, read: (connection: Connection) => T): T {
+  const { file } = state;
+  let open = kept.get(file);
+  if (!open) {
+    provideLogIndex(file);
+    const files = filesOf(file);
+    const connection = connect(file, 'mode=ro&readonly_shm=1');
+    open = { connection, state, files, timer: setTimeout(close, KEEP_OPEN_MS, file).unref() };
+    kept.set(file, open);
+  }
+  try {
+    return inTransaction(open.connection, read);
+  } catch (error) {
+    close(file);
+    throw error;
+  } finally {
+    kept.get(file)?.timer.refresh();
+  }
+}
+
+const isUnchanged = (path: string, before: FileState): boolean =>
+  liveJournalTime(before.file) === undefined && inspect(path).version === before.version;
 
 const journalError = (path: string): SourceError =>
   new SourceError(
@@ -116,18 +198,23 @@ export interface Read<T> extends Pick<FileState, 'version' | 'identity'> {
 export async function readDatabase<T>(
   path: string,
   read: (connection: Connection, share: number) => T,
+  { ignoresLog = false } = {},
 ): Promise<Read<T>> {
   await yieldToEventLoop();
   const giveUpAt = performance.now() + TIMEOUT_MS;
   for (let share = 1; ;) {
     const state = inspect(path);
     if (state.journalWrittenAt === undefined) {
+      const readsLog = state.hasLog && !ignoresLog;
       try {
-        const value = query(path, state, (connection) => read(connection, share));
-        if (isIntact(path, state)) return { value, version: state.version, identity: state.identity };
+        const value = (readsLog ? queryWithLog : queryFile)(state, (connection) => read(connection, share));
+        if (readsLog || isUnchanged(path, state))
+          return { value, version: state.version, identity: state.identity };
       } catch (error) {
-        const isPassing = /BUSY|LOCKED|PROTOCOL|RECOVERY/.test(errorCode(error));
-        if (!isPassing && isIntact(path, state)) throw explain(path, error);
+        // A log can vanish or be replaced between the look and the read, as when a worker stops.
+        const isPassing = /BUSY|LOCKED|PROTOCOL|RECOVERY|CANTINIT/.test(errorCode(error));
+        const isDamagedLog = readsLog && /CORRUPT/.test(errorCode(error)) && share === SMALLEST_SHARE;
+        if (isDamagedLog || (!isPassing && isUnchanged(path, state))) throw explain(path, error);
       }
       share = Math.max(SMALLEST_SHARE, share / 2);
     } else if (Date.now() - state.journalWrittenAt > ABANDONED_JOURNAL_AGE) {
@@ -140,6 +227,11 @@ export async function readDatabase<T>(
     await sleep(1);
   }
 }
+
+export const tablesOf = (connection: Connection): Set<string> =>
+  new Set(
+    connection.prepare<[], string>("SELECT name FROM sqlite_master WHERE type = 'table'").pluck().all(),
+  );
 
 /** Empty where there is no such table. */
 export function columnsOf(connection: Connection, table: string): Set<string> {
@@ -157,6 +249,9 @@ export function numberFrom(connection: Connection, sql: string, ...values: unkno
   );
 }
 
-export function freeBytes(connection: Connection): number {
-  return numberFrom(connection, 'PRAGMA freelist_count') * numberFrom(connection, 'PRAGMA page_size');
+export function pageBytes(connection: Connection): { usedBytes: number; freeBytes: number } {
+  const bytesIn = (pages: string) =>
+    numberFrom(connection, `PRAGMA ${pages}`) * numberFrom(connection, 'PRAGMA page_size');
+  const freeBytes = bytesIn('freelist_count');
+  return { usedBytes: bytesIn('page_count') - freeBytes, freeBytes };
 }

@@ -1,14 +1,20 @@
-import { type Document, LineCounter, isAlias, isMap, isNode, isScalar, parseDocument } from 'yaml';
+import { createRequire } from 'node:module';
+import type * as Yaml from 'yaml';
 import { UsageError, toSourceError } from '../../base/errors.js';
 import { MIB, readText } from './files.js';
 
 const DEEPEST = 6;
 
+/** Loaded only where there is a file, since `status` must start fast. */
+const library = () => createRequire(import.meta.url)('yaml') as typeof Yaml;
+
 export interface Entry {
   /** The keys that lead to the value. */
   path: string[];
-  /** Undefined for a list, which no setting takes. */
+  /** Undefined for a list. */
   text: string | undefined;
+  /** For a list of plain values. */
+  items?: string[];
   /** `file:line`, for an error message. */
   where: string;
 }
@@ -29,9 +35,10 @@ function* entriesOf(
   node: unknown,
   path: string[],
   where: string,
-  document: Document,
+  document: Yaml.Document,
   locate: (node: unknown) => string,
 ): Generator<Entry> {
+  const { isAlias, isMap, isScalar, isSeq } = library();
   const value = isAlias(node) ? node.resolve(document) : node;
   if (isMap(value) && path.length < DEEPEST) {
     if (value.items.length === 0) yield { path, where, text: '' };
@@ -41,6 +48,8 @@ function* entriesOf(
   } else if (isScalar(value)) {
     const isEmpty = value.type === 'PLAIN' && ['', '~', 'null'].includes(String(value.value));
     yield { path, where, text: isEmpty ? '' : String(value.value) };
+  } else if (isSeq(value) && value.items.every(isScalar)) {
+    yield { path, where, text: undefined, items: value.items.map((item) => String(item.value)) };
   } else {
     yield { path, where, text: value === null ? '' : undefined };
   }
@@ -48,6 +57,7 @@ function* entriesOf(
 
 /** Every value of a YAML file, as text. An empty value is the empty text. */
 export function readYamlEntries(file: string): Entry[] {
+  const { LineCounter, isNode, parseDocument } = library();
   const lines = new LineCounter();
   const document = parseDocument(readUserFile(file), {
     schema: 'failsafe',

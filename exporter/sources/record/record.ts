@@ -1,104 +1,150 @@
-import { createHash } from 'node:crypto';
-import fs from 'node:fs';
-import { dirname, join } from 'node:path';
-import { z } from 'zod';
-import type { Span } from '../../metrics/expression.js';
-import { errorCode, toSourceError } from '../../base/errors.js';
-import type { Log } from '../../base/log.js';
-import { PROGRAM } from '../../base/package.js';
-import { readJson } from '../host/files.js';
-import type { Host } from '../locations.js';
-import { DAY } from '../../base/time.js';
+// What the exporter remembers between looks, for the times that no file of claude-mem's tells.
+// Every duration here counts only time awake.
+import { DAY, MINUTE, SECOND, hasElapsed } from '../../base/time.js';
+import type { RecordFile, Span } from './file.js';
+import type { LastVerdict } from './last-verdict.js';
 
-const FORMAT = 1;
-const MOST_SPANS = 32;
 const LIFETIME = 35 * DAY;
+/** `serve` looks more often than this, so a longer gap in its looks is sleep. A shorter one never counts as such. */
+const LONGEST_WAKING_GAP = 15 * MINUTE;
+const SAVE_INTERVAL = MINUTE;
+const MOST_EVENTS = 200;
 
-const anyFormat = z.looseObject({ version: z.number() });
-const thisFormat = z.object({
-  version: z.literal(FORMAT),
-  values: z.array(
-    z.object({
-      key: z.string(),
-      spans: z.array(z.object({ from: z.number(), until: z.number(), value: z.number() })),
-    }),
-  ),
-});
+/** Counts from boot, and on Linux not while the machine sleeps. */
+const monotonicMs = () => Number(process.hrtime.bigint() / 1_000_000n);
 
-export function defaultRecordFile(dataDir: string, { home, environment, platform }: Host): string {
-  const usual =
-    platform === 'darwin' ? join(home, 'Library', 'Application Support') : join(home, '.local', 'state');
-  const install = createHash('sha256').update(dataDir).digest('hex').slice(0, 12);
-  return join(environment.XDG_STATE_HOME || usual, PROGRAM, `check-${install}.json`);
-}
+export class ExporterRecord {
+  /** The time of the current look. */
+  now = 0;
+  #values = new Map<string, Span[]>();
+  #source: object | undefined;
+  #hasLooked = false;
+  #savedAt = -Infinity;
+  #verdict: LastVerdict | undefined;
+  /** Set by a change that a restart must not lose. */
+  #isUrgent = false;
 
-/** What earlier runs of `check` saw. It only sharpens verdicts, so trouble with it is a warning and no more. */
-export class CheckRecord {
-  readonly #earlier = new Map<string, Span[]>();
-  readonly #noted = new Map<string, Span[]>();
-  #isOurs = true;
+  constructor(private readonly file: RecordFile) {}
 
-  constructor(
-    private readonly file: string,
-    private readonly now: number,
-    private readonly log: Log,
-  ) {
-    try {
-      const found = readJson(file, anyFormat);
-      if (!found) return;
-      const record = thisFormat.safeParse(found).data;
-      if (!record) this.#setAside(`${file} is in a format that this release does not know`);
-      for (const { key, spans } of record?.values ?? []) {
-        this.#earlier.set(
-          key,
-          spans.filter(({ until }) => until <= now && until > now - LIFETIME),
-        );
-      }
-    } catch (error) {
-      this.#setAside(toSourceError(error).message);
+  /** Begins a look: takes in what another process has noted, and notes any sleep since the last. */
+  begin(now: number): void {
+    const content = this.file.read();
+    if (content !== this.#source)
+      this.#values = new Map(content.values.map(({ key, spans }) => [key, spans]));
+    this.#source = content;
+    const last = this.spans('look').at(-1);
+    if (!this.#hasLooked || now < (last?.until ?? now)) this.#dropOutdated(now);
+
+    const running = monotonicMs();
+    if (last && now - last.until > LONGEST_WAKING_GAP) {
+      const sinceThen = running >= last.value ? running - last.value : running;
+      const until = now - (this.#hasLooked ? 0 : sinceThen);
+      if (until - last.until > MINUTE) this.#append('asleep', { from: last.until, until, value: 0 });
     }
+    this.#values.set('look', [{ from: now, until: now, value: running }]);
+    this.now = now;
+    this.#hasLooked = true;
   }
 
-  /** Notes this run's value, and returns the earlier ones, oldest first. */
-  recall = (key: string, value: number): Span[] => {
-    const spans = this.#earlier.get(key) ?? [];
-    const last = spans.at(-1);
-    const from = last?.value === value ? last.from : this.now;
-    const before = last?.value === value ? spans.slice(0, -1) : spans;
-    this.#noted.set(key, [...before, { from, until: this.now, value }].slice(-MOST_SPANS));
-    return spans;
-  };
+  spans(key: string): Span[] {
+    return this.#values.get(key) ?? [];
+  }
 
-  /** Ends the history of the faults under this prefix that this run did not note. */
-  forgetUnseen(prefix: string): void {
-    for (const key of this.#earlier.keys())
-      if (key.startsWith(prefix) && !this.#noted.has(key)) this.#earlier.delete(key);
+  setSpans(key: string, spans: Span[]): void {
+    this.#values.set(key, spans);
+  }
+
+  awakeBetween(from: number, until: number): number {
+    const overlap = (sleep: Span) => Math.max(0, Math.min(until, sleep.until) - Math.max(from, sleep.from));
+    return this.spans('asleep').reduce((awake, sleep) => awake - overlap(sleep), Math.max(0, until - from));
+  }
+
+  awakeSince(time: number): number {
+    return this.awakeBetween(time, this.now);
+  }
+
+  /** For a fault that holds now: for how long it has, since `remaining` last fell. */
+  sinceProgress(key: string, remaining = 0): number {
+    const last = this.spans(key).at(-1);
+    const from = last && remaining >= last.value ? last.from : this.now;
+    this.#isUrgent ||= !last;
+    this.#values.set(key, [{ from, until: this.now, value: remaining }]);
+    return this.awakeSince(from);
+  }
+
+  /** Notes whether a state holds, where that is known. Returns when it was last seen to have ended, or 0. */
+  lastEnded(key: string, holds: boolean | undefined): number {
+    if (holds) this.sinceProgress(key);
+    if (holds === false && this.#values.has(key)) {
+      this.forget(key);
+      this.#values.set(`${key} ended`, [{ from: this.now, until: this.now, value: 0 }]);
+    }
+    return this.spans(`${key} ended`)[0]?.until ?? 0;
+  }
+
+  forget(key: string): void {
+    if (this.#values.delete(key)) this.#isUrgent = true;
+  }
+
+  forgetOthers(prefix: string, kept: Iterable<string>): void {
+    const names = new Set(kept);
+    for (const key of this.#values.keys())
+      if (key.startsWith(prefix) && !names.has(key.slice(prefix.length))) this.forget(key);
+  }
+
+  /** Notes a value, and returns by how much it fell between which looks. */
+  falls(key: string, value: number): Span[] {
+    const last = this.spans(key).at(-1);
+    if (last && value < last.value)
+      this.#append(`${key} falls`, { from: last.until, until: this.now, value: last.value - value });
+    this.#values.set(key, [{ from: this.now, until: this.now, value }]);
+    return this.spans(`${key} falls`);
+  }
+
+  /** Notes the time of an event, and returns those of all that were seen. Times within `jitter` are one event. */
+  events(key: string, time: number | undefined, jitter: number): number[] {
+    const times: number[] = [];
+    const isNew = (other: number) => times.every((known) => Math.abs(known - other) > jitter);
+    for (const { value } of this.spans(key)) if (isNew(value * SECOND)) times.push(value * SECOND);
+    if (time === undefined || !isNew(time)) return times;
+    this.#append(key, { from: this.now, until: this.now, value: time / SECOND });
+    return [...times, time];
+  }
+
+  noteVerdict(verdict: LastVerdict): void {
+    const words = (kept?: LastVerdict) => JSON.stringify({ ...kept, at: 0 });
+    this.#isUrgent ||= words(verdict) !== words(this.#verdict);
+    this.#verdict = verdict;
+  }
+
+  /** For frequent looks, most of which change nothing worth a write. */
+  saveIfDue(): void {
+    if (this.#isUrgent || hasElapsed(this.#savedAt, this.now, SAVE_INTERVAL)) this.save();
   }
 
   save(): void {
-    if (!this.#isOurs) return;
-    const values = [...new Map([...this.#earlier, ...this.#noted])].flatMap(([key, spans]) =>
-      spans.length > 0 ? { key, spans } : [],
-    );
-    const draft = `${this.file}.${process.pid}.tmp`;
-    try {
-      fs.mkdirSync(dirname(this.file), { recursive: true, mode: 0o700 });
-      fs.writeFileSync(draft, `${JSON.stringify({ version: FORMAT, values })}\n`, { mode: 0o600 });
-      fs.renameSync(draft, this.file);
-    } catch (error) {
-      this.log('warn', 'this run will not be remembered', {
-        cause: `cannot write ${this.file} (${errorCode(error)})`,
-        fix: 'Set --check.record-file to a writable path.',
-      });
-    }
+    if (!this.#hasLooked) return;
+    this.#dropOutdated(this.now);
+    this.file.write({
+      values: [...this.#values].map(([key, spans]) => ({ key, spans })),
+      verdict: this.#verdict,
+    });
+    this.#source = this.file.read();
+    this.#savedAt = this.now;
+    this.#isUrgent = false;
   }
 
-  /** The file may be a later release's, or not a record at all, so it is never overwritten. */
-  #setAside(cause: string): void {
-    this.#isOurs = false;
-    this.log('warn', 'going on without the record of earlier runs', {
-      cause,
-      fix: 'Delete that file, or set --check.record-file.',
-    });
+  #append(key: string, span: Span): void {
+    this.#values.set(key, [...this.spans(key), span].slice(-MOST_EVENTS));
+    this.#isUrgent = true;
+  }
+
+  /** Also what was noted while the clock was ahead. */
+  #dropOutdated(now: number): void {
+    for (const [key, all] of this.#values) {
+      const spans = all.filter(({ until }) => until <= now + MINUTE && until > now - LIFETIME);
+      if (spans.length > 0) this.#values.set(key, spans);
+      else this.#values.delete(key);
+    }
   }
 }

@@ -1,14 +1,14 @@
-import { MINUTE } from '../../../base/time.js';
-import { type Kind, perKind } from '../kinds.js';
+// Compares the store's ids with the index's, and puts each missing row in its state.
+import { CLOCK_SKEW } from '../../../base/time.js';
+import { KINDS, type Kind, perKind } from '../kinds.js';
 import type { Store } from '../store/mirror.js';
-import { HAS_CONTENT, type Rows } from '../store/rows.js';
-import type { IdSet, IndexedRows } from './documents.js';
+import { HAS_CONTENT, HAS_TITLE, IS_LOCAL } from '../store/rows.js';
+import type { IndexedRows } from './documents.js';
+import { Gap, RECENT, type Writes, combineWrites } from './gap.js';
 import type { SyncState } from './sync-state.js';
 
 export const STATES = ['recent', 'unswept', 'backlog', 'stranded'] as const;
 export type State = (typeof STATES)[number];
-
-const RECENT = 15 * MINUTE;
 
 /** The marks are read before the ids, so that no row is under its mark only for having been indexed in between. */
 export interface IndexSnapshot {
@@ -22,96 +22,103 @@ export interface ProjectCoverage {
   name: string;
   indexed: number;
   unindexed: Record<State, number>;
+  /** When the oldest row in each state was created. */
+  oldestAt: Record<State, number>;
 }
 
-export type Coverage = Record<Kind, { projects: ProjectCoverage[]; orphans: number }>;
-
-/** The positions of the rows without a document. Both sides only grow, so only these and new rows need a look. */
-class Gap {
-  #positions = new Uint32Array(0);
-  #length = 0;
-  #rowsSeen = 0;
-  #idsSeen = 0;
-
-  constructor(
-    readonly rows: Rows,
-    readonly ids: IdSet,
-  ) {}
-
-  update(): Uint32Array {
-    const { rows, ids } = this;
-    const needed = this.#length + rows.length - this.#rowsSeen;
-    if (needed > this.#positions.length) {
-      const larger = new Uint32Array(needed + 4096);
-      larger.set(this.#positions);
-      this.#positions = larger;
-    }
-    const positions = this.#positions;
-    let kept = ids.size === this.#idsSeen ? this.#length : 0;
-    for (let entry = kept; entry < needed; entry++) {
-      const position = entry < this.#length ? (positions[entry] ?? 0) : this.#rowsSeen + entry - this.#length;
-      if (!ids.has(rows.ids[position] ?? 0)) positions[kept++] = position;
-    }
-    this.#length = kept;
-    this.#rowsSeen = rows.length;
-    this.#idsSeen = ids.size;
-    return positions.subarray(0, kept);
-  }
+/** This machine's rows that were created after the last write to the index, and are overdue. */
+export interface Unreached {
+  rows: number;
+  oldestAt: number;
+  newestAt: number;
 }
 
-function classify(gap: Gap, kind: Kind, marks: SyncState, swept: Set<string>, recentAfter: number) {
-  const { rows, ids } = gap;
+export interface Coverage {
+  kinds: Record<Kind, { projects: ProjectCoverage[]; orphans: number }>;
+  writes: Writes;
+  unreached: Unreached;
+  index: IndexSnapshot;
+}
+
+const perState = (value: number) => ({ recent: value, unswept: value, backlog: value, stranded: value });
+
+interface Context {
+  marks: SyncState;
+  isSwept: (project: string) => boolean;
+  now: number;
+  lastWriteAt: number;
+  unreached: Unreached;
+}
+
+function classify(gap: Gap, kind: Kind, { marks, isSwept, now, lastWriteAt, unreached }: Context) {
+  const { rows, ids, missing } = gap;
   const tallies = rows.byProject.map(({ name, stored }) => ({
-    coverage: { name, indexed: stored, unindexed: { recent: 0, unswept: 0, backlog: 0, stranded: 0 } },
-    mark: marks.get(name)?.[kind],
-    isSwept: swept.has(name),
+    coverage: { name, indexed: stored, unindexed: perState(0), oldestAt: perState(Infinity) },
+    mark: marks.get(name)?.marks[kind],
+    indexesTitles: marks.get(name)?.indexesTitles,
+    isSwept: isSwept(name),
   }));
-  const missing = gap.update();
-  let oldestRecentAt = Infinity;
   for (let entry = 0; entry < missing.length; entry++) {
     const position = missing[entry] ?? 0;
     const tally = tallies[rows.project[position] ?? 0];
     if (!tally) continue;
-    const { coverage, mark, isSwept } = tally;
+    const { coverage, mark } = tally;
     coverage.indexed--;
-    if (!rows.has(position, HAS_CONTENT)) continue;
+    if (!rows.has(position, HAS_CONTENT) && !(tally.indexesTitles && rows.has(position, HAS_TITLE))) continue;
     const id = rows.ids[position] ?? 0;
-    const createdAt = rows.createdAt[position] ?? 0;
-    if (createdAt > recentAfter) {
-      coverage.unindexed.recent++;
-      oldestRecentAt = Math.min(oldestRecentAt, createdAt);
-    } else if (!isSwept) coverage.unindexed.unswept++;
-    else if (!mark || id > mark.watermark || mark.pending.has(id)) coverage.unindexed.backlog++;
-    else coverage.unindexed.stranded++;
+    const at = rows.createdAt[position] ?? 0;
+    const isFuture = at > now + RECENT + CLOCK_SKEW;
+    let state: State = !mark || id > mark.watermark || mark.pending.has(id) ? 'backlog' : 'stranded';
+    if (!tally.isSwept) state = 'unswept';
+    if (at > now - RECENT && !isFuture) state = 'recent';
+    coverage.unindexed[state]++;
+    if (at < coverage.oldestAt[state]) coverage.oldestAt[state] = at;
+    if (state !== 'backlog' || at <= lastWriteAt || isFuture || !rows.has(position, IS_LOCAL)) continue;
+    unreached.rows++;
+    unreached.oldestAt = Math.min(unreached.oldestAt, at);
+    unreached.newestAt = Math.max(unreached.newestAt, at);
   }
-  const orphans = ids.size - (rows.length - missing.length);
-  return { projects: tallies.map(({ coverage }) => coverage), orphans, oldestRecentAt };
+  return {
+    projects: tallies.flatMap(({ coverage }) => coverage),
+    orphans: ids.size - (rows.length - missing.length),
+  };
 }
 
-/** Compares the store's ids with the index's, and puts each missing row in its state. */
 export class CoverageTracker {
   readonly #gaps: Partial<Record<Kind, Gap>> = {};
 
   /** The coverage, and the time at which it changes even if nothing is written. */
-  measure({ tables }: Store, index: IndexSnapshot, now: number): { facts: Coverage; expiresAt: number } {
-    // Backfill visits the named projects that have an observation, and no other.
-    const swept = new Set(tables.observation.rows.projects.list.filter((name) => name !== ''));
-    let expiresAt = Infinity;
-    const facts = perKind((kind) => {
-      const { rows } = tables[kind];
-      const ids = index.rows.ids[kind];
+  measure(
+    { tables }: Store,
+    index: IndexSnapshot,
+    sweepsAll: boolean,
+    now: number,
+  ): { facts: Coverage; expiresAt: number } {
+    const gaps = perKind((kind) => {
+      const [{ rows }, ids] = [tables[kind], index.rows.ids[kind]];
       let gap = this.#gaps[kind];
       if (gap?.rows !== rows || gap.ids !== ids) gap = this.#gaps[kind] = new Gap(rows, ids);
-      const { oldestRecentAt, ...coverage } = classify(
-        gap,
-        kind,
-        index.marks,
-        swept,
-        (index.readAt ?? now) - RECENT,
-      );
-      expiresAt = Math.min(expiresAt, oldestRecentAt + RECENT);
-      return coverage;
+      gap.update(now);
+      return gap;
     });
-    return { facts, expiresAt };
+    // Older releases' backfill visits only the projects that have an observation.
+    const observed = new Set(tables.observation.rows.byProject.flatMap(({ name }) => name));
+    const writes = combineWrites(Object.values(gaps));
+    const context: Context = {
+      marks: index.marks,
+      isSwept: (project) => project !== '' && (sweepsAll || observed.has(project)),
+      now: index.readAt ?? now,
+      lastWriteAt: writes.lastAt ?? -Infinity,
+      unreached: { rows: 0, oldestAt: Infinity, newestAt: -Infinity },
+    };
+    const kinds = perKind((kind) => classify(gaps[kind], kind, context));
+    const oldestRecentAt = KINDS.flatMap((kind) => kinds[kind].projects).reduce(
+      (oldest, { oldestAt }) => Math.min(oldest, oldestAt.recent),
+      Infinity,
+    );
+    return {
+      facts: { kinds, writes, unreached: context.unreached, index },
+      expiresAt: oldestRecentAt + RECENT,
+    };
   }
 }

@@ -1,57 +1,89 @@
+import { SECOND } from '../../../base/time.js';
 import { KINDS, type Kind, perKind } from '../kinds.js';
 
 export const COLLECTION = 'cm__claude-mem';
 
-/** Ids past this are kept apart, so that one absurd id cannot size the bitmap. */
-const BITMAP_IDS = 2 ** 26;
+/** Ids past this are kept apart, so that one absurd id cannot size the array. */
+const DENSE_IDS = 2 ** 23;
+const UNDATED = 1;
 
-export class IdSet {
+/** The rows of one kind that have a document, and when each got its first. */
+export class IndexedIds {
   size = 0;
-  #bits = new Uint8Array(1024);
-  readonly #outliers = new Set<number>();
+  #seconds = new Uint32Array(1024);
+  readonly #outliers = new Map<number, number>();
 
-  has(id: number): boolean {
-    if (id < 0 || id >= BITMAP_IDS) return this.#outliers.has(id);
-    return ((this.#bits[id >>> 3] ?? 0) & (1 << (id & 7))) !== 0;
+  #secondsOf(id: number): number {
+    return (id < DENSE_IDS ? this.#seconds[id] : this.#outliers.get(id)) ?? 0;
   }
 
-  add(id: number): void {
-    if (this.has(id)) return;
+  has(id: number): boolean {
+    return this.#secondsOf(id) > 0;
+  }
+
+  /** Undefined where the row has no document, or Chroma gave no time. */
+  indexedAt(id: number): number | undefined {
+    const seconds = this.#secondsOf(id);
+    return seconds > UNDATED ? seconds * SECOND : undefined;
+  }
+
+  add(id: number, seconds: number): void {
     this.size++;
-    if (id < 0 || id >= BITMAP_IDS) {
-      this.#outliers.add(id);
+    if (id >= DENSE_IDS) {
+      this.#outliers.set(id, seconds);
       return;
     }
-    const byte = id >>> 3;
-    if (byte >= this.#bits.length) {
-      const larger = new Uint8Array(byte * 2);
-      larger.set(this.#bits);
-      this.#bits = larger;
+    if (id >= this.#seconds.length) {
+      const larger = new Uint32Array(Math.ceil(id * 1.5));
+      larger.set(this.#seconds);
+      this.#seconds = larger;
     }
-    this.#bits[byte] = (this.#bits[byte] ?? 0) | (1 << (id & 7));
+    this.#seconds[id] = seconds;
   }
 }
 
 const KIND_OF_PREFIX: Record<string, Kind> = { obs: 'observation', summary: 'summary', prompt: 'prompt' };
 /** An id such as `obs_12_fact_0`. The same row's next ids are skipped within the match, which is far faster than a match each. */
 const ROW_DOCUMENTS = /(?:^|,)(obs|summary|prompt)_(\d+)(?![^_,])[^,]*(?:,\1_\2_[^,]*){0,100}/g;
+/** Chroma's times are UTC, as `2026-03-14 09:26:53`. */
+const TIME_LENGTH = 19;
+
+const minutes = { text: '', seconds: 0 };
+
+/** Documents come in runs, so a time mostly differs from the last only in its seconds. */
+function secondsAt(times: string, start: number): number {
+  const minute = times.slice(start, start + TIME_LENGTH - 3);
+  if (minute !== minutes.text) {
+    minutes.text = minute;
+    minutes.seconds = Date.parse(`${minute.replace(' ', 'T')}Z`) / SECOND;
+  }
+  const seconds = minutes.seconds + Number(times.slice(start + TIME_LENGTH - 2, start + TIME_LENGTH));
+  return seconds > UNDATED ? seconds : UNDATED;
+}
 
 /** The rows that have at least one document in the index. It only grows. */
 export class IndexedRows {
-  readonly ids = perKind(() => new IdSet());
+  readonly ids = perKind(() => new IndexedIds());
   documents = 0;
+  /** False once a document came without a time, as every one of a Chroma server does. */
+  isDated = true;
 
   /** False where there are documents, and none is named as claude-mem is known to name them. */
   get isUnderstood(): boolean {
     return this.documents === 0 || KINDS.some((kind) => this.ids[kind].size > 0);
   }
 
-  /** Takes document ids with commas between, as SQLite joins them fastest. */
-  addList(list: string, count: number): void {
+  /** Takes document ids with commas between, and their times with nothing between, as SQLite joins them fastest. */
+  addList(list: string, count: number, times = ''): void {
     this.documents += count;
+    this.isDated &&= times.length === count * TIME_LENGTH;
+    let [place, comma] = [0, list.indexOf(',')];
     for (let match; (match = ROW_DOCUMENTS.exec(list));) {
       const kind = KIND_OF_PREFIX[match[1] ?? ''];
-      if (kind) this.ids[kind].add(Number(match[2]));
+      const id = Number(match[2]);
+      if (!kind || this.ids[kind].has(id)) continue;
+      for (; comma !== -1 && comma <= match.index; place++) comma = list.indexOf(',', comma + 1);
+      this.ids[kind].add(id, this.isDated ? secondsAt(times, place * TIME_LENGTH) : UNDATED);
     }
   }
 

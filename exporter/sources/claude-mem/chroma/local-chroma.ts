@@ -14,7 +14,7 @@ import {
 import { FULL_PASS_INTERVAL } from '../store/mirror.js';
 import { COLLECTION, IndexedRows } from './documents.js';
 
-const DOCUMENTS_PER_READ = 20_000;
+const DOCUMENTS_PER_READ = 10_000;
 /** Counting is the surest way to notice a deletion, but only a small index can be counted in one short read. */
 const COUNTABLE_DOCUMENTS = 50_000;
 const MOST_PASSES = 5;
@@ -22,7 +22,9 @@ const MOST_PASSES = 5;
 const FIND_SEGMENT = `SELECT CAST(s.id AS TEXT) FROM collections c
   LEFT JOIN segments s ON s.collection = c.id AND s.scope = 'METADATA' WHERE c.name = ? ORDER BY c.rowid LIMIT 1`;
 // The plus keeps SQLite on the rowid range instead of the segment's index.
-const READ_RANGE = `SELECT count(*), coalesce(group_concat(embedding_id), '')
+const rangeQuery = (
+  time: string,
+) => `SELECT count(*), coalesce(group_concat(embedding_id), ''), coalesce(group_concat(${time}, ''), '')
   FROM embeddings WHERE id > ? AND id <= ? AND +segment_id = ?`;
 
 /** The index as it stood when a pass began. The pass reads up to there and no further. */
@@ -81,11 +83,12 @@ function readStep(
   const after = cursor?.rowid ?? 0;
   const next = numberFrom(connection, 'SELECT min(id) FROM embeddings WHERE id > ?', after);
   const rowid = next > 0 ? Math.min(next + limit, extent.lastRowid) : extent.lastRowid;
-  const [count, list] = connection
-    .prepare<unknown[], [number, string]>(READ_RANGE)
+  const time = columnsOf(connection, 'embeddings').has('created_at') ? 'created_at' : 'NULL';
+  const [count, list, times] = connection
+    .prepare<unknown[], [number, string, string]>(rangeQuery(time))
     .raw()
-    .get(after, rowid, segment) ?? [0, ''];
-  return { extent, count, list, cursor: { rowid, anchor: anchorAt(connection, segment, rowid) } };
+    .get(after, rowid, segment) ?? [0, '', ''];
+  return { extent, count, list, times, cursor: { rowid, anchor: anchorAt(connection, segment, rowid) } };
 }
 
 class Pass {
@@ -116,16 +119,18 @@ class Pass {
       goal ??= { extent: value.extent, version };
       this.#cursor = value.cursor;
       await yieldToEventLoop();
-      this.rows.addList(value.list, value.count);
+      this.rows.addList(value.list, value.count, value.times);
     } while (this.#cursor.rowid < goal.extent.lastRowid);
 
     const { writes, documents } = goal.extent;
     const added = this.rows.documents - documentsBefore;
-    const onlyGrew = this.#writes === undefined || (added > 0 && writes - this.#writes <= added);
+    // A first pass stands though documents went meanwhile: deletes that never stop would allow no other.
+    const isFirst = this.#writes === undefined;
+    const onlyGrew = added > 0 && writes - (this.#writes ?? 0) <= added;
     this.#writes = writes;
     this.version = goal.version;
     this.firstVersion ??= goal.version;
-    return documents === undefined ? onlyGrew : documents === this.rows.documents;
+    return isFirst || (documents === undefined ? onlyGrew : documents === this.rows.documents);
   }
 }
 

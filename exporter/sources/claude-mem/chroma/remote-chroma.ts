@@ -10,13 +10,19 @@ import type { IndexSnapshot } from './coverage.js';
 import { COLLECTION, IndexedRows } from './documents.js';
 import type { SyncState } from './sync-state.js';
 
+/** chroma-mcp ignores the tenant and the database that claude-mem's settings name. */
+const COLLECTIONS = '/api/v2/tenants/default_tenant/databases/default_database/collections';
 const PAGE_SIZE = 2000;
+/** How many deletes between two pages the last pass can bear. */
+const WIDE_OVERLAP = 1000;
 const MOST_PASSES = 3;
 const CHECK_SETTINGS = 'Check that Chroma runs, and the CLAUDE_MEM_CHROMA_* settings.';
 
 const collectionBody = z.object({ id: z.string() });
 const notFoundBody = z.object({ error: z.literal('NotFoundError') });
 const pageBody = z.object({ ids: z.array(z.string()) });
+
+const undatedRows = () => Object.assign(new IndexedRows(), { isDated: false });
 
 interface Progress {
   collection: string;
@@ -49,14 +55,14 @@ export class RemoteChroma {
     let progress = this.#progress;
     this.#progress = undefined;
     const found = await this.#request(COLLECTION);
-    if (found.status === 404 && notFoundBody.safeParse(found.body).success) return new IndexedRows();
+    if (found.status === 404 && notFoundBody.safeParse(found.body).success) return undatedRows();
     const collection = this.#parse(found, collectionBody).id;
     if (progress?.collection !== collection || hasElapsed(progress.startedAt, now, FULL_PASS_INTERVAL)) {
       progress = undefined;
     }
     for (let passes = 0; passes < MOST_PASSES; passes++, progress = undefined) {
-      progress ??= { collection, startedAt: now, rows: new IndexedRows(), lastId: undefined };
-      if (await this.#advance(progress)) {
+      progress ??= { collection, startedAt: now, rows: undatedRows(), lastId: undefined };
+      if (await this.#advance(progress, passes === MOST_PASSES - 1 ? WIDE_OVERLAP : 1)) {
         this.#progress = progress;
         return progress.rows;
       }
@@ -64,22 +70,29 @@ export class RemoteChroma {
     throw new SourceError(`Chroma at ${this.settings.origin} keeps reordering its documents`, CHECK_SETTINGS);
   }
 
-  /** Each page overlaps the last by one id. A deletion shifts the pages, and then this returns false. */
-  async #advance(progress: Progress): Promise<boolean> {
+  /**
+   * Each page overlaps the last. A deletion shifts the pages, and false says that it shifted them past the overlap.
+   * Within it no id is missed, and a deleted one is gone after the next read, whose first page will not fit.
+   */
+  async #advance(progress: Progress, overlap: number): Promise<boolean> {
     const pages: string[][] = [];
     let { lastId } = progress;
-    let documents = progress.rows.documents;
+    let position = progress.rows.documents;
     // Ids that were already handed out are extended all at once, so that nobody sees half a read.
-    const isHandedOut = documents > 0;
+    const isHandedOut = position > 0;
     for (;;) {
-      const page = { offset: Math.max(0, documents - 1), limit: PAGE_SIZE, include: [] };
+      const offset = Math.max(0, position - overlap);
       const path = `${encodeURIComponent(progress.collection)}/get`;
-      const { ids } = this.#parse(await this.#request(path, page), pageBody);
-      if (lastId !== undefined && ids.shift() !== lastId) return false;
-      if (ids.length === 0) break;
-      if (isHandedOut) pages.push(ids);
-      else progress.rows.addAll(ids);
-      documents += ids.length;
+      const { ids } = this.#parse(
+        await this.#request(path, { offset, limit: PAGE_SIZE, include: [] }),
+        pageBody,
+      );
+      const known = lastId === undefined ? 0 : ids.indexOf(lastId) + 1;
+      if (lastId !== undefined && (known === 0 || known > overlap)) return false;
+      if (ids.length === known) break;
+      if (isHandedOut) pages.push(ids.slice(known));
+      else progress.rows.addAll(ids.slice(known));
+      position = offset + ids.length;
       lastId = ids.at(-1);
     }
     for (const ids of pages) progress.rows.addAll(ids);
@@ -88,10 +101,9 @@ export class RemoteChroma {
   }
 
   async #request(path: string, post?: unknown): Promise<JsonResponse> {
-    const { origin, tenant, database, apiKey } = this.settings;
-    const scope = `tenants/${encodeURIComponent(tenant)}/databases/${encodeURIComponent(database)}`;
+    const { origin, apiKey } = this.settings;
     try {
-      return await requestJson(`${origin}/api/v2/${scope}/collections/${path}`, {
+      return await requestJson(`${origin}${COLLECTIONS}/${path}`, {
         dispatcher: directAgent,
         timeout: 30 * SECOND,
         limit: 4 * MIB,

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { MIB, readJson } from '../../host/files.js';
+import { MIB, isObject, readJson } from '../../host/files.js';
 import { type Kind, perKind } from '../kinds.js';
 
 export const SYNC_STATE_FILE = 'chroma-sync-state.json';
@@ -11,34 +11,51 @@ export interface Mark {
   pending: Set<number>;
 }
 
-export type SyncState = Map<string, Record<Kind, Mark>>;
+export interface ProjectState {
+  marks: Record<Kind, Mark>;
+  /** Set once a release that indexes observations by their title alone has taken on the project's older ones. */
+  indexesTitles: boolean;
+}
+
+export type SyncState = Map<string, ProjectState>;
 
 // As in claude-mem, a mark that is not a whole number counts as 0.
 const watermark = z.int().catch(0);
-const pending = z.array(z.number().catch(0)).catch([]);
+const ids = z.array(z.number().catch(0)).catch([]);
+const idsByKind = z.object({ observations: ids, summaries: ids, prompts: ids }).nullish();
 const projectState = z.object({
   observations: watermark,
   summaries: watermark,
   prompts: watermark,
-  pending: z.object({ observations: pending, summaries: pending, prompts: pending }).nullish(),
+  pending: idsByKind,
+  fragmentReconciliation: idsByKind.catch(undefined),
+  titleOnlyRequeued: z.unknown().optional(),
+  rebuildPending: z.unknown().optional(),
 });
+
+/** Such as the list `__pending_row_deletes__`. */
+const isBookkeeping = ([key, value]: [string, unknown]) => /^__.+__$/.test(key) && !isObject(value);
 
 // Read as entries, because an object would lose a project named `__proto__`.
 const stateFile = z
-  .custom<object>((value) => typeof value === 'object' && value !== null && !Array.isArray(value))
-  .transform((state) => Object.entries(state))
+  .custom<object>(isObject)
+  .transform((state) => Object.entries(state).filter((entry) => !isBookkeeping(entry)))
   .pipe(z.array(z.tuple([z.string(), projectState])));
+
+function toProjectState(state: z.infer<typeof projectState>): ProjectState {
+  const marks = perKind((kind) => {
+    const key = STATE_KEYS[kind];
+    return {
+      // A rebuild begins by zeroing the marks.
+      watermark: state.rebuildPending ? 0 : state[key],
+      pending: new Set([...(state.pending?.[key] ?? []), ...(state.fragmentReconciliation?.[key] ?? [])]),
+    };
+  });
+  return { marks, indexesTitles: Boolean(state.titleOnlyRequeued) };
+}
 
 export function readSyncState(path: string): SyncState {
   const fix = 'Stop the worker, delete that file and start the worker: it rebuilds the file from the index.';
   const entries = readJson(path, stateFile, { fix, limit: 16 * MIB }) ?? [];
-  return new Map(
-    entries.map(([project, state]) => [
-      project,
-      perKind((kind) => ({
-        watermark: state[STATE_KEYS[kind]],
-        pending: new Set(state.pending?.[STATE_KEYS[kind]]),
-      })),
-    ]),
-  );
+  return new Map(entries.map(([project, state]) => [project, toProjectState(state)]));
 }

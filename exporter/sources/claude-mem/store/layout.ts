@@ -1,8 +1,8 @@
 // Builds the store's queries from the columns that are there, never from a version number.
 // Text is only tested inside SQLite: none of it reaches the exporter.
-import { type Kind, perKind } from '../kinds.js';
-import { type Connection, columnsOf, unknownLayout } from '../../host/sqlite.js';
-import { type Columns, HAS_CONTENT, IS_LOCAL, IS_SEARCHABLE } from './rows.js';
+import { type Connection, columnsOf, tablesOf, unknownLayout } from '../../host/sqlite.js';
+import { type Kind, TABLES, perKind } from '../kinds.js';
+import { type Columns, HAS_CONTENT, HAS_TITLE, IS_ADOPTED, IS_LOCAL, IS_SEARCHABLE } from './rows.js';
 
 export interface TableLayout {
   table: string;
@@ -12,7 +12,6 @@ export interface TableLayout {
   searchTable: string | undefined;
 }
 
-const TABLES = { observation: 'observations', summary: 'session_summaries', prompt: 'user_prompts' };
 const SUMMARY_FIELDS = ['request', 'investigated', 'learned', 'completed', 'next_steps', 'notes'];
 
 const WHITESPACE = 'char(9, 10, 11, 12, 13, 32, 160)';
@@ -21,69 +20,83 @@ const HAS_FACTS = `CASE WHEN json_valid(t.facts) AND json_type(t.facts) IN ('arr
   THEN EXISTS (SELECT 1 FROM json_each(t.facts) WHERE type = 'text' AND trim(value, ${WHITESPACE}) <> '')
   ELSE trim(t.facts, ${WHITESPACE}) <> '' END`;
 
-const anyFilled = (columns: string[]) => columns.map((name) => `octet_length(t.${name}) > 0`).join(' OR ');
+const anyFilled = (columns: string[]) => columns.map((name) => `octet_length(${name}) > 0`).join(' OR ');
+const asText = (value: string) => `CAST(coalesce(${value}, '') AS TEXT)`;
+const asInteger = (value: string) => `CAST(coalesce(${value}, 0) AS INTEGER)`;
+const flagIf = (test: string, flag: number) => `(CASE WHEN ${test} THEN ${flag} ELSE 0 END)`;
 
 interface KindSql {
   required: string[];
-  project: string;
-  origin: string;
-  hasContent: string;
+  flags: string[];
+  values: Pick<Partial<Record<keyof Columns, string>>, 'projects' | 'models' | 'sessions' | 'tokens'>;
 }
 
 function kindSql(kind: Kind, columns: Set<string>): KindSql {
-  if (kind === 'observation') {
-    const texts = columns.has('text') ? ['narrative', 'text'] : ['narrative'];
+  const ifThere = (name: string) => (columns.has(name) ? `t.${name}` : 'NULL');
+  const isOwn = `${ifThere('origin_device_id')} IS NULL`;
+  if (kind === 'prompt') {
+    const [own, key] = columns.has('session_db_id')
+      ? ['session_db_id', 'id']
+      : ['content_session_id', 'content_session_id'];
+    const ofSession = (column: string) => `(SELECT ${column} FROM sdk_sessions s WHERE s.${key} = t.${own})`;
+    // Set-up imports old prompts, backdated. No hook saw them, and nothing sets out to index them.
+    const isTyped = `coalesce(${ifThere('native_prompt_id')}, '') NOT LIKE 'transcript:%'`;
     return {
-      required: ['project', 'narrative', 'facts'],
-      project: 't.project',
-      origin: columns.has('generated_by_model') ? 't.generated_by_model' : 'NULL',
-      hasContent: `CASE WHEN ${anyFilled(texts)} THEN 1 ELSE ${HAS_FACTS} END`,
+      required: [own],
+      flags: [flagIf(isTyped, HAS_CONTENT), flagIf(`${isOwn} AND ${isTyped}`, IS_LOCAL)],
+      values: {
+        projects: asText(ofSession('project')),
+        sessions: asInteger(key === 'id' ? `t.${own}` : ofSession('id')),
+      },
     };
   }
+  const flags = [flagIf(isOwn, IS_LOCAL), flagIf(anyFilled([ifThere('merged_into_project')]), IS_ADOPTED)];
+  const values = {
+    projects: asText('t.project'),
+    tokens: `max(0, ${asInteger(ifThere('discovery_tokens'))})`,
+  };
   if (kind === 'summary') {
-    const hasContent = anyFilled(SUMMARY_FIELDS);
-    return { required: ['project', ...SUMMARY_FIELDS], project: 't.project', origin: 'NULL', hasContent };
+    const hasContent = anyFilled(SUMMARY_FIELDS.map(ifThere));
+    return {
+      required: ['project', ...SUMMARY_FIELDS],
+      flags: [...flags, flagIf(hasContent, HAS_CONTENT)],
+      values,
+    };
   }
-  const [own, sessions] = columns.has('session_db_id')
-    ? ['session_db_id', 'id']
-    : ['content_session_id', 'content_session_id'];
+  const content = `(CASE WHEN ${anyFilled(['t.narrative', ifThere('text')])} THEN ${HAS_CONTENT}
+    WHEN ${HAS_FACTS} THEN ${HAS_CONTENT} ELSE ${flagIf(anyFilled([ifThere('title')]), HAS_TITLE)} END)`;
   return {
-    required: [own],
-    project: `(SELECT project FROM sdk_sessions s WHERE s.${sessions} = t.${own})`,
-    origin: `coalesce((SELECT id FROM sdk_sessions s WHERE s.${sessions} = t.${own}), 0)`,
-    hasContent: '1',
+    required: ['project', 'narrative', 'facts'],
+    flags: [...flags, content],
+    values: {
+      ...values,
+      models: asText(ifThere('generated_by_model')),
+      sessions: asText(ifThere('memory_session_id')),
+    },
   };
 }
 
 export function readLayout(connection: Connection, path: string): Record<Kind, TableLayout> {
-  const tables = new Set(
-    connection.prepare("SELECT name FROM sqlite_master WHERE type = 'table'").pluck().all(),
-  );
+  const tables = tablesOf(connection);
   return perKind((kind) => {
     const table = TABLES[kind];
     if (!tables.has(table)) throw unknownLayout(path, `it has no table ${table}`);
     const columns = columnsOf(connection, table);
-    const { required, project, origin, hasContent } = kindSql(kind, columns);
+    const { required, flags, values } = kindSql(kind, columns);
     const missing = ['id', 'created_at_epoch', ...required].find((name) => !columns.has(name));
     if (missing) throw unknownLayout(path, `${table} has no column ${missing}`);
 
     const searchTable = tables.has(`${table}_fts_docsize`) ? `${table}_fts_docsize` : undefined;
-    const flags = [
-      [HAS_CONTENT, hasContent],
-      [IS_LOCAL, columns.has('origin_device_id') ? 't.origin_device_id IS NULL' : '1'],
-      [IS_SEARCHABLE, searchTable ? 'd.id IS NOT NULL' : '0'],
-    ].map(([flag, test]) => `(CASE WHEN ${test} THEN ${flag} ELSE 0 END)`);
-    const values = Object.entries({
+    const fields = Object.entries({
       ids: 'CAST(t.id AS INTEGER)',
-      createdAt: 'CAST(coalesce(t.created_at_epoch, 0) AS INTEGER)',
-      projects: `CAST(coalesce(${project}, '') AS TEXT)`,
-      origins: kind === 'prompt' ? origin : `CAST(coalesce(${origin}, '') AS TEXT)`,
-      flags: flags.join(' | '),
-    } satisfies Record<keyof Columns, string>);
-    const rows = `SELECT ${values.map(([name, value]) => `${value} AS ${name}`).join(', ')}
+      createdAt: asInteger('t.created_at_epoch'),
+      flags: [...flags, searchTable ? flagIf('d.id IS NOT NULL', IS_SEARCHABLE) : '0'].join(' | '),
+      ...values,
+    });
+    const rows = `SELECT ${fields.map(([name, value]) => `${value} AS ${name}`).join(', ')}
       FROM ${table} t ${searchTable ? `LEFT JOIN ${searchTable} d ON d.id = t.id` : ''}
       WHERE t.id >= ? ORDER BY t.id LIMIT ?`;
-    const lists = values.map(([name]) => `'${name}', json_group_array(${name})`);
+    const lists = fields.map(([name]) => `'${name}', json_group_array(${name})`);
     return { table, searchTable, select: `SELECT json_object(${lists.join(', ')}) FROM (${rows})` };
   });
 }

@@ -1,7 +1,7 @@
 import { SourceError } from '../../../base/errors.js';
 import { MINUTE, hasElapsed } from '../../../base/time.js';
 import { KINDS, type Kind, perKind } from '../kinds.js';
-import { type Connection, databaseVersion, freeBytes, numberFrom, readDatabase } from '../../host/sqlite.js';
+import { type Connection, databaseVersion, numberFrom, pageBytes, readDatabase } from '../../host/sqlite.js';
 import { type TableLayout, readLayout } from './layout.js';
 import { type Columns, Rows } from './rows.js';
 
@@ -17,6 +17,7 @@ export interface Table {
 
 export interface Store {
   tables: Record<Kind, Table>;
+  usedBytes: number;
   freeBytes: number;
 }
 
@@ -26,7 +27,7 @@ interface Totals {
 }
 
 class TableMirror {
-  readonly rows = new Rows();
+  rows = new Rows();
   layout: TableLayout | undefined;
   /** Search entries whose row is gone. While it holds still, no entry was added or lost behind our back. */
   searchSurplus: number | undefined;
@@ -35,7 +36,11 @@ class TableMirror {
 interface Step {
   layout: TableLayout;
   columns: Columns;
-  totals: Totals | undefined;
+  /** The row that the mirror ends with is gone, and so is any sign that it was ever there. */
+  isRolledBack: boolean;
+  totals?: Totals;
+  /** Every id in the table, where the count shows that some are gone. */
+  ids?: number[];
 }
 
 function readTotals(connection: Connection, { table, searchTable }: TableLayout): Totals {
@@ -45,37 +50,62 @@ function readTotals(connection: Connection, { table, searchTable }: TableLayout)
   };
 }
 
+/** The queries cast every value, so the shape of their JSON is known. */
+const jsonFrom = (connection: Connection, sql: string, ...values: number[]): unknown =>
+  JSON.parse(
+    connection
+      .prepare<number[], string>(sql)
+      .pluck()
+      .get(...values) ?? '',
+  );
+
+const highestIdGiven = (connection: Connection, table: string) =>
+  numberFrom(connection, 'SELECT seq FROM sqlite_sequence WHERE name = ?', table);
+
 /** Reads the next rows. The read that reaches the end of all three tables also counts them. */
 function readStep(connection: Connection, path: string, mirrors: Record<Kind, TableMirror>, limit: number) {
   const layouts = readLayout(connection, path);
+  const added = perKind(() => 0);
   let room = limit;
   const steps = perKind((kind): Step => {
     const layout = layouts[kind];
-    const { lastId } = mirrors[kind].rows;
-    const overlap = lastId === undefined ? 0 : 1;
-    const json = connection
-      .prepare<[number, number], string>(layout.select)
-      .pluck()
-      .get(lastId ?? -Infinity, room + overlap);
-    // The query casts every value, so the shape is known.
-    const columns = JSON.parse(json ?? '') as Columns;
-    room -= Math.max(0, columns.ids.length - overlap);
-    return { layout, columns, totals: undefined };
+    const { lastId = -Infinity } = mirrors[kind].rows;
+    const columns = jsonFrom(connection, layout.select, lastId, room + 1) as Columns;
+    const overlaps = columns.ids[0] === lastId;
+    added[kind] = columns.ids.length - Number(overlaps);
+    room = Math.max(0, room - added[kind]);
+    return {
+      layout,
+      columns,
+      isRolledBack: !overlaps && lastId > 0 && highestIdGiven(connection, layout.table) < lastId,
+    };
   });
   const isLast = room > 0;
   for (const kind of KINDS) {
-    if (isLast || !mirrors[kind].layout) steps[kind].totals = readTotals(connection, layouts[kind]);
+    const step = steps[kind];
+    if (isLast || !mirrors[kind].layout) step.totals = readTotals(connection, step.layout);
+    // In the same read as the count, so that deletes that never stop cannot outrun it.
+    if (isLast && (step.totals?.rows ?? 0) < mirrors[kind].rows.length + added[kind])
+      step.ids = jsonFrom(
+        connection,
+        `SELECT json_group_array(CAST(id AS INTEGER)) FROM ${step.layout.table}`,
+      ) as number[];
   }
-  return { steps, isLast, freeBytes: isLast ? freeBytes(connection) : 0 };
+  return { steps, pages: isLast ? pageBytes(connection) : undefined };
 }
 
-/** False where the mirror no longer matches its table: rows were deleted, or it was restored or migrated. */
-function apply(mirror: TableMirror, { layout, columns, totals }: Step, isLast: boolean): boolean {
-  if (mirror.rows.length > 0 && mirror.layout?.select !== layout.select) return false;
+/** False where the mirror no longer matches its table: it was restored or migrated. */
+function apply(
+  mirror: TableMirror,
+  { layout, columns, isRolledBack, totals, ids }: Step,
+  isLast: boolean,
+): boolean {
+  if (isRolledBack || (mirror.rows.length > 0 && mirror.layout?.select !== layout.select)) return false;
   mirror.layout = layout;
   mirror.rows.reserve(totals?.rows ?? 0);
   if (!mirror.rows.extend(columns)) return false;
   if (!isLast || !totals) return true;
+  if (ids) mirror.rows = mirror.rows.keep(ids);
   const surplus = totals.searchEntries - mirror.rows.searchable;
   mirror.searchSurplus ??= surplus;
   return totals.rows === mirror.rows.length && surplus === mirror.searchSurplus;
@@ -86,6 +116,8 @@ export class StoreMirror {
   #mirrors = perKind(() => new TableMirror());
   #current: { store: Store; version: string } | undefined;
   #fullPass: { at: number; identity: string; version: string } | undefined;
+
+  constructor(private readonly reading: { ignoresLog?: boolean } = {}) {}
 
   async sync(path: string, now: number): Promise<Store> {
     const version = databaseVersion(path);
@@ -106,8 +138,10 @@ export class StoreMirror {
   async #catchUp(path: string, now: number): Promise<{ store: Store; version: string }> {
     for (let passes = 1; passes <= MOST_PASSES;) {
       const mirrors = this.#mirrors;
-      const { value, version, identity } = await readDatabase(path, (connection, share) =>
-        readStep(connection, path, mirrors, Math.ceil(ROWS_PER_READ * share)),
+      const { value, version, identity } = await readDatabase(
+        path,
+        (connection, share) => readStep(connection, path, mirrors, Math.ceil(ROWS_PER_READ * share)),
+        this.reading,
       );
       this.#fullPass ??= { at: now, identity, version };
       if (this.#fullPass.identity !== identity) {
@@ -115,20 +149,22 @@ export class StoreMirror {
         passes++;
         continue;
       }
-      const stale = KINDS.filter((kind) => !apply(mirrors[kind], value.steps[kind], value.isLast));
+      const stale = KINDS.filter(
+        (kind) => !apply(mirrors[kind], value.steps[kind], value.pages !== undefined),
+      );
       for (const kind of stale) mirrors[kind] = new TableMirror();
       if (stale.length > 0) {
         passes++;
-      } else if (value.isLast) {
+      } else if (value.pages) {
         const tables = perKind((kind) => ({
           rows: mirrors[kind].rows,
           hasSearch: value.steps[kind].layout.searchTable !== undefined,
         }));
-        return { store: { tables, freeBytes: value.freeBytes }, version };
+        return { store: { tables, ...value.pages }, version };
       }
     }
     throw new SourceError(
-      `rows keep vanishing from ${path} while it is read`,
+      `${path} keeps being replaced while it is read`,
       'None: it is read again next time.',
     );
   }

@@ -1,19 +1,25 @@
 export const HAS_CONTENT = 1;
+/** Captured by this machine's hooks: neither synced in nor imported. */
 export const IS_LOCAL = 2;
 export const IS_SEARCHABLE = 4;
+/** It has nothing else to index. */
+export const HAS_TITLE = 8;
+/** It is recalled under another project's name too. */
+export const IS_ADOPTED = 16;
+/** An earlier row of its batch already carries the call's tokens. */
+const REPEATS_TOKENS = 32;
 
 /** Rows as one list for each field, which parses faster than a list for each row. */
 export interface Columns {
   ids: number[];
   createdAt: number[];
   projects: string[];
-  /** An observation's model, or the number of a prompt's session. */
-  origins: (string | number)[];
   flags: number[];
+  models?: string[];
+  /** The number of a prompt's session, or the name of an observation's. */
+  sessions?: (string | number)[];
+  tokens?: number[];
 }
-
-const rowAt = (columns: Columns, place: number) =>
-  JSON.stringify(Object.values(columns).map((column: unknown[]) => column[place]));
 
 const BLOCK_ROWS = 1024;
 
@@ -33,21 +39,35 @@ function grown<T extends Float64Array | Uint32Array | Uint8Array>(from: T, to: T
   return to;
 }
 
-/** What the exporter needs of one table, in id order, at 25 bytes a row. It only grows. */
+export interface ProjectRows {
+  name: string;
+  stored: number;
+  adopted: number;
+  oldestAt: number;
+  newestAt: number;
+}
+
+/** What the exporter needs of one table, in id order, at 33 bytes a row. It only grows. */
 export class Rows {
   length = 0;
   ids = new Float64Array(0);
   createdAt = new Float64Array(0);
   project = new Uint32Array(0);
-  origin = new Uint32Array(0);
-  flags = new Uint8Array(0);
-  readonly projects = new Names();
-  readonly models = new Names();
-  readonly byProject: { name: string; stored: number; newestAt: number }[] = [];
+  model = new Uint32Array(0);
+  session = new Uint32Array(0);
+  readonly byProject: ProjectRows[] = [];
+  readonly tokensByModel: number[] = [];
   searchable = 0;
-  newestLocalAt = 0;
-  #lastRow: string | undefined;
+  #tokens = new Uint32Array(0);
+  #flags = new Uint8Array(0);
   readonly #newestInBlock: number[] = [];
+  readonly #newestInSession: number[] = [];
+
+  constructor(
+    readonly projects = new Names(),
+    readonly models = new Names(),
+    private readonly sessions = new Names(),
+  ) {}
 
   get lastId(): number | undefined {
     return this.ids[this.length - 1];
@@ -59,58 +79,141 @@ export class Rows {
     this.ids = grown(this.ids, new Float64Array(size));
     this.createdAt = grown(this.createdAt, new Float64Array(size));
     this.project = grown(this.project, new Uint32Array(size));
-    this.origin = grown(this.origin, new Uint32Array(size));
-    this.flags = grown(this.flags, new Uint8Array(size));
+    this.model = grown(this.model, new Uint32Array(size));
+    this.session = grown(this.session, new Uint32Array(size));
+    this.#tokens = grown(this.#tokens, new Uint32Array(size));
+    this.#flags = grown(this.#flags, new Uint8Array(size));
   }
 
-  /** Takes the rows from `lastId` on. False, and nothing is added, where that row is gone or has changed. */
-  extend(columns: Columns): boolean {
-    if (this.#lastRow !== undefined && this.#lastRow !== rowAt(columns, 0)) return false;
-    const { ids, createdAt, projects, origins, flags } = columns;
+  /** Takes the rows from `lastId` on. False, and nothing is added, where another row has taken that id. */
+  extend({ ids, createdAt, projects, flags, models, sessions, tokens }: Columns): boolean {
+    const last = this.length - 1;
+    const overlaps = last >= 0 && ids[0] === this.ids[last];
+    const isSameRow =
+      createdAt[0] === this.createdAt[last] &&
+      projects[0] === this.projects.list[this.project[last] ?? 0] &&
+      (models?.[0] ?? '') === this.models.list[this.model[last] ?? 0] &&
+      flags[0] === ((this.#flags[last] ?? 0) & ~REPEATS_TOKENS);
+    if (overlaps && !isSameRow) return false;
     this.reserve(this.length + ids.length);
-    for (let place = this.length > 0 ? 1 : 0; place < ids.length; place++) {
+    for (let place = Number(overlaps); place < ids.length; place++) {
+      const session = sessions?.[place] ?? 0;
       this.#add(
         ids[place] ?? 0,
         createdAt[place] ?? 0,
-        projects[place] ?? '',
-        origins[place] ?? 0,
+        this.projects.numberOf(projects[place] ?? ''),
         flags[place] ?? 0,
+        this.models.numberOf(models?.[place] ?? ''),
+        typeof session === 'string' ? this.sessions.numberOf(session) : session,
+        tokens?.[place] ?? 0,
       );
     }
-    if (ids.length > 0) this.#lastRow = rowAt(columns, ids.length - 1);
     return true;
   }
 
-  #add(id: number, createdAt: number, name: string, origin: string | number, flags: number): void {
+  /** A copy with only the rows of these ids. */
+  keep(ids: number[]): Rows {
+    const wanted = Float64Array.from(ids).sort();
+    const kept = new Rows(this.projects, this.models, this.sessions);
+    kept.reserve(wanted.length);
+    for (let position = 0, next = 0; position < this.length; position++) {
+      const id = this.ids[position] ?? 0;
+      while ((wanted[next] ?? Infinity) < id) next++;
+      if (wanted[next] !== id) continue;
+      kept.#add(
+        id,
+        this.createdAt[position] ?? 0,
+        this.project[position] ?? 0,
+        (this.#flags[position] ?? 0) & ~REPEATS_TOKENS,
+        this.model[position] ?? 0,
+        this.session[position] ?? 0,
+        this.#tokens[position] ?? 0,
+      );
+    }
+    return kept;
+  }
+
+  #add(
+    id: number,
+    at: number,
+    project: number,
+    flags: number,
+    model: number,
+    session: number,
+    tokens: number,
+  ): void {
     const position = this.length++;
-    const project = this.projects.numberOf(name);
     this.ids[position] = id;
-    this.createdAt[position] = createdAt;
+    this.createdAt[position] = at;
     this.project[position] = project;
-    this.origin[position] = typeof origin === 'string' ? this.models.numberOf(origin) : origin;
-    this.flags[position] = flags;
+    this.model[position] = model;
+    this.session[position] = session;
+    this.#tokens[position] = tokens;
+    this.#flags[position] =
+      tokens > 0 && this.#joinsBatch(position, session, at) ? flags | REPEATS_TOKENS : flags;
+    this.tokensByModel[model] = (this.tokensByModel[model] ?? 0) + this.tokensAt(position);
 
     const block = Math.floor(position / BLOCK_ROWS);
-    this.#newestInBlock[block] = Math.max(this.#newestInBlock[block] ?? createdAt, createdAt);
-    const totals = (this.byProject[project] ??= { name, stored: 0, newestAt: 0 });
+    this.#newestInBlock[block] = Math.max(this.#newestInBlock[block] ?? at, at);
+    const name = this.projects.list[project] ?? '';
+    const totals = (this.byProject[project] ??= { name, stored: 0, adopted: 0, oldestAt: at, newestAt: at });
     totals.stored++;
-    totals.newestAt = Math.max(totals.newestAt, createdAt);
+    totals.oldestAt = Math.min(totals.oldestAt, at);
+    totals.newestAt = Math.max(totals.newestAt, at);
+    if (flags & IS_ADOPTED) totals.adopted++;
     if (flags & IS_SEARCHABLE) this.searchable++;
-    if (flags & IS_LOCAL) this.newestLocalAt = Math.max(this.newestLocalAt, createdAt);
+  }
+
+  /** A batch is the observations of one session and one time. It is stored in one go, so it is never far back. */
+  #joinsBatch(position: number, session: number, at: number): boolean {
+    if (session === 0 && this.sessions.list.length === 0) return false;
+    const newest = this.#newestInSession[session] ?? -Infinity;
+    if (at > newest) this.#newestInSession[session] = at;
+    if (at >= newest) return at === newest;
+    for (let earlier = position - 1; earlier >= Math.max(0, position - BLOCK_ROWS); earlier--) {
+      if (this.createdAt[earlier] === at && this.session[earlier] === session) return true;
+    }
+    return false;
   }
 
   has(position: number, flag: number): boolean {
-    return ((this.flags[position] ?? 0) & flag) !== 0;
+    return ((this.#flags[position] ?? 0) & flag) === flag;
   }
 
-  /** Visits the rows created after `time`. Times are not in id order: rows are synced in from other devices. */
-  forEachAfter(time: number, visit: (position: number) => void): void {
+  /** 0 for all but the first row of a batch. */
+  tokensAt(position: number): number {
+    return this.has(position, REPEATS_TOKENS) ? 0 : (this.#tokens[position] ?? 0);
+  }
+
+  /** Visits the rows created after one time and up to another. Times are not in id order: rows are synced in. */
+  forEachBetween(after: number, until: number, visit: (position: number, at: number) => void): void {
     this.#newestInBlock.forEach((newest, block) => {
-      if (newest <= time) return;
-      const end = Math.min(this.length, (block + 1) * BLOCK_ROWS);
-      for (let position = block * BLOCK_ROWS; position < end; position++) {
-        if ((this.createdAt[position] ?? 0) > time) visit(position);
-      }
+      if (newest > after) this.#visitBlock(block, after, until, visit);
     });
+  }
+
+  /** When the newest row with these flags was created, of those up to a time. */
+  newestAt(until: number, flags = 0): number | undefined {
+    let found = -Infinity;
+    for (let block = this.#newestInBlock.length - 1; block >= 0; block--) {
+      if ((this.#newestInBlock[block] ?? 0) <= found) continue;
+      this.#visitBlock(block, found, until, (position, at) => {
+        if (this.has(position, flags)) found = Math.max(found, at);
+      });
+    }
+    return found === -Infinity ? undefined : found;
+  }
+
+  #visitBlock(
+    block: number,
+    after: number,
+    until: number,
+    visit: (position: number, at: number) => void,
+  ): void {
+    const end = Math.min(this.length, (block + 1) * BLOCK_ROWS);
+    for (let position = block * BLOCK_ROWS; position < end; position++) {
+      const at = this.createdAt[position] ?? 0;
+      if (at > after && at <= until) visit(position, at);
+    }
   }
 }

@@ -1,28 +1,44 @@
-import { databaseVersion, numberFrom, readDatabase } from '../../host/sqlite.js';
+// Looks sessions up in claude-mem's own table of them.
+import { type Connection, columnsOf, databaseVersion, numberFrom, readDatabase } from '../../host/sqlite.js';
 
-const IDS_PER_READ = 1000;
-const FIND_SESSIONS = `SELECT CAST(content_session_id AS TEXT), CAST(coalesce(project, '') AS TEXT)
-  FROM sdk_sessions WHERE content_session_id IN (SELECT value FROM json_each(?))`;
+const IDS_PER_READ = 500;
+
+async function inBatches<Id, Row>(
+  path: string,
+  ids: Id[],
+  query: (connection: Connection) => string,
+): Promise<Row[]> {
+  const found: Row[] = [];
+  for (let start = 0; start < ids.length; start += IDS_PER_READ) {
+    const batch = JSON.stringify(ids.slice(start, start + IDS_PER_READ));
+    const { value } = await readDatabase(path, (connection) =>
+      connection.prepare<[string], Row>(query(connection)).all(batch),
+    );
+    found.push(...value);
+  }
+  return found;
+}
 
 export interface KnownSessions {
-  /** By session id, for those of the given ids that claude-mem has seen. */
+  /** By Claude Code's session id, for those of the given ids that claude-mem has seen. */
   projects: Map<string, string>;
   firstStartedAt: number | undefined;
 }
 
 async function findSessions(path: string, ids: string[]): Promise<KnownSessions> {
-  const projects = new Map<string, string>();
-  let firstStartedAt: number | undefined;
-  for (let start = 0; start === 0 || start < ids.length; start += IDS_PER_READ) {
-    const batch = JSON.stringify(ids.slice(start, start + IDS_PER_READ));
-    const { value } = await readDatabase(path, (connection) => ({
-      found: connection.prepare<[string], [string, string]>(FIND_SESSIONS).raw().all(batch),
-      first: numberFrom(connection, 'SELECT min(started_at_epoch) FROM sdk_sessions'),
-    }));
-    for (const [id, project] of value.found) projects.set(id, project);
-    firstStartedAt = value.first || undefined;
-  }
-  return { projects, firstStartedAt };
+  const found = await inBatches<string, { id: string; project: string }>(
+    path,
+    ids,
+    () => `SELECT CAST(content_session_id AS TEXT) AS id, CAST(coalesce(project, '') AS TEXT) AS project
+      FROM sdk_sessions WHERE content_session_id IN (SELECT value FROM json_each(?))`,
+  );
+  const first = await readDatabase(path, (connection) =>
+    numberFrom(connection, 'SELECT min(started_at_epoch) FROM sdk_sessions'),
+  );
+  return {
+    projects: new Map(found.map(({ id, project }) => [id, project])),
+    firstStartedAt: first.value || undefined,
+  };
 }
 
 export function createSessionLookup(): (path: string, ids: string[]) => Promise<KnownSessions> {
@@ -33,3 +49,30 @@ export function createSessionLookup(): (path: string, ids: string[]) => Promise<
     return last.answer;
   };
 }
+
+export interface SessionDetails {
+  number: number;
+  transcriptId: string;
+  isClaudeCode: 0 | 1;
+  hasUsedTools: 0 | 1;
+  /** When its last observation or summary was created: 0 where it has none, null where the layout cannot tell. */
+  answeredAt: number | null;
+}
+
+function detailsQuery(connection: Connection): string {
+  const has = (table: string, column: string) => columnsOf(connection, table).has(column);
+  const lastIn = (table: string) =>
+    has(table, 'memory_session_id')
+      ? `coalesce((SELECT CAST(created_at_epoch AS INTEGER) FROM ${table} t
+          WHERE t.memory_session_id = s.memory_session_id ORDER BY t.id DESC LIMIT 1), 0)`
+      : 'NULL';
+  const toolUse = 'EXISTS (SELECT 1 FROM tool_uses t WHERE t.content_session_id = s.content_session_id)';
+  return `SELECT id AS number, CAST(content_session_id AS TEXT) AS transcriptId,
+      ${has('sdk_sessions', 'platform_source') ? "coalesce(platform_source LIKE 'claude%', 1)" : '1'} AS isClaudeCode,
+      ${has('tool_uses', 'content_session_id') ? toolUse : '0'} AS hasUsedTools,
+      max(${lastIn('observations')}, ${lastIn('session_summaries')}) AS answeredAt
+    FROM sdk_sessions s WHERE id IN (SELECT value FROM json_each(?))`;
+}
+
+export const describeSessions = (path: string, numbers: number[]): Promise<SessionDetails[]> =>
+  inBatches(path, numbers, detailsQuery);

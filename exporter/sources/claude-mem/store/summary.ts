@@ -1,88 +1,82 @@
-import { DAY } from '../../../base/time.js';
+import { CLOCK_SKEW, DAY, MINUTE } from '../../../base/time.js';
 import { type Kind, perKind } from '../kinds.js';
 import type { Store } from './mirror.js';
-import { IS_LOCAL, type Rows } from './rows.js';
+import { IS_LOCAL, type ProjectRows, type Rows } from './rows.js';
 
-const ROUTING_WINDOW = 7 * DAY;
+export const WEEK = 7 * DAY;
 
 export interface KindFacts {
   /** Rows without a project are under the empty name. */
-  projects: { name: string; stored: number; newestAt: number }[];
+  projects: ProjectRows[];
+  /** A row that was written while the clock was ahead is not the newest. */
   newestAt: number | undefined;
+  newestLocalAt: number | undefined;
   /** Undefined where the release keeps no keyword index. */
   unsearchable: number | undefined;
 }
 
-export interface Prompts {
-  prompts: number;
-  sessions: number;
-  oldestAt: number | undefined;
-}
-
 export interface ModelUse {
-  /** Empty where the row names none. */
+  /** Empty where the row names none, as no summary does. */
   model: string;
-  all: number;
-  local: number;
+  tokens: number;
+  weekTokens: number;
+  weekObservations: number;
+  weekLocalObservations: number;
 }
 
-export interface StoreFacts {
+export interface StoreFacts extends Store {
   kinds: Record<Kind, KindFacts>;
-  recentModels: ModelUse[];
-  sinceObservation: Prompts;
-  sinceObservationOrSummary: Prompts;
-  freeBytes: number;
+  models: ModelUse[];
+  weekTokensByProject: Map<string, number>;
 }
 
-function localPromptsAfter(prompts: Rows, time: number): Prompts {
-  const sessions = new Set<number | undefined>();
-  let count = 0;
+function measureWeek(kind: Kind, rows: Rows, now: number) {
+  const uses = rows.models.list.map((model, number): ModelUse => ({
+    model,
+    tokens: rows.tokensByModel[number] ?? 0,
+    weekTokens: 0,
+    weekObservations: 0,
+    weekLocalObservations: 0,
+  }));
+  const tokensByProject: number[] = [];
   let oldestAt = Infinity;
-  prompts.forEachAfter(time, (position) => {
-    if (!prompts.has(position, IS_LOCAL)) return;
-    count++;
-    sessions.add(prompts.origin[position]);
-    oldestAt = Math.min(oldestAt, prompts.createdAt[position] ?? Infinity);
-  });
-  return { prompts: count, sessions: sessions.size, oldestAt: count > 0 ? oldestAt : undefined };
-}
-
-function modelsAfter(observations: Rows, time: number): { uses: ModelUse[]; oldestAt: number } {
-  const uses = observations.models.list.map((model) => ({ model, all: 0, local: 0 }));
-  let oldestAt = Infinity;
-  observations.forEachAfter(time, (position) => {
-    const use = uses[observations.origin[position] ?? 0];
+  rows.forEachBetween(now - WEEK, now + CLOCK_SKEW, (position, at) => {
+    const use = uses[rows.model[position] ?? 0];
     if (!use) return;
-    use.all++;
-    if (observations.has(position, IS_LOCAL)) use.local++;
-    oldestAt = Math.min(oldestAt, observations.createdAt[position] ?? Infinity);
+    const project = rows.project[position] ?? 0;
+    tokensByProject[project] = (tokensByProject[project] ?? 0) + rows.tokensAt(position);
+    use.weekTokens += rows.tokensAt(position);
+    oldestAt = Math.min(oldestAt, at);
+    if (kind !== 'observation') return;
+    use.weekObservations++;
+    if (rows.has(position, IS_LOCAL)) use.weekLocalObservations++;
   });
-  return { uses: uses.filter(({ all }) => all > 0), oldestAt };
+  const projects = tokensByProject.flatMap((tokens, project) => ({
+    name: rows.projects.list[project] ?? '',
+    tokens,
+  }));
+  return { uses, projects, oldestAt };
 }
 
-/** The facts, and the time at which they change even if the store does not. */
-export function summarise(
-  { tables, freeBytes }: Store,
-  now: number,
-): { facts: StoreFacts; expiresAt: number } {
+/** The facts, and the time at which they can change even if the store does not. */
+export function summarise(store: Store, now: number): { facts: StoreFacts; expiresAt: number } {
   const kinds = perKind((kind): KindFacts => {
-    const { rows, hasSearch } = tables[kind];
-    const newestAt = rows.byProject.reduce((newest, project) => Math.max(newest, project.newestAt), 0);
+    const { rows, hasSearch } = store.tables[kind];
     return {
-      projects: rows.byProject.map((project) => ({ ...project })),
-      newestAt: rows.length > 0 ? newestAt : undefined,
+      projects: rows.byProject.flatMap((project) => ({ ...project })),
+      newestAt: rows.newestAt(now + CLOCK_SKEW),
+      newestLocalAt: rows.newestAt(now + CLOCK_SKEW, IS_LOCAL),
       unsearchable: hasSearch ? rows.length - rows.searchable : undefined,
     };
   });
-  const models = modelsAfter(tables.observation.rows, now - ROUTING_WINDOW);
-  const observedAt = tables.observation.rows.newestLocalAt;
-  const answeredAt = Math.max(observedAt, tables.summary.rows.newestLocalAt);
-  const facts = {
-    kinds,
-    recentModels: models.uses,
-    sinceObservation: localPromptsAfter(tables.prompt.rows, observedAt),
-    sinceObservationOrSummary: localPromptsAfter(tables.prompt.rows, answeredAt),
-    freeBytes,
+  const weeks = (['observation', 'summary'] as const).map((kind) =>
+    measureWeek(kind, store.tables[kind].rows, now),
+  );
+  const weekTokensByProject = new Map<string, number>();
+  for (const { name, tokens } of weeks.flatMap(({ projects }) => projects))
+    weekTokensByProject.set(name, tokens + (weekTokensByProject.get(name) ?? 0));
+  return {
+    facts: { ...store, kinds, models: weeks.flatMap(({ uses }) => uses), weekTokensByProject },
+    expiresAt: Math.min(now + MINUTE, ...weeks.map(({ oldestAt }) => oldestAt + WEEK)),
   };
-  return { facts, expiresAt: models.oldestAt + ROUTING_WINDOW };
 }

@@ -1,0 +1,26 @@
+const LONGEST_LABEL = 200;
+
+/** Not `toLocaleString`, whose first call loads megabytes of locale data. */
+export const withThousands = (value: number): string =>
+  String(Math.round(value)).replace(/\B(?=(\d{3})+$)/g, ',');
+
+export const counted = (count: number, noun: string): string =>
+  `${withThousands(count)} ${noun}${count === 1 ? '' : 's'}`;
+
+export const listed = (words: string[]): string => words.join(', ').replace(/, ([^,]*)$/, ' and $1');
+
+export const capitalised = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
+
+/** Cut between characters: half an emoji is sent as U+FFFD, which would make two series of one name. */
+export const labelValue = (text: string): string =>
+  text.length <= LONGEST_LABEL && text.isWellFormed()
+    ? text
+    : Array.from(text.toWellFormed()).slice(0, LONGEST_LABEL).join('');
+
+/** A project's name must not move the cursor or forge a line. */
+export const printable = (line: string): string =>
+  line.replace(/\p{Cc}/gu, (character) =>
+    JSON.stringify(character)
+      .slice(1, -1)
+      .replace(/\p{Cc}/u, '?'),
+  );

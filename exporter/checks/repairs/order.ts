@@ -1,0 +1,54 @@
+import * as disk from './disk.js';
+import * as exporter from './exporter.js';
+import * as hooks from './hooks.js';
+import * as observer from './observer.js';
+import type { Repair } from './repair.js';
+import * as index from './semantic-index.js';
+import * as store from './store.js';
+import * as worker from './worker.js';
+
+/** Every repair, in the order of a plan: what loses memories comes before what hides them, and costs come last. */
+export const REPAIRS: Repair[] = [
+  disk.stopGrowth,
+  store.setLogAside,
+  store.restoreDatabase,
+  store.mendSettings,
+  worker.matchDataDir,
+  hooks.mendClaudeSettings,
+  hooks.enableHooks,
+  hooks.changePolicy,
+  hooks.restoreLauncher,
+  hooks.restoreHookInput,
+  observer.waitForQuota,
+  observer.dropCooldown,
+  observer.pointAtClaude,
+  observer.logIn,
+  observer.renewKey,
+  store.correctSetting,
+  worker.endLeaks,
+  worker.upgrade,
+  worker.reinstall,
+  index.installUv,
+  index.reviveChroma,
+  index.rebuildIndex,
+  index.resetWatermarks,
+  worker.restart,
+  hooks.enableEverywhere,
+  hooks.includeProject,
+  observer.startNewSession,
+  observer.findSummaryFault,
+  store.rebuildKeywordIndex,
+  store.mendSync,
+  store.adoptDoubledRows,
+  store.nameRows,
+  disk.compactDatabase,
+  disk.deleteObserverTranscripts,
+  disk.deleteOldLogs,
+  disk.deleteDeadWeight,
+  disk.deleteUvLeftovers,
+  observer.lowerModel,
+  observer.observeLess,
+  hooks.trimMemory,
+  exporter.mendSource,
+  exporter.startExporter,
+];

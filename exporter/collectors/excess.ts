@@ -1,0 +1,22 @@
+import { gauge } from '../metrics/metric.js';
+import { EXCESS_PARTS } from '../sources/claude-mem/store/excess.js';
+import type { Collector } from './collector.js';
+
+const metrics = {
+  bytes: gauge(
+    'database_excess_bytes',
+    'Database content that is no memory: keyword_index beyond its text, dead queue rows, raw tool_calls, an unused sync_outbox. 0 while the database is no larger than its rows explain.',
+    ['part'],
+  ),
+};
+
+export const excess: Collector<typeof metrics> = {
+  name: 'excess',
+  reads: "the sizes of the database's tables, where it is larger than its rows explain",
+  follows: 'disk',
+  metrics,
+  async collect(facts, reading) {
+    const found = await facts.excess();
+    for (const part of EXCESS_PARTS) reading.set(metrics.bytes, found[part], { part });
+  },
+};

@@ -1,0 +1,218 @@
+// The past, as far as the rows' times and the documents' prove it, under the live metrics' names and labels.
+import { DAY } from '../base/time.js';
+import type { Labels, Metric } from '../metrics/metric.js';
+import { byModelLabel } from '../metrics/models.js';
+import type { Coverage } from '../sources/claude-mem/chroma/coverage.js';
+import { KINDS, type Kind } from '../sources/claude-mem/kinds.js';
+import type { Store } from '../sources/claude-mem/store/mirror.js';
+import { HAS_CONTENT, HAS_TITLE, type Rows } from '../sources/claude-mem/store/rows.js';
+import { WEEK } from '../sources/claude-mem/store/summary.js';
+import { routing } from './routing.js';
+import { index } from './semantic-index.js';
+import { store } from './store.js';
+import { tokens } from './tokens.js';
+
+/** claude-mem is not this old, so such a row has a wrong time. It counts from the first point on. */
+const EARLIEST = Date.UTC(2025, 0);
+
+export interface PastSeries {
+  metric: Metric;
+  labels: Labels;
+  /** One for each of the times; NaN where the series did not exist. */
+  values: Float64Array;
+}
+
+export interface Past {
+  /** Evenly spaced, but for the last, which is the present. */
+  times: number[];
+  /** Each metric's series stand together. */
+  series: PastSeries[];
+  /** False where the index is off or unreadable, or is a server, which gives no times. */
+  hasIndex: boolean;
+}
+
+class Timeline {
+  readonly times: number[] = [];
+
+  constructor(
+    private readonly start: number,
+    private readonly step: number,
+    private readonly now: number,
+  ) {
+    for (let time = start; time < now; time += step) this.times.push(time);
+    this.times.push(now);
+  }
+
+  /** The first point at which something of this time shows. Past the last where it never does. */
+  placeOf(time: number): number {
+    if (time > this.now) return this.times.length;
+    return Math.min(this.times.length - 1, Math.max(0, Math.ceil((time - this.start) / this.step)));
+  }
+}
+
+/** Running totals by key, built from the changes at each point. */
+class Totals {
+  readonly #changes = new Map<string, Float64Array>();
+
+  constructor(private readonly timeline: Timeline) {}
+
+  add(key: string, time: number, amount = 1): void {
+    let changes = this.#changes.get(key);
+    if (!changes) this.#changes.set(key, (changes = new Float64Array(this.timeline.times.length + 1)));
+    const place = this.timeline.placeOf(time);
+    changes[place] = (changes[place] ?? 0) + amount;
+  }
+
+  addForWeek(key: string, time: number, amount = 1): void {
+    this.add(key, time, amount);
+    this.add(key, time + WEEK, -amount);
+  }
+
+  get keys(): string[] {
+    return [...this.#changes.keys()];
+  }
+
+  valuesOf(key: string): Float64Array {
+    const changes = this.#changes.get(key);
+    let total = 0;
+    return Float64Array.from(this.timeline.times, (_time, place) => (total += changes?.[place] ?? 0));
+  }
+}
+
+interface Question {
+  store: Store;
+  coverage: Coverage | undefined;
+  labelOf: (project: string) => string;
+  step: number;
+  now: number;
+}
+
+function tallyKind(kind: Kind, rows: Rows, timeline: Timeline, { coverage, labelOf, now }: Question) {
+  const totals = {
+    stored: new Totals(timeline),
+    indexable: new Totals(timeline),
+    indexed: new Totals(timeline),
+  };
+  const labels = rows.projects.list.map(labelOf);
+  const indexesTitles = rows.projects.list.map((name) => coverage?.index.marks.get(name)?.indexesTitles);
+  for (let position = 0; position < rows.length; position++) {
+    const project = rows.project[position] ?? 0;
+    const label = labels[project] ?? '';
+    const at = Math.min(now, rows.createdAt[position] ?? 0);
+    const indexedAt = coverage?.index.rows.ids[kind].indexedAt(rows.ids[position] ?? 0);
+    const hasContent =
+      rows.has(position, HAS_CONTENT) || (indexesTitles[project] && rows.has(position, HAS_TITLE));
+    totals.stored.add(label, at);
+    if (hasContent || indexedAt) totals.indexable.add(label, at);
+    if (indexedAt) totals.indexed.add(label, Math.min(now, Math.max(at, indexedAt)));
+  }
+  return totals;
+}
+
+const sumOf = (lists: Float64Array[], place: number) =>
+  lists.reduce((sum, values) => sum + (values[place] ?? 0), 0);
+
+function rowSeries(timeline: Timeline, question: Question, hasIndex: boolean): PastSeries[] {
+  const kinds = KINDS.map((kind) => ({
+    kind,
+    ...tallyKind(kind, question.store.tables[kind].rows, timeline, question),
+  }));
+  // A project has samples from its first row of any kind on, as it does live.
+  const projects = [...new Set(kinds.flatMap(({ stored }) => stored.keys))].map((project) => {
+    const stored = kinds.map((totals) => totals.stored.valuesOf(project));
+    return { project, first: timeline.times.findIndex((_time, place) => sumOf(stored, place) > 0) };
+  });
+  const byProject = (metric: Metric, figure: 'stored' | 'indexable' | 'indexed') =>
+    kinds.flatMap((totals) =>
+      projects.map(({ project, first }) => ({
+        metric,
+        labels: { project, kind: totals.kind },
+        values: totals[figure].valuesOf(project).fill(Number.NaN, 0, first),
+      })),
+    );
+  const stored = byProject(store.metrics.storedRows, 'stored');
+  if (!hasIndex) return stored;
+  const ratios = kinds.map(({ kind, indexable, indexed }) => {
+    const [due, done] = [indexable, indexed].map((totals) => totals.keys.map((key) => totals.valuesOf(key)));
+    const ratioAt = (place: number) =>
+      sumOf(due ?? [], place) > 0 ? sumOf(done ?? [], place) / sumOf(due ?? [], place) : 1;
+    return {
+      metric: index.metrics.coverage,
+      labels: { kind },
+      values: Float64Array.from(timeline.times, (_time, place) => ratioAt(place)),
+    };
+  });
+  return [
+    ...stored,
+    ...byProject(index.metrics.indexable, 'indexable'),
+    ...byProject(index.metrics.indexed, 'indexed'),
+    ...ratios,
+  ];
+}
+
+/** Which models keep their name is decided at each point, as a scrape then would have. */
+function byModel(metric: Metric, totals: Totals, { times }: Timeline): PastSeries[] {
+  const models = totals.keys.map((model) => ({ model, values: totals.valuesOf(model) }));
+  const series = new Map<string, Float64Array>();
+  times.forEach((_time, place) => {
+    for (const [label, value] of byModelLabel(
+      models.map(({ model, values }) => [model, values[place] ?? 0]),
+    )) {
+      const values = series.get(label) ?? new Float64Array(times.length).fill(Number.NaN);
+      values[place] = value;
+      series.set(label, values);
+    }
+  });
+  return [...series].map(([model, values]) => ({ metric, labels: { model }, values }));
+}
+
+function modelSeries(timeline: Timeline, { store: { tables }, now }: Question): PastSeries[] {
+  const [observations, ever, week] = [new Totals(timeline), new Totals(timeline), new Totals(timeline)];
+  for (const kind of ['observation', 'summary'] as const) {
+    const { rows } = tables[kind];
+    for (let position = 0; position < rows.length; position++) {
+      const model = rows.models.list[rows.model[position] ?? 0] ?? '';
+      const at = rows.createdAt[position] ?? 0;
+      if (kind === 'observation') observations.addForWeek(model, at);
+      ever.add(model, Math.min(now, at), rows.tokensAt(position));
+      week.addForWeek(model, at, rows.tokensAt(position));
+    }
+  }
+  const counts = byModel(routing.metrics.modelObservations, observations, timeline);
+  const all = timeline.times.map((_time, place) =>
+    counts.reduce((sum, { values }) => sum + (values[place] || 0), 0),
+  );
+  const shares = counts.map(({ labels, values }) => ({
+    metric: routing.metrics.modelShare,
+    labels,
+    values: values.map((count, place) => count / (all[place] ?? 1)),
+  }));
+  return [
+    ...counts,
+    ...shares,
+    ...byModel(tokens.metrics.tokens, ever, timeline),
+    ...byModel(tokens.metrics.weekTokens, week, timeline),
+  ];
+}
+
+export function rebuildPast(question: Question): Past {
+  const {
+    store: { tables },
+    coverage,
+    step,
+    now,
+  } = question;
+  let firstAt = now;
+  for (const kind of KINDS) {
+    tables[kind].rows.forEachBetween(Math.min(EARLIEST, now - 365 * DAY), now, (_position, at) => {
+      firstAt = Math.min(firstAt, at);
+    });
+  }
+  const timeline = new Timeline(Math.ceil(firstAt / step) * step, step, now);
+  const hasIndex = coverage?.index.rows.isDated ?? false;
+  return {
+    times: timeline.times,
+    hasIndex,
+    series: [...rowSeries(timeline, question, hasIndex), ...modelSeries(timeline, question)],
+  };
+}

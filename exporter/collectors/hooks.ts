@@ -1,0 +1,33 @@
+import { gauge, toSeconds } from '../metrics/metric.js';
+import type { Collector } from './collector.js';
+
+const metrics = {
+  failures: gauge(
+    'hook_consecutive_failures',
+    'Hooks in a row that could not reach the worker. It can stay high after recovery.',
+  ),
+  failed: gauge('hook_last_failure_timestamp_seconds', 'When a hook last failed to reach the worker.'),
+  failureAge: gauge('hook_failure_age_seconds', 'Time awake since a hook last failed to reach the worker.'),
+  inputLost: gauge('hook_input_lost_timestamp_seconds', 'When a hook last got no input from Claude Code.'),
+  inputLossAge: gauge(
+    'hook_input_loss_age_seconds',
+    'Time awake since a hook last got no input from Claude Code.',
+  ),
+};
+
+export const hooks: Collector<typeof metrics> = {
+  name: 'hooks',
+  reads: "what claude-mem's hooks note when they fail",
+  follows: 'capture',
+  metrics,
+  collect(facts, reading) {
+    const ageOf = (time: number | undefined) => toSeconds(time && facts.record.awakeSince(time));
+    const { consecutiveFailures, lastFailureAt } = facts.hookFailures() ?? {};
+    const inputLostAt = facts.inputLostAt();
+    reading.set(metrics.failures, consecutiveFailures);
+    reading.set(metrics.failed, toSeconds(lastFailureAt));
+    reading.set(metrics.failureAge, ageOf(lastFailureAt));
+    reading.set(metrics.inputLost, toSeconds(inputLostAt));
+    reading.set(metrics.inputLossAge, ageOf(inputLostAt));
+  },
+};

@@ -1,0 +1,34 @@
+import { attempt } from '../base/errors.js';
+import { gauge, toSeconds } from '../metrics/metric.js';
+import type { Collector } from './collector.js';
+
+const metrics = {
+  failures: gauge(
+    'observer_consecutive_failures',
+    'Observer calls that failed in a row. It can stay high after recovery.',
+  ),
+  failingSince: gauge(
+    'observer_first_failure_timestamp_seconds',
+    "When the observer's run of failed calls began.",
+  ),
+  failed: gauge('observer_last_failure_timestamp_seconds', 'When an observer call last failed.'),
+  failureAge: gauge('observer_failure_age_seconds', 'Time awake since an observer call last failed.'),
+  succeeded: gauge('observer_last_success_timestamp_seconds', 'When an observer call last succeeded.'),
+};
+
+export const observer: Collector<typeof metrics> = {
+  name: 'observer',
+  reads: "claude-mem's record of the observer's calls",
+  follows: 'capture',
+  metrics,
+  collect(facts, reading) {
+    const settings = attempt(facts.settings);
+    if (settings && !settings.isObserving && !settings.isSummarising) return;
+    const { consecutiveFailures, failingSinceAt, lastErrorAt, lastSuccessAt } = facts.observerHealth() ?? {};
+    reading.set(metrics.failures, consecutiveFailures);
+    reading.set(metrics.failingSince, toSeconds(failingSinceAt));
+    reading.set(metrics.failed, toSeconds(lastErrorAt));
+    reading.set(metrics.failureAge, toSeconds(lastErrorAt && facts.record.awakeSince(lastErrorAt)));
+    reading.set(metrics.succeeded, toSeconds(lastSuccessAt));
+  },
+};

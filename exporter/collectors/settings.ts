@@ -1,0 +1,32 @@
+import { gauge } from '../metrics/metric.js';
+import { findIneffective } from '../sources/claude-mem/ineffective-settings.js';
+import type { Collector } from './collector.js';
+
+const metrics = {
+  parsable: gauge(
+    'settings_parsable',
+    '0 where claude-mem cannot parse its settings.json, and so runs on its defaults.',
+  ),
+  ineffective: gauge(
+    'setting_ineffective_info',
+    "One of claude-mem's settings that does not do what it seems to.",
+    ['setting', 'problem'],
+  ),
+  captureLocal: gauge(
+    'capture_local',
+    "0 where the settings send capture to a server or to another machine's worker.",
+  ),
+};
+
+export const settings: Collector<typeof metrics> = {
+  name: 'settings',
+  reads: "claude-mem's settings.json",
+  metrics,
+  async collect(facts, reading) {
+    const found = facts.settings();
+    reading.set(metrics.parsable, found.file.isParsable);
+    reading.set(metrics.captureLocal, found.isCaptureLocal);
+    for (const { setting, problem } of findIneffective(found, (await facts.running())?.provider))
+      reading.setInfo(metrics.ineffective, { setting, problem });
+  },
+};

@@ -1,0 +1,40 @@
+import { gauge } from '../metrics/metric.js';
+import { byModelLabel } from '../metrics/models.js';
+import type { Collector } from './collector.js';
+
+const metrics = {
+  tokens: gauge(
+    'observer_tokens',
+    "A lower bound on the observer's tokens: what the stored rows record, each batch counted once. Summaries name no model, and go under unknown.",
+    ['model'],
+  ),
+  weekTokens: gauge(
+    'observer_tokens_7d',
+    "A lower bound on the observer's tokens of the last 7 days, by model.",
+    ['model'],
+  ),
+  projectTokens: gauge(
+    'project_observer_tokens_7d',
+    "A lower bound on the observer's tokens of the last 7 days, for the projects that had any.",
+    ['project'],
+  ),
+};
+
+export const tokens: Collector<typeof metrics> = {
+  name: 'tokens',
+  reads: 'the token counts that observations and summaries record',
+  follows: 'routing',
+  metrics,
+  async collect(facts, reading) {
+    const { models, weekTokensByProject } = await facts.store();
+    const ever = byModelLabel(models.map(({ model, tokens: count }) => [model, count]));
+    const week = byModelLabel(models.map(({ model, weekTokens }) => [model, weekTokens]));
+    // With nothing recorded, the zeros are explicit.
+    for (const [model, count] of ever.size > 0 ? ever : [['unknown', 0] as const])
+      reading.set(metrics.tokens, count, { model });
+    for (const [model, count] of week.size > 0 ? week : [['unknown', 0] as const])
+      reading.set(metrics.weekTokens, count, { model });
+    for (const [project, count] of weekTokensByProject)
+      if (count > 0) reading.set(metrics.projectTokens, count, { project });
+  },
+};

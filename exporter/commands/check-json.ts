@@ -1,0 +1,51 @@
+import { SECOND } from '../base/time.js';
+import { noteOf } from '../checks/repairs/repair.js';
+import type { Step } from '../judge/plan.js';
+import type { Check, Report } from '../judge/report.js';
+import type { Status } from '../judge/verdicts.js';
+
+export const JSON_STATUSES = {
+  not_applicable: 'not_applicable',
+  ok: 'ok',
+  recovering: 'ok',
+  too_early: 'unknown',
+  unknown: 'unknown',
+  failing: 'failing',
+} as const satisfies Record<Status, string>;
+
+const inWords = (step: Step) =>
+  [`${step.title}.`, ...(step.commands ?? []).map((command) => `\`${command}\``), noteOf(step)]
+    .filter(Boolean)
+    .join(' ');
+
+function entry({ alert, status, findings, reason, since, unreadable = [] }: Check, plan: Step[]) {
+  const fixes = [
+    ...plan.filter(({ alerts }) => alerts.includes(alert.name)).map(inWords),
+    ...unreadable.map(([, { fix }]) => fix),
+  ];
+  return {
+    alert: alert.name,
+    failure: alert.failure,
+    severity: alert.severity,
+    status: JSON_STATUSES[status],
+    verdict: status,
+    since: since === undefined ? undefined : new Date(since * SECOND).toISOString(),
+    findings: findings.map((finding) => ({
+      ...finding,
+      labels: { ...finding.labels, ...alert.extraLabels },
+    })),
+    reason,
+    fix: [...new Set(fixes)].join(' ') || undefined,
+  };
+}
+
+export const jsonReport = ({ checks, plan, notes }: Report) => ({
+  checks: checks.map((check) => entry(check, plan)),
+  plan: plan.map((step) => ({
+    title: step.title,
+    alerts: step.alerts,
+    commands: step.commands ?? [],
+    note: noteOf(step, { withStop: true }),
+  })),
+  notes,
+});

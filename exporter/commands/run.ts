@@ -1,0 +1,68 @@
+import { resolve } from 'node:path';
+import { CommanderError } from 'commander';
+import { EXIT_CODES, type Result } from '../base/errors.js';
+import { createLog } from '../base/log.js';
+import type { Host } from '../sources/host/host.js';
+import { readWebConfig } from '../web/web-config.js';
+import { type Invocation, parseArguments } from './arguments.js';
+import { loadConfig } from './config/config.js';
+import { status } from './status.js';
+
+function exitOnSignals(): void {
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => process.exit(0));
+}
+
+// Commands load on demand: `serve` should not carry the dashboard builder, nor `check` the web server.
+async function runCommand(invocation: Invocation, host: Host, script: string): Promise<Result> {
+  const config = loadConfig(invocation.flags, host.environment);
+  const surroundings = { host, clock: Date.now, log: createLog(config.log) };
+  if (invocation.onlyChecksConfig) {
+    readWebConfig(config.web.configFile);
+    return { output: 'The configuration is valid.\n', exitCode: 0 };
+  }
+  switch (invocation.command) {
+    case 'serve': {
+      exitOnSignals();
+      const { serve } = await import('./serve.js');
+      const { server } = await serve(config, surroundings);
+      // Saves the record.
+      process.on('exit', () => server.emit('close'));
+      return {};
+    }
+    case 'demo': {
+      exitOnSignals();
+      const { demo } = await import('./demo.js');
+      return { output: await demo(config, surroundings, [process.execPath, script]) };
+    }
+    case 'check':
+      return (await import('./check.js')).check(config, surroundings, invocation);
+    case 'status':
+      return status(invocation.flags, host);
+    case 'history':
+      return (await import('./history.js')).history(config, surroundings, invocation);
+    case 'generate':
+      return {
+        output: (await import('./generate.js')).generate(config, resolve(invocation.out)),
+        exitCode: 0,
+      };
+    case 'service': {
+      const { service } = await import('./service.js');
+      const { unit, advice } = service(invocation.flags, invocation.manager, host, {
+        node: process.execPath,
+        script,
+      });
+      process.stderr.write(advice);
+      return { output: unit, exitCode: 0 };
+    }
+  }
+}
+
+/** `script` is the file that starts this copy of the program. */
+export async function run(words: string[], host: Host, script: string): Promise<Result> {
+  try {
+    return await runCommand(parseArguments(words), host, script);
+  } catch (error) {
+    if (!(error instanceof CommanderError)) throw error;
+    return { exitCode: error.exitCode === 0 ? 0 : EXIT_CODES.usage };
+  }
+}

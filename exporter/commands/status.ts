@@ -1,0 +1,47 @@
+// Imports only what starts fast: no collector, schema library or database driver.
+import { parseArgs } from 'node:util';
+import { type Result, attempt } from '../base/errors.js';
+import { PROGRAM } from '../base/package.js';
+import { CLOCK_SKEW, roughDuration } from '../base/time.js';
+import type { Host } from '../sources/host/host.js';
+import { locate } from '../sources/locations.js';
+import { type LastVerdict, readLastVerdict } from '../sources/record/last-verdict.js';
+import { defaultRecordFile } from '../sources/record/location.js';
+import { type Flags, openInputs } from './config/inputs.js';
+import { OPTIONS } from './config/options.js';
+
+/** Undefined for another command, and for any words that take the full parser to explain. */
+export function quickStatusFlags([command, ...args]: string[]): Flags | undefined {
+  if (command !== 'status') return undefined;
+  const options = Object.fromEntries(
+    ['config.file', ...Object.keys(OPTIONS)].map((name) => [name, { type: 'string' as const }]),
+  );
+  return attempt(() => parseArgs({ args, options }).values);
+}
+
+export function statusLine(verdict: LastVerdict | undefined, now: number, maxAge: number): string {
+  if (!verdict) return `no verdict yet; run ${PROGRAM} check`;
+  const { at, failing, unknown, recovering } = verdict;
+  const troubles = Object.entries({ FAILING: failing, unknown, recovering }).flatMap(([word, failures]) =>
+    failures.length > 0 ? `${word}: ${failures.join(', ')}` : [],
+  );
+  if (now - at <= maxAge && at - now <= CLOCK_SKEW) return troubles.join('; ') || 'ok';
+  const age = at > now ? 'dated in the future' : roughDuration(now - at);
+  return [`verdict is old (${age})`, ...(troubles.length > 0 ? troubles : [`run ${PROGRAM} check`])].join(
+    '; ',
+  );
+}
+
+/** Exits 0 whatever it says: Claude Code shows no line from a command that fails. */
+export function status(flags: Flags, host: Host): Result {
+  const inputs = openInputs(flags, host.environment);
+  const recordFile =
+    inputs.option('check.record-file') ??
+    defaultRecordFile(locate({ dataDir: inputs.option('data-dir') }, host).dataDir, host);
+  const line = statusLine(
+    attempt(() => readLastVerdict(recordFile)),
+    Date.now(),
+    inputs.option('status.max-age'),
+  );
+  return { output: `claude-mem: ${line}\n`, exitCode: 0 };
+}

@@ -1,0 +1,34 @@
+import { index } from '../collectors/semantic-index.js';
+import { sessions } from '../collectors/sessions.js';
+import { store } from '../collectors/store.js';
+import { tokens } from '../collectors/tokens.js';
+import { type Expression, type View, select } from '../metrics/expression.js';
+
+const FIGURES = {
+  stored: select(store.metrics.storedRows),
+  indexable: select(index.metrics.indexable),
+  indexed: select(index.metrics.indexed),
+  backlog: select(index.metrics.unindexed, { state: 'backlog' }),
+  stranded: select(index.metrics.unindexed, { state: 'stranded' }),
+  missed: select(sessions.metrics.sessions, { state: 'missed' }),
+  tokens: select(tokens.metrics.projectTokens),
+} satisfies Record<string, Expression>;
+
+/** A figure is undefined where the project has no sample of it. */
+export type ProjectRow = { name: string } & Partial<Record<keyof typeof FIGURES, number>>;
+
+/** Those with the most rows missing from the index first. */
+export function projectRows(view: View): ProjectRow[] {
+  const rows = new Map<string, ProjectRow>();
+  for (const [figure, expression] of Object.entries<Expression>(FIGURES)) {
+    for (const { labels, value } of view.all(expression.sumBy('project'))) {
+      const name = labels.project ?? '';
+      rows.set(name, { name, ...rows.get(name), [figure]: value });
+    }
+  }
+  const missing = ({ backlog = 0, stranded = 0 }: ProjectRow) => backlog + stranded;
+  return [...rows.values()].sort(
+    (a, b) =>
+      missing(b) - missing(a) || (b.stored ?? 0) - (a.stored ?? 0) || (b.missed ?? 0) - (a.missed ?? 0),
+  );
+}

@@ -1,0 +1,148 @@
+// Everything that is said about one look, for the terminal, the JSON and the page alike.
+import { listed } from '../base/text.js';
+import { SECOND } from '../base/time.js';
+import { SEVERITIES, type Severity } from '../checks/alert.js';
+import { FAILURES } from '../checks/all.js';
+import { version } from '../collectors/version.js';
+import type { View } from '../metrics/expression.js';
+import { NEWEST_KNOWN } from '../sources/claude-mem/releases.js';
+import type { Setup } from '../sources/setup.js';
+import { type Finding, findingsOf, remarksOn } from './findings.js';
+import { type Step, isEffect, planFor } from './plan.js';
+import { type Status, type Verdict, codeOf, worst } from './verdicts.js';
+
+export interface Check extends Verdict {
+  findings: Finding[];
+}
+
+export interface FailureReport {
+  name: string;
+  status: Status;
+  /** Of its worst failing alert. */
+  severity: Severity | undefined;
+  text: string;
+  /** In milliseconds. */
+  since: number | undefined;
+  checks: Check[];
+}
+
+export interface Report {
+  now: number;
+  status: Status;
+  sentence: string;
+  /** There is no claude-mem to judge, and `sentence` says all. */
+  isAbsent: boolean;
+  checks: Check[];
+  /** The worst first. */
+  failures: FailureReport[];
+  plan: Step[];
+  /** Failing alerts that the plan should end without a step of their own. */
+  afterwards: string[];
+  unreadable: { cause: string; fix: string }[];
+  notes: string[];
+}
+
+const rankOf = (severity: Severity | undefined) =>
+  severity ? SEVERITIES.indexOf(severity) : SEVERITIES.length;
+
+export function checkText({ findings, reason, status }: Check): string {
+  const [first] = findings;
+  const why = status === 'too_early' ? (reason ?? first?.evidence) : reason;
+  return first ? `${first.text}${why ? ` Too early to tell: ${why}.` : ''}` : (why ?? '');
+}
+
+function failureText(status: Status, checks: Check[], all: Verdict[], figures: () => string): string {
+  if (status === 'ok') return figures();
+  const [lead, ...others] = checks
+    .filter((check) => check.status === status)
+    .sort(
+      (a, b) =>
+        Number(isEffect(a, all)) - Number(isEffect(b, all)) ||
+        rankOf(a.alert.severity) - rankOf(b.alert.severity),
+    );
+  if (!lead) return '';
+  if (lead.unreadable)
+    return `cannot read: ${listed([...new Set([lead, ...others].flatMap(({ unreadable = [] }) => unreadable.map(([name]) => name)))])}`;
+  const more = [lead, ...others].reduce((sum, { subjects }) => sum + subjects.length, 0) - 1;
+  return checkText(lead) + (more > 0 ? ` (+${more} more)` : '');
+}
+
+function reportFailures(checks: Check[], view: View): FailureReport[] {
+  const reports = FAILURES.map(({ name, figures }): FailureReport => {
+    const own = checks.filter(({ alert }) => alert.failure === name);
+    const status = worst(own.map((check) => check.status));
+    const failing = own.filter((check) => check.status === 'failing');
+    const times = failing.flatMap(({ since }) => since ?? []);
+    return {
+      name,
+      status,
+      severity: SEVERITIES.find((severity) => failing.some(({ alert }) => alert.severity === severity)),
+      text: failureText(status, own, checks, () => figures(remarksOn(view))),
+      since: times.length > 0 ? Math.min(...times) * SECOND : undefined,
+      checks: own,
+    };
+  });
+  const rank = ({ status }: FailureReport) => Math.max(codeOf(status), codeOf('ok'));
+  return reports.sort((a, b) => rank(b) - rank(a) || rankOf(a.severity) - rankOf(b.severity));
+}
+
+/** The names of the failures that have one of these statuses, those with the worst alert first. */
+export function failuresThatAre(verdicts: Verdict[], ...statuses: Status[]): string[] {
+  const notable = verdicts.filter(({ status }) => codeOf(status) > codeOf('ok'));
+  const statusOf = (failure: string) =>
+    worst(notable.flatMap(({ alert, status }) => (alert.failure === failure ? status : [])));
+  const sorted = notable
+    .filter(({ status }) => statuses.includes(status))
+    .sort((a, b) => rankOf(a.alert.severity) - rankOf(b.alert.severity));
+  return [...new Set(sorted.map(({ alert }) => alert.failure))].filter((failure) =>
+    statuses.includes(statusOf(failure)),
+  );
+}
+
+function sentenceFor(verdicts: Verdict[]): string {
+  const failing = failuresThatAre(verdicts, 'failing');
+  if (failing.length > 0) return `claude-mem is failing: ${listed(failing)}.`;
+  const unknown = failuresThatAre(verdicts, 'unknown', 'too_early');
+  const named = unknown.length > 1 ? unknown.filter((name) => name !== 'exporter') : unknown;
+  if (named.length > 0) return `Nothing is known to fail, but ${listed(named)} could not be judged.`;
+  const recovering = failuresThatAre(verdicts, 'recovering');
+  return recovering.length > 0
+    ? `claude-mem is working, and recovering: ${listed(recovering)}.`
+    : 'claude-mem is working.';
+}
+
+export function reportOn(verdicts: Verdict[], view: View, setup: Setup): Report {
+  const checks = verdicts.map((verdict) => ({ ...verdict, findings: findingsOf(verdict, view) }));
+  const failing = checks.filter(({ status }) => status === 'failing');
+  const errors = new Map(
+    checks.flatMap(({ unreadable = [] }) => unreadable).map(([, { message, fix }]) => [message, fix]),
+  );
+  const isAbsent =
+    !setup.hasDatabase &&
+    errors.size > 0 &&
+    failing.every(({ alert }) => alert.name === 'ClaudeMemNotEnabledGlobally');
+  const isNewer = view.samplesOf(version.metrics.isUnknown)[0]?.value === 1;
+  return {
+    now: view.now,
+    status: worst(checks.map(({ status }) => status)),
+    sentence: isAbsent
+      ? `There is no claude-mem database in ${setup.dataDir}: install claude-mem and use it once, or set --data-dir.`
+      : sentenceFor(verdicts),
+    isAbsent,
+    checks,
+    failures: reportFailures(checks, view),
+    plan: planFor(verdicts, { ...setup, view }),
+    afterwards: failing.filter((check) => isEffect(check, verdicts)).map(({ alert }) => alert.name),
+    unreadable: [...errors].map(([cause, fix]) => ({ cause, fix })),
+    notes: [
+      ...(isNewer
+        ? [
+            `This claude-mem is newer than ${NEWEST_KNOWN}, the newest release that the exporter knows, so a verdict may be wrong.`,
+          ]
+        : []),
+      ...(setup.isPolicyUnseen
+        ? [`Managed settings cannot be seen from this container, since ${setup.managedDir} is not mounted.`]
+        : []),
+    ],
+  };
+}

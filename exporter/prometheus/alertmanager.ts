@@ -1,0 +1,79 @@
+// Alertmanager's config and its notification template. The inhibitions are the alerts' declared causes.
+import type { Alert, Cause } from '../checks/alert.js';
+import { machineAnd } from '../metrics/expression.js';
+import { FIX_MARK } from './annotation.js';
+import { GENERATED } from './rules-file.js';
+
+const MOST_FINDINGS = 3;
+
+const MARK =
+  '# One cause, one message. From here on the file is generated; what stands above is yours to edit.';
+
+const ROUTE = `route:
+  receiver: me
+  # One message for each fault on each machine, however many projects it touches.
+  group_by: [alertname, job, instance]
+  group_wait: 2m
+  group_interval: 10m
+  # These faults are slow. This outlasts a long weekend, and stays under the 5 days that Alertmanager remembers.
+  repeat_interval: 4d
+
+templates: ['*.tmpl']
+
+# Nothing is sent until this receiver has a channel: see docs/alerts.md.
+receivers:
+  - name: me
+`;
+
+const naming = (names: string[]) =>
+  names.length === 1 ? `alertname = ${names.join()}` : `alertname =~ "${names.join('|')}"`;
+
+const inhibition = (
+  effect: string,
+  causes: string[],
+  { same = [], only = {} }: Omit<Cause, 'alert'> = {},
+) => `
+  - source_matchers: ['${naming(causes)}']
+    target_matchers: [${[naming([effect]), ...Object.entries(only).map((pair) => pair.join(' = '))].join(', ')}]
+    equal: [${machineAnd(same)}]`;
+
+/** Only the inhibitions of an `earlier` file are replaced: its receivers are the user's, and can hold a secret. */
+export function alertmanagerConfig(alerts: Alert[], earlier = ''): string {
+  const rules = alerts.flatMap(({ name, causes }) => {
+    const narrow = causes.filter(({ same, only }) => same ?? only);
+    const plain = causes.flatMap((cause) => (narrow.includes(cause) ? [] : cause.alert));
+    return [
+      ...(plain.length > 0 ? [inhibition(name, plain)] : []),
+      ...narrow.map((cause) => inhibition(name, [cause.alert], cause)),
+    ];
+  });
+  const head = earlier.includes(MARK) ? earlier.slice(0, earlier.indexOf(MARK)) : `${ROUTE}\n`;
+  return `${head}${MARK}\ninhibit_rules:${rules.join('')}\n`;
+}
+
+/** Says the fix once however many projects fail, and never beside a resolved fault. */
+export const NOTIFICATION_TEMPLATE = `{{/* ${GENERATED.slice(2)} */}}
+
+{{ define "claude_mem.title" -}}
+{{ if .Alerts.Firing }}{{ .CommonLabels.severity }}{{ else }}resolved{{ end }}: {{ .CommonLabels.alertname }} on {{ .CommonLabels.instance }}
+{{- end }}
+
+{{ define "claude_mem.text" -}}
+{{ template "claude_mem.title" . }}
+{{- range $place, $alert := .Alerts.Firing }}
+{{- if lt $place ${MOST_FINDINGS} }}
+{{ reReplaceAll "(?s)^On .*?: |${FIX_MARK}.*" "" .Annotations.description }}
+{{- end }}
+{{- end }}
+{{- if gt (len .Alerts.Firing) ${MOST_FINDINGS} }}
+{{ len .Alerts.Firing }} in all.
+{{- end }}
+{{- with .Alerts.Firing }}{{ with index . 0 }}
+{{- with .Annotations.since }}
+Since {{ . }}.
+{{- end }}
+${FIX_MARK.trimStart()}{{ reReplaceAll "(?s)^.*${FIX_MARK}" "" .Annotations.description }}
+{{ .Annotations.runbook_url }}
+{{- end }}{{ end }}
+{{- end }}
+`;

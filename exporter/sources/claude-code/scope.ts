@@ -1,0 +1,121 @@
+// Whether claude-mem's hooks run in every project, and if not, why.
+import { delimiter, join } from 'node:path';
+import { z } from 'zod';
+import { attempt } from '../../base/errors.js';
+import { isBefore, isVersion } from '../claude-mem/releases.js';
+import { readJson, realPath, statFile } from '../host/files.js';
+import type { Host } from '../host/host.js';
+import { type Plugin, isClaudeMem } from './plugin.js';
+import { type ClaudeSettings, type Layer, type MarketplaceSource, readProjectLayers } from './settings.js';
+import { projectFolders } from './transcripts.js';
+
+/** Installing the plugin for the user cures these. */
+export const INSTALL_REASONS = ['not_at_user_scope', 'plugin_disabled', 'plugin_files_missing'] as const;
+export const POLICY_REASONS = [
+  'policy_disables_hooks',
+  'policy_disables_plugin',
+  'policy_allows_only_its_hooks',
+  'policy_bars_marketplace',
+] as const;
+export const BLOCK_REASONS = [
+  'hooks_disabled',
+  'user_settings_invalid',
+  'launcher_missing',
+  ...POLICY_REASONS,
+] as const;
+export type OffReason = (typeof INSTALL_REASONS)[number] | (typeof BLOCK_REASONS)[number];
+
+const UPSTREAM = 'thedotmack/claude-mem';
+const knownMarketplaces = z.record(
+  z.string(),
+  z
+    .object({ source: z.object({ repo: z.string().optional() }) })
+    .optional()
+    .catch(undefined),
+);
+
+const switchesOf = (layer: Layer) =>
+  Object.entries(layer.enabledPlugins ?? {}).flatMap(([key, value]) => (isClaudeMem(key) ? [value] : []));
+
+function namesRepository({ source, repo, hostPattern, ref }: MarketplaceSource, repository: string): boolean {
+  if (source === 'hostPattern')
+    return attempt(() => new RegExp(hostPattern ?? '$^').test('github.com')) ?? false;
+  const names = [repository, repository.replace(/\/.*/, '/*')];
+  return source === 'github' && !ref && names.includes(repo?.toLowerCase() ?? '');
+}
+
+function isBarred({ policy }: ClaudeSettings, claudeDir: string, marketplace = 'thedotmack'): boolean {
+  const { strictKnownMarketplaces: allowed, blockedMarketplaces: blocked = [] } = policy;
+  if (!allowed && blocked.length === 0) return false;
+  const known = attempt(() =>
+    readJson(join(claudeDir, 'plugins', 'known_marketplaces.json'), knownMarketplaces),
+  );
+  const source = known?.[marketplace]?.source ?? { repo: UPSTREAM };
+  // Only for a marketplace on GitHub is it known what the lists match.
+  const repository = source.repo?.toLowerCase();
+  if (!repository) return allowed?.length === 0;
+  const isBlocked = blocked.some(
+    (entry) =>
+      namesRepository(entry, repository) || entry.url?.toLowerCase().endsWith(`github.com/${repository}.git`),
+  );
+  return isBlocked || allowed?.some((entry) => namesRepository(entry, repository)) === false;
+}
+
+/** From 13.38.0 hooks run `claude-mem` from PATH, where npm's command of that name captures nothing. */
+function lacksLauncher(
+  { version, updatedAt }: Plugin,
+  claudeDir: string,
+  { home, environment, platform }: Host,
+): boolean {
+  if (!isVersion(version) || isBefore(version, '13.38.0') || platform === 'win32') return false;
+  const own = join(home, '.local', 'bin');
+  const path = environment.PATH?.split(delimiter) ?? [];
+  const holdsOne = (folder: string) => attempt(() => statFile(join(folder, 'claude-mem'))) !== undefined;
+  // A service's PATH is not the shell's. Only one that names the launcher's folder says what comes before it.
+  const first = (path.includes(own) ? path : [own, ...path]).find(holdsOne);
+  if (first && !realPath(join(first, 'claude-mem')).includes('node_modules')) return false;
+  // The first session after an update builds it.
+  return projectFolders(claudeDir).some((folder) => (statFile(folder)?.mtimeMs ?? 0) > (updatedAt ?? 0));
+}
+
+export interface ScopeQuestion {
+  settings: ClaudeSettings;
+  /** Undefined where its records cannot be read. */
+  plugin: Plugin | undefined;
+  claudeDir: string;
+  host: Host;
+  isContainer: boolean;
+}
+
+/** Every reason that holds; none where the hooks run. */
+export function findOffReasons({
+  settings,
+  plugin,
+  claudeDir,
+  host,
+  isContainer,
+}: ScopeQuestion): OffReason[] {
+  const { user, userFault, policy } = settings;
+  const isOnByPolicy = switchesOf(policy).includes(true);
+  const effective = switchesOf({ enabledPlugins: { ...user.enabledPlugins, ...policy.enabledPlugins } });
+  const isOn = effective.includes(true);
+  // claude-mem's hooks read the user's own `false` and exit, whatever a policy says.
+  const isOffByUser = switchesOf(user).includes(false) && !switchesOf(user).includes(true);
+  const isOffByPolicy = !isOn && switchesOf(policy).includes(false);
+  const reasons: Record<OffReason, boolean> = {
+    user_settings_invalid: userFault !== undefined && !isOnByPolicy,
+    hooks_disabled: user.disableAllHooks === true && policy.disableAllHooks === undefined && !isOnByPolicy,
+    policy_disables_hooks: policy.disableAllHooks === true,
+    policy_disables_plugin: isOffByPolicy,
+    policy_allows_only_its_hooks: policy.allowManagedHooksOnly === true && !isOnByPolicy,
+    policy_bars_marketplace: isBarred(settings, claudeDir, plugin?.marketplace),
+    plugin_disabled: isOffByUser,
+    not_at_user_scope: !isOn && !isOffByUser && !isOffByPolicy && userFault === undefined,
+    plugin_files_missing: isOn && plugin?.hasFiles === false,
+    launcher_missing: isOn && !isContainer && plugin !== undefined && lacksLauncher(plugin, claudeDir, host),
+  };
+  return [...BLOCK_REASONS, ...INSTALL_REASONS].filter((reason) => reasons[reason]);
+}
+
+export const isTurnedOffIn = (cwd: string): boolean =>
+  readProjectLayers(cwd).some((layer) => layer.disableAllHooks === true || switchesOf(layer).includes(false));

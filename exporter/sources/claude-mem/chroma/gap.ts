@@ -1,0 +1,90 @@
+// Follows which rows of one kind have no document, and notes when and how the others got theirs.
+import { CLOCK_SKEW, DAY, MINUTE } from '../../../base/time.js';
+import { IS_LOCAL, type Rows } from '../store/rows.js';
+import type { IndexedIds } from './documents.js';
+
+/** A row this young may still be indexed live. One that is indexed later than this was backfilled. */
+export const RECENT = 15 * MINUTE;
+/** Backfill's rate is taken over this time, and it counts as running for as long after a write. */
+export const BACKFILL_WINDOW = 10 * MINUTE;
+
+export interface Writes {
+  /** Where Chroma gives no times, when the newest indexed row was created. */
+  lastAt: number | undefined;
+  backfilledAt: Map<string, number>;
+  /** When each row was backfilled, for those of the last minutes. */
+  recentBackfills: number[];
+}
+
+/** Both sides only grow, so only the missing rows and the new ones need a look. */
+export class Gap {
+  lastWriteAt = -Infinity;
+  /** By the project's number. */
+  readonly backfilledAt: number[] = [];
+  recentBackfills: number[] = [];
+  #positions = new Uint32Array(0);
+  #length = 0;
+  #rowsSeen = 0;
+  #idsSeen = 0;
+
+  constructor(
+    readonly rows: Rows,
+    readonly ids: IndexedIds,
+  ) {}
+
+  /** The positions of the rows without a document. */
+  get missing(): Uint32Array {
+    return this.#positions.subarray(0, this.#length);
+  }
+
+  update(now: number): void {
+    const { rows, ids } = this;
+    const needed = this.#length + rows.length - this.#rowsSeen;
+    if (needed > this.#positions.length) {
+      const larger = new Uint32Array(needed + 4096);
+      larger.set(this.#positions);
+      this.#positions = larger;
+    }
+    this.recentBackfills = this.recentBackfills.filter((at) => at > now - BACKFILL_WINDOW);
+    const positions = this.#positions;
+    let kept = ids.size === this.#idsSeen ? this.#length : 0;
+    for (let entry = kept; entry < needed; entry++) {
+      const position = entry < this.#length ? (positions[entry] ?? 0) : this.#rowsSeen + entry - this.#length;
+      if (ids.has(rows.ids[position] ?? 0)) this.#noteWrite(position, now);
+      else positions[kept++] = position;
+    }
+    this.#length = kept;
+    this.#rowsSeen = rows.length;
+    this.#idsSeen = ids.size;
+  }
+
+  #noteWrite(position: number, now: number): void {
+    const { rows } = this;
+    const createdAt = rows.createdAt[position] ?? 0;
+    const at = this.ids.indexedAt(rows.ids[position] ?? 0) ?? createdAt;
+    if (at > now + CLOCK_SKEW) return;
+    // Chroma's times are whole seconds, so they can lie just before their row's.
+    this.lastWriteAt = Math.max(this.lastWriteAt, at, Math.min(createdAt, at + MINUTE));
+    // Another device's row is indexed as it arrives, which can be hours after it was created.
+    if (at - createdAt <= (rows.has(position, IS_LOCAL) ? RECENT : DAY)) return;
+    const project = rows.project[position] ?? 0;
+    this.backfilledAt[project] = Math.max(at, this.backfilledAt[project] ?? at);
+    if (at > now - BACKFILL_WINDOW) this.recentBackfills.push(at);
+  }
+}
+
+export function combineWrites(gaps: Gap[]): Writes {
+  const backfilledAt = new Map<string, number>();
+  for (const { rows, backfilledAt: times } of gaps) {
+    times.forEach((at, project) => {
+      const name = rows.projects.list[project] ?? '';
+      backfilledAt.set(name, Math.max(at, backfilledAt.get(name) ?? at));
+    });
+  }
+  const lastAt = Math.max(...gaps.map(({ lastWriteAt }) => lastWriteAt));
+  return {
+    lastAt: lastAt === -Infinity ? undefined : lastAt,
+    backfilledAt,
+    recentBackfills: gaps.flatMap(({ recentBackfills }) => recentBackfills),
+  };
+}

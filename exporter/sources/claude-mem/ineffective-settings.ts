@@ -1,0 +1,67 @@
+// Values that claude-mem accepts without a word, and that do not do what they seem to.
+import { type Settings, namesServer } from './settings.js';
+
+export const PROBLEMS = {
+  not_the_string_false: 'only the string "false" turns it off',
+  not_the_string_true: 'only the string "true" turns it on',
+  not_remote: 'only "remote", in lower case, selects a server',
+  no_server: 'no server key is set, so hooks use the local worker',
+  provider_unusable: 'that provider is unknown or has no key, so the worker uses Claude',
+  alias_unresolved: '$TIER aliases work only in CLAUDE_MEM_MODEL',
+  star_stops_at_slash: 'a * stops at slashes, so a pattern for any parent folder begins with **/',
+  hooks_only: 'it is read only from "env" in Claude Code\'s settings',
+  shadowed: 'the file has an "env" object, and keys outside it are ignored',
+};
+
+export interface IneffectiveSetting {
+  setting: string;
+  problem: keyof typeof PROBLEMS;
+}
+
+const MOST_SHADOWED = 10;
+
+export function findIneffective(
+  settings: Settings,
+  runningProvider: string | undefined,
+): IneffectiveSetting[] {
+  const { file, chroma } = settings;
+  const reads = (name: string, pattern: RegExp) => pattern.test(String(file.written(name)));
+  const seemsOff = (name: string) => reads(name, /^\s*(false|0|no|off|disabled)\s*$/i);
+  const seemsOn = (name: string) => reads(name, /^\s*(true|1|yes|on)\s*$/i);
+  const isStillOn = (name: string) =>
+    seemsOff(name) &&
+    file.text(name) !== 'false' &&
+    !(file.written(name) === false && settings.hasRelease('13.26.0'));
+
+  const suspects: [IneffectiveSetting['problem'], string[], (name: string) => boolean][] = [
+    ['not_the_string_false', ['CHROMA_ENABLED', 'TIER_ROUTING_ENABLED', 'OBSERVER_ENABLED'], isStillOn],
+    [
+      'not_the_string_true',
+      ['CHROMA_SSL'],
+      (name) => seemsOn(name) && typeof chroma === 'object' && !chroma.origin.startsWith('https'),
+    ],
+    ['not_remote', ['CHROMA_MODE'], (name) => chroma === 'local' && reads(name, /remote|http|cloud|server/i)],
+    ['no_server', ['RUNTIME'], () => namesServer(file) && settings.isCaptureLocal],
+    // Newer releases also fall back to Claude while another provider's quota is spent.
+    [
+      'provider_unusable',
+      ['PROVIDER'],
+      () => runningProvider === 'claude' && settings.provider !== 'claude' && !settings.hasRelease('13.37.0'),
+    ],
+    ['alias_unresolved', ['TIER_SIMPLE_MODEL', 'TIER_SUMMARY_MODEL'], (name) => reads(name, /^\$TIER:/)],
+    ['star_stops_at_slash', ['EXCLUDED_PROJECTS'], (name) => reads(name, /(^|,)\s*\*\//)],
+    [
+      'hooks_only',
+      ['DISABLE_OBSERVATION', 'DISABLE_TOOL_HOOKS', 'DISABLE_SUMMARY'],
+      (name) => seemsOn(name) && (name === 'DISABLE_SUMMARY' ? settings.isSummarising : settings.isObserving),
+    ],
+    [
+      'shadowed',
+      file.shadowed.filter((name) => /^[A-Z_]{1,60}$/.test(name)).slice(0, MOST_SHADOWED),
+      () => true,
+    ],
+  ];
+  return suspects.flatMap(([problem, names, isIneffective]) =>
+    names.filter(isIneffective).map((name) => ({ setting: `CLAUDE_MEM_${name}`, problem })),
+  );
+}

@@ -1,0 +1,37 @@
+// `status` finds the data dir through this, and must start fast: so it loads no schema library.
+import { join } from 'node:path';
+import { MIB, isObject, parseJson, readText } from '../host/files.js';
+import type { Environment } from '../host/host.js';
+
+const PREFIX = 'CLAUDE_MEM_';
+
+export interface SettingsFile {
+  path: string;
+  /** claude-mem runs on its defaults, and says nothing, while it cannot parse the file. */
+  isParsable: boolean;
+  /** A setting by its name without the prefix, as it was written: environment first, then the file. */
+  written: (name: string) => unknown;
+  text: (name: string) => string | undefined;
+  /** Keys beside an `env` object, which takes their place. */
+  shadowed: string[];
+}
+
+export function readSettingsFile(folder: string, environment: Environment): SettingsFile {
+  const path = join(folder, 'settings.json');
+  const json = parseJson(readText(path, 4 * MIB) ?? '{}');
+  const root = isObject(json) ? json : {};
+  const values = isObject(root.env) ? root.env : root;
+  const written = (name: string) => environment[PREFIX + name] ?? values[PREFIX + name];
+  return {
+    path,
+    isParsable: isObject(json),
+    written,
+    text(name) {
+      const value = written(name);
+      return typeof value === 'string' || typeof value === 'number' ? String(value) : undefined;
+    },
+    shadowed: Object.keys(root)
+      .filter((key) => key.startsWith(PREFIX) && root[key] !== values[key])
+      .map((key) => key.slice(PREFIX.length)),
+  };
+}

@@ -1,0 +1,79 @@
+// Finds what makes a database larger than its memories explain. Sizes are summed inside SQLite, in short reads.
+import { type Clock, MINUTE } from '../../../base/time.js';
+import { Background } from '../../host/background.js';
+import { columnsOf, readDatabase, tablesOf } from '../../host/sqlite.js';
+import { KINDS, TABLES } from '../kinds.js';
+import type { Settings } from '../settings.js';
+import type { Store } from './mirror.js';
+
+export const EXCESS_PARTS = ['keyword_index', 'queue', 'tool_calls', 'sync_outbox'] as const;
+export type Excess = Record<(typeof EXCESS_PARTS)[number], number>;
+
+/** About twice what a row takes with its indexes. A database within this is not worth a pass. */
+const GENEROUS_ROW_BYTES = 8000;
+const ALWAYS_EXPLAINED_BYTES = 20e6;
+const ROWS_PER_READ = 1000;
+const NONE: Excess = { keyword_index: 0, queue: 0, tool_calls: 0, sync_outbox: 0 };
+
+/** From 13.4.0 the queue is in memory, and every row left in its table is dead. */
+export const deadQueueRows = ({ hasRelease }: Pick<Settings, 'hasRelease'>): string =>
+  hasRelease('13.4.0') ? 'true' : "status = 'failed'";
+
+async function bytesIn(path: string, table: string, where = 'true'): Promise<number> {
+  let total = 0;
+  for (let after: bigint | null = -1n; after !== null;) {
+    const from: bigint = after;
+    const { value } = await readDatabase(path, (connection, share): [bigint | null, bigint | null] => {
+      const sizes = [...columnsOf(connection, table)].map((name) => `coalesce(octet_length("${name}"), 0)`);
+      const sql = `SELECT max(id), sum(bytes) FROM (SELECT rowid AS id, iif(${where}, ${sizes.join(' + ')}, 0) AS bytes
+        FROM ${table} WHERE rowid > ? ORDER BY rowid LIMIT ?)`;
+      const statement = connection.prepare<[bigint, number], [bigint | null, bigint | null]>(sql);
+      return (
+        statement
+          .raw()
+          .safeIntegers()
+          .get(from, Math.ceil(ROWS_PER_READ * share)) ?? [null, null]
+      );
+    });
+    after = value[0];
+    total += Number(value[1]);
+  }
+  return total;
+}
+
+async function measure(path: string, settings: Settings): Promise<Excess> {
+  const { value: tables } = await readDatabase(path, tablesOf);
+  const ifThere = async (table: string, where?: string) =>
+    tables.has(table) ? bytesIn(path, table, where) : 0;
+  let keywordIndex = 0;
+  // A sound keyword index is smaller than the text that it covers.
+  for (const table of Object.values(TABLES))
+    keywordIndex += Math.max(0, (await ifThere(`${table}_fts_data`)) - (await bytesIn(path, table)));
+  return {
+    keyword_index: keywordIndex,
+    queue: await ifThere('pending_messages', deadQueueRows(settings)),
+    tool_calls: settings.prunesToolCalls ? 0 : await ifThere('tool_uses'),
+    sync_outbox: settings.isSyncing ? 0 : await ifThere('sync_outbox'),
+  };
+}
+
+export function createExcessReader(clock: Clock) {
+  let last: { usedBytes: number; background: Background<Excess> } | undefined;
+  return async (
+    path: string,
+    { tables, usedBytes }: Store,
+    settings: Settings,
+    waitMs: number,
+  ): Promise<Excess> => {
+    const rows = KINDS.reduce((sum, kind) => sum + tables[kind].rows.length, 0);
+    if (usedBytes < ALWAYS_EXPLAINED_BYTES + rows * GENEROUS_ROW_BYTES) return NONE;
+    // A clean-up shows at once. Growth can wait.
+    if (!last || usedBytes < 0.9 * last.usedBytes) {
+      last = { usedBytes, background: new Background(clock, ({ ok }) => (ok ? 30 : 1) * MINUTE) };
+    }
+    const { background } = last;
+    last.usedBytes = Math.max(last.usedBytes, usedBytes);
+    await background.refresh(() => measure(path, settings), background.last ? 0 : waitMs);
+    return background.answer("the measuring of the database's tables");
+  };
+}

@@ -1,0 +1,12 @@
+import { createHash } from 'node:crypto';
+import { join } from 'node:path';
+import { PROGRAM } from '../../base/package.js';
+import type { Host } from '../host/host.js';
+
+/** One record for each install that is watched. */
+export function defaultRecordFile(dataDir: string, { home, environment, platform }: Host): string {
+  const usual =
+    platform === 'darwin' ? join(home, 'Library', 'Application Support') : join(home, '.local', 'state');
+  const install = createHash('sha256').update(dataDir).digest('hex').slice(0, 12);
+  return join(environment.XDG_STATE_HOME || usual, PROGRAM, `check-${install}.json`);
+}
