@@ -1,6 +1,6 @@
 // Claude Code's own MEMORY.md, measured as Claude Code measures it before it cuts it short.
 import { basename, join, resolve } from 'node:path';
-import { type Token, lexer } from 'marked';
+import { lexer } from 'marked';
 import { forEachYielding } from '../../base/async.js';
 import { attempt } from '../../base/errors.js';
 import { expandHome } from '../../base/shell.js';
@@ -31,17 +31,25 @@ export interface MemoryQuestion {
 }
 
 /** Only a comment that is a block of its own is dropped: not one after text, or in code. */
-function withoutComments({ type, raw }: Token): string {
-  if (type !== 'html' || !raw.trimStart().startsWith('<!--')) return raw;
-  const rest = raw.replace(/<!--.*?-->/gs, '');
-  return rest.trim() ? rest : '';
+function withoutComments(text: string): string {
+  let isDropped = false;
+  return lexer(text)
+    .map(({ type, raw }) => {
+      // The blank lines after a comment go with it.
+      if (type === 'space' && isDropped) return '';
+      const isComment = type === 'html' && raw.trimStart().startsWith('<!--');
+      const rest = isComment ? raw.replace(/<!--.*?-->/gs, '') : raw;
+      isDropped = isComment && rest.trim() === '';
+      return isDropped ? '' : rest;
+    })
+    .join('');
 }
 
 function measure(path: string): Pick<MemoryFile, 'lines' | 'characters'> {
   const body = new TextDecoder()
     .decode(readHead(path, MIB)?.bytes)
     .replace(/^---[^\S\n]*\n.*?^---[^\S\n]*$/msy, '');
-  const text = (body.includes('<!--') ? lexer(body).map(withoutComments).join('') : body).trim();
+  const text = (body.includes('<!--') ? withoutComments(body) : body).trim();
   return { lines: text === '' ? 0 : text.split('\n').length, characters: text.length };
 }
 
