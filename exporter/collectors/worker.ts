@@ -1,4 +1,5 @@
 import { optional } from '../base/async.js';
+import { attempt } from '../base/errors.js';
 import { labelValue } from '../base/text.js';
 import { SECOND } from '../base/time.js';
 import { gauge, toSeconds } from '../metrics/metric.js';
@@ -75,7 +76,7 @@ export const worker: Collector<typeof metrics> = {
     const { state, running } = await facts.worker();
     const launchedAt = facts.pidFile()?.startedAt;
     reading.set(metrics.up, state === 'answering' || state === 'beating');
-    reading.set(metrics.polled, state !== 'beating');
+    reading.set(metrics.polled, !attempt(facts.settings)?.exitsWhenIdle);
     if (state !== 'beating') reading.set(metrics.ready, running?.isReady ?? false);
     if (state === 'hung') reading.set(metrics.hung, toSeconds(record.sinceProgress(KEYS.hung)));
     else record.forget(KEYS.hung);
