@@ -45,7 +45,11 @@ const kept = new Map<
   { connection: Connection; state: FileState; files: string; timer: NodeJS.Timeout }
 >();
 
-const filesOf = (file: string) => ['', '-wal'].map((suffix) => signature(statFile(file + suffix))).join();
+/** Without the log's change time: under root, SQLite sets the owner of each log that it opens. */
+function filesOf(file: string): string {
+  const log = statFile(`${file}-wal`);
+  return [signature(statFile(file)), log?.ino, log?.size, log?.mtimeMs].join();
+}
 
 function close(file: string): void {
   clearTimeout(kept.get(file)?.timer);
