@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { HOUR, MINUTE } from '../../exporter/base/time.js';
+import { DAY, HOUR, MINUTE } from '../../exporter/base/time.js';
+import { addClaudeSettings, installOf, valuesOf } from '../support/installs.js';
 import { Machine } from '../support/machine.js';
 
 function addPrompts(machine, sessions, count, more) {
@@ -49,7 +50,7 @@ test('the health files give counts and times, and nothing where the release has 
   const health = async () =>
     Object.fromEntries(
       (await scrape()).samples
-        .filter(({ name }) => /^(observer|hook|quota)_/.test(name))
+        .filter(({ name }) => /^(observer_(?!tokens)|hook_|quota_cooldown_end)/.test(name))
         .map(({ name, value }) => [name, value]),
     );
   expect(await health()).toEqual({});
@@ -68,8 +69,10 @@ test('the health files give counts and times, and nothing where the release has 
   expect(await health()).toEqual({
     observer_consecutive_failures: 4,
     observer_last_failure_timestamp_seconds: 5,
+    observer_failure_age_seconds: (machine.now - 5000) / 1000,
     hook_consecutive_failures: 3,
     hook_last_failure_timestamp_seconds: 7,
+    hook_failure_age_seconds: (machine.now - 7000) / 1000,
     quota_cooldown_end_timestamp_seconds: 1860,
   });
 });
@@ -85,3 +88,133 @@ test('rows written without the keyword trigger are missing until the index is re
   machine.sql("INSERT INTO observations_fts (observations_fts) VALUES ('rebuild')");
   expect((await scrape()).value('fulltext_missing_rows')).toBe(0);
 });
+
+test('headless questions are owed nothing unless they used a tool', async () => {
+  const machine = await Machine.healthy();
+  for (let run = 0; run < 10; run++)
+    addPrompts(machine, 1, 1, {
+      session: machine.addTranscript('shop', machine.now, { entrypoint: 'sdk-cli' }),
+    });
+  const figures = async () =>
+    valuesOf(await machine.scrape(), 'unanswered_prompts', 'sessions_since_last_summary');
+  expect(await figures()).toEqual([0, 0]);
+  machine.sql('CREATE TABLE tool_uses AS SELECT content_session_id FROM sdk_sessions WHERE id > 7');
+  expect(await figures()).toEqual([4, 0]);
+  addPrompts(machine, 1, 1, { session: machine.addTranscript('shop', machine.now, { entrypoint: 'cli' }) });
+  expect(await figures()).toEqual([5, 1]);
+});
+
+test('imported prompts are stored, but are owed neither an observation nor a document', async () => {
+  const machine = await Machine.healthy();
+  addPrompts(machine, 3, 5, { at: machine.now - 30 * MINUTE, isIndexed: false });
+  addPrompts(machine, 1, 1);
+  const figures = async () => {
+    const scrape = await machine.scrape();
+    return [
+      ...valuesOf(scrape, 'stored_rows', 'unanswered_prompts'),
+      scrape.value('unindexed_rows', { state: 'stranded' }),
+    ];
+  };
+  machine.sql('ALTER TABLE user_prompts ADD native_prompt_id TEXT');
+  expect(await figures()).toEqual([111, 16, 15]);
+  machine.sql("UPDATE user_prompts SET native_prompt_id = 'transcript:' || id WHERE id BETWEEN 31 AND 45");
+  expect(await figures()).toEqual([111, 1, 0]);
+});
+
+test.each([
+  ['15.10.0', { OBSERVER_ENABLED: 'false' }, {}, 0, 0],
+  ['15.10.0', { OBSERVER_ENABLED: false }, {}, 0, 0],
+  ['15.9.0', { OBSERVER_ENABLED: 'false' }, {}, 1, 1],
+  ['15.9.0', { WORKER_URL: 'http://127.0.0.1:1' }, {}, 0, 0],
+  ['15.8.3', { WORKER_URL: 'http://127.0.0.1:1' }, {}, 1, 1],
+  ['13.25.3', { RUNTIME: 'server', SERVER_API_KEY: 'key' }, {}, 0, 0],
+  ['13.25.3', { RUNTIME: 'server' }, {}, 1, 1],
+  ['13.29.0', {}, { CLAUDE_MEM_DISABLE_OBSERVATION: '1' }, 0, 1],
+  ['13.29.0', {}, { CLAUDE_MEM_DISABLE_TOOL_HOOKS: 1 }, 0, 1],
+  ['13.29.0', { DISABLE_OBSERVATION: '1' }, {}, 1, 1],
+  ['13.38.0', {}, { CLAUDE_MEM_DISABLE_SUMMARY: '1' }, 1, 0],
+  ['13.37.0', {}, { CLAUDE_MEM_DISABLE_SUMMARY: '1' }, 1, 1],
+])('what %s is owed with %j, and %j for its hooks', async (version, settings, env, observation, summary) => {
+  const machine = await installOf(version, settings);
+  addClaudeSettings(machine, { env });
+  addPrompts(machine, 1, 3);
+  const scrape = await machine.scrape();
+  expect(scrape.by('kind', 'capture_expected')).toEqual({ observation, summary });
+  expect(scrape.value('unanswered_prompts')).toBe(observation && summary ? 3 : undefined);
+});
+
+test('a session is stalled only where others were observed meanwhile, and only for a day', async () => {
+  const machine = await Machine.healthy();
+  const at = Array.from({ length: 12 }, (_, minute) => machine.now - minute * MINUTE);
+  machine.addRows({ kind: 'prompt', project: 'blog', at });
+  const stalled = async () => (await machine.scrape()).value('stalled_session_prompts');
+  expect(await stalled()).toBe(0);
+  machine.addRows({ kind: 'observation', project: 'shop', at: at[5] });
+  expect(await stalled()).toBe(12);
+  machine.now += DAY + MINUTE;
+  expect(await stalled()).toBe(0);
+});
+
+test('what was written while the clock was ahead hides no stall, and is no failure', async () => {
+  const machine = await Machine.healthy();
+  const ahead = machine.now + 400 * DAY;
+  machine.addRows({ kind: 'observation', project: 'shop', at: ahead });
+  machine.write(join(machine.dataDir, 'observer-health.json'), {
+    consecutiveFailures: 9,
+    lastErrorAt: ahead,
+  });
+  machine.write(join(machine.dataDir, 'quota-cooldown.json'), [{ armedAtMs: ahead }]);
+  machine.write(join(machine.dataDir, 'CAPTURE_BROKEN'), '', ahead);
+  addPrompts(machine, 2, 3);
+  expect(
+    valuesOf(
+      await machine.scrape(),
+      'unanswered_prompts',
+      'observer_failure_age_seconds',
+      'quota_wait_end_timestamp_seconds',
+      'hook_input_loss_age_seconds',
+    ),
+  ).toEqual([6, undefined, 0, undefined]);
+});
+
+test("a hook's loss of input is dated by its marker", async () => {
+  const machine = await Machine.healthy();
+  machine.write(join(machine.dataDir, 'CAPTURE_BROKEN'), 'no input', machine.now - HOUR);
+  expect((await machine.scrape()).value('hook_input_loss_age_seconds')).toBeCloseTo(3600, 1);
+});
+
+test('with the observer off, its old failures are not served', async () => {
+  const machine = await installOf('15.10.0', { OBSERVER_ENABLED: 'false' });
+  machine.write(join(machine.dataDir, 'observer-health.json'), { consecutiveFailures: 9 });
+  const scrape = await machine.scrape();
+  expect([scrape.failed, scrape.value('observer_consecutive_failures')]).toEqual([[], undefined]);
+});
+
+// Times are in minutes from now.
+test.each([
+  ['is running', { armed: -10 }, 20, undefined],
+  ['ends before its window resets', { armed: -10, resets: 120 }, 120, undefined],
+  ['is renewed after its window reset', { armed: -10, resets: -60 }, undefined, -60],
+  ['lapsed hours ago', { armed: -200, observed: -300 }, undefined, undefined],
+  ['is for another provider', { armed: -10, provider: 'gemini' }, undefined, undefined],
+  ['observations go on through', { armed: -10, observed: -2 }, undefined, undefined],
+])(
+  'a cooldown that %s',
+  async (_case, { armed, resets, observed = -60, provider = 'claude' }, ...expected) => {
+    const machine = await Machine.empty();
+    machine.now -= machine.now % 1000;
+    const time = (minutes) => (minutes === undefined ? 0 : machine.now + minutes * MINUTE);
+    machine.addRows({ kind: 'observation', project: 'shop', at: time(observed) });
+    machine.write(join(machine.dataDir, 'quota-cooldown.json'), [
+      { provider, window: 'five_hour', armedAtMs: time(armed) },
+    ]);
+    if (resets) machine.health.rateLimits = { five_hour: { resetsAt: time(resets) / 1000 } };
+    expect(
+      valuesOf(
+        await machine.scrape(),
+        'quota_wait_end_timestamp_seconds',
+        'quota_cooldown_stale_timestamp_seconds',
+      ),
+    ).toEqual(expected.map((minutes) => time(minutes) / 1000));
+  },
+);

@@ -2,9 +2,10 @@ import { execFileSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import fs from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { DAY, MINUTE } from '../../exporter/base/time.js';
-import { Machine } from '../support/machine.js';
+import { installOf, makeUnreadable, moveAndLink, valuesOf } from '../support/installs.js';
+import { CURRENT, Machine } from '../support/machine.js';
 import { eventually } from '../support/scratch.js';
 
 const du = (...paths) =>
@@ -33,6 +34,7 @@ test('the components add up to du, whatever links and holes there are', async ()
     index: 2,
     logs: 2,
     backups: 0,
+    media: 0,
     other: 3,
   });
   expect(scrape.value('filesystem_avail_bytes')).toBeLessThan(scrape.value('filesystem_size_bytes'));
@@ -74,7 +76,9 @@ test("only what nothing will read again is dead weight, and the fix's own comman
 
   machine.write(join(machine.home, 'config.yml'), 'alerts: { ClaudeMemDiskReclaimable: { size: 1kB } }');
   const { fix } = (await machine.check({ 'config.file': join(machine.home, 'config.yml') })).DiskReclaimable;
-  for (const [, command] of fix.matchAll(/`(.*?)`/g)) execFileSync('sh', ['-c', command]);
+  // The others stop and start the worker, which only the live tests have.
+  for (const [, command] of fix.matchAll(/`((?:find|rm) (?:(?!npx)[^`])*)`/g))
+    execFileSync('sh', ['-c', command]);
   expect([...logs, ...copies, ...kept].filter(fs.existsSync)).toEqual(kept);
   expect((await scrape()).by('component', 'disk_reclaimable_bytes')).toMatchObject({ logs: 0, backups: 0 });
 });
@@ -115,4 +119,111 @@ test('a damaged database hides no size, and leaves the dead weight unknown', asy
   fs.writeFileSync(machine.database, 'damaged'.repeat(99));
   const { DiskReclaimable, IndexBloated } = await machine.check();
   expect([DiskReclaimable.status, IndexBloated.status]).toEqual(['unknown', 'ok']);
+});
+
+test('a linked database, index and logs are measured where they lie', async () => {
+  const machine = await Machine.healthy();
+  const inData = (name) => join(machine.dataDir, name);
+  machine.write(inData('logs/old.log'), randomBytes(50_000), machine.now - 40 * DAY);
+  const [database, chroma, logs] = ['claude-mem.db', 'chroma', 'logs'].map((name) =>
+    moveAndLink(machine, inData(name), name),
+  );
+  machine.write(`${database}-shm`, randomBytes(32_768));
+  const scrape = await machine.scrape();
+  expect(scrape.by('component', 'disk_bytes')).toMatchObject({
+    database: du(database, `${database}-shm`),
+    index: du(chroma, inData('chroma-sync-state.json')),
+    logs: du(logs),
+  });
+  expect(scrape.value('disk_reclaimable_bytes', { component: 'logs' })).toBe(du(join(logs, 'old.log')));
+});
+
+test('a file that plugin versions share counts once, and is dead only where none of them is in use', async () => {
+  const machine = await Machine.healthy();
+  const cache = join(machine.claudeDir, 'plugins/cache/thedotmack/claude-mem');
+  const [used, old, older] = [CURRENT, '12.1.0', '12.0.0'].map((version) => join(cache, version));
+  for (const [name, first, second] of [
+    ['live.js', used, old],
+    ['dead.js', older, old],
+  ]) {
+    machine.write(join(first, name), randomBytes(100_000));
+    fs.mkdirSync(second, { recursive: true });
+    fs.linkSync(join(first, name), join(second, name));
+  }
+  const measure = async (name) => (await machine.scrape()).value(name, { component: 'plugin_cache' });
+  const [size, dead] = [await measure('external_disk_bytes'), await measure('disk_reclaimable_bytes')];
+  const before = du(cache);
+  expect(size).toBe(before - fs.statSync(cache).blocks * 512);
+  for (const folder of [old, older]) fs.rmSync(folder, { recursive: true });
+  expect(dead).toBe(before - du(cache));
+});
+
+test('a lost+found is counted and passed over, but unreadable logs are no zero', async () => {
+  const machine = await Machine.healthy();
+  const folders = ['lost+found', 'chroma/lost+found', 'logs'].map((name) => join(machine.dataDir, name));
+  for (const folder of folders) fs.mkdirSync(folder);
+  const undo = makeUnreadable(...folders.slice(0, 2));
+  expect(valuesOf(await machine.scrape(), 'disk_bytes', 'disk_unreadable_folders')).toEqual([
+    du(machine.dataDir),
+    2,
+  ]);
+  undo();
+  makeUnreadable(folders[2]);
+  expect((await machine.scrape()).failed).toEqual(['disk']);
+});
+
+test.each([
+  ['15.6.0', '90', 2],
+  ['15.7.0', '90', 1],
+  ['15.7.0', '0', 0],
+])('%s, told to keep logs for %s days, has %i dead', async (version, days, dead) => {
+  const machine = await installOf(version, { LOG_RETENTION_DAYS: days });
+  const log = (age) => join(machine.dataDir, `logs/${age}.log`);
+  for (const age of [60, 120]) machine.write(log(age), 'text', machine.now - age * DAY);
+  expect((await machine.scrape()).value('disk_reclaimable_bytes', { component: 'logs' })).toBe(
+    dead * du(log(60)),
+  );
+});
+
+test('media and automatic backups have their components, and are never dead weight', async () => {
+  const machine = await Machine.healthy();
+  for (const name of ['media-v1/a.png', 'deliverables/a.pdf', 'backups/auto/claude-mem-1.db'])
+    machine.write(join(machine.dataDir, name), 'text', machine.now - 400 * DAY);
+  const scrape = await machine.scrape();
+  expect(scrape.by('component', 'disk_files')).toMatchObject({ media: 2, backups: 1 });
+  expect(scrape.value('disk_reclaimable_bytes')).toBe(0);
+});
+
+test.each([
+  ['Node gives it', true],
+  ['Node gives only the transfer size', false],
+])('free space is counted in fragments where %s', async (_case, isGiven) => {
+  const machine = await Machine.healthy();
+  const fragment = Number(execFileSync('stat', ['-f', '-c', '%S', machine.database]));
+  const volume = {
+    type: 1,
+    bsize: 256 * fragment,
+    blocks: 1000,
+    bavail: 10,
+    frsize: isGiven ? fragment : undefined,
+  };
+  const spy = vi.spyOn(fs, 'statfsSync').mockReturnValue(volume);
+  onTestFinished(() => spy.mockRestore());
+  expect(valuesOf(await machine.scrape(), 'filesystem_avail_bytes', 'filesystem_size_bytes')).toEqual([
+    10 * fragment,
+    1000 * fragment,
+  ]);
+});
+
+test("uv's leftover folders are counted without being opened", async () => {
+  const machine = await Machine.healthy();
+  const folders = ['builds-v0/.tmpA', 'builds-v0/.tmpB', '.tmpC', 'builds-v0/kept'].map((name) =>
+    join(machine.home, '.cache/uv', name),
+  );
+  for (const folder of folders) fs.mkdirSync(folder, { recursive: true });
+  machine.write(join(machine.home, '.cache/uv/.tmpFile'), '');
+  makeUnreadable(...folders);
+  expect((await machine.scrape()).value('uv_leftover_folders')).toBe(3);
+  machine.environment.UV_CACHE_DIR = join(machine.home, 'elsewhere');
+  expect((await machine.scrape()).value('uv_leftover_folders')).toBe(0);
 });

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { DAY } from '../../exporter/base/time.js';
+import { installOf } from '../support/installs.js';
 import { Machine } from '../support/machine.js';
 import { stopServer } from '../support/scratch.js';
 
@@ -83,4 +84,43 @@ test.each([
   if (provider) machine.health.ai.provider = provider;
   else stopServer(machine.worker.server);
   expect((await machine.scrape()).value('routing_expected')).toBe(expected);
+});
+
+test.each([
+  ['15.7.0', {}, 'claude', 'haiku', 0],
+  ['13.26.0', { ...SONNET, TIER_ROUTING_ENABLED: false }, 'claude', SONNET.MODEL, 0],
+  ['13.29.0', { OPENAI_COMPAT_MODEL: 'qwen' }, 'openai-compatible', 'qwen', 0],
+  ['15.10.0', { ...SONNET, PROVIDER_BY_SOURCE: '{"codex":"codex"}' }, 'claude', SONNET.MODEL, 0],
+  ['15.10.0', { ...SONNET, PROVIDER_BY_SOURCE: '{}' }, 'claude', SONNET.MODEL, 1],
+])('routing on %s with %j', async (version, settings, provider, model, expected) => {
+  const machine = await installOf(version, settings);
+  machine.health.ai.provider = provider;
+  const scrape = await machine.scrape();
+  expect(scrape.all('routing_info')).toMatchObject([{ labels: { provider, default_model: model } }]);
+  expect(scrape.value('routing_expected')).toBe(expected);
+});
+
+test("a batch's tokens count once, also after its first row is deleted", async () => {
+  const machine = await Machine.empty();
+  machine.writeSettings({ CLAUDE_MEM_MODEL: 'sonnet' });
+  const batch = {
+    kind: 'observation',
+    project: 'shop',
+    at: machine.now - DAY,
+    model: 'sonnet',
+    session: 'one',
+  };
+  machine.addRows({ ...batch, count: 3, tokens: 100 });
+  machine.addRows({ ...batch, count: 2, tokens: 60, project: 'blog', model: 'haiku', session: 'two' });
+  machine.addRows({ ...batch, count: 2, tokens: 1000, at: machine.now - 8 * DAY });
+  machine.addRows({ ...batch, kind: 'summary', tokens: 40 });
+  const exporter = machine.exporter();
+  for (const change of ['SELECT 1', 'DELETE FROM observations WHERE id = 1']) {
+    machine.sql(change);
+    const scrape = await exporter();
+    expect(scrape.by('model', 'observer_tokens')).toEqual({ sonnet: 1100, haiku: 60, unknown: 40 });
+    expect(scrape.by('model', 'observer_tokens_7d')).toEqual({ sonnet: 100, haiku: 60, unknown: 40 });
+    expect(scrape.by('project', 'project_observer_tokens_7d')).toEqual({ shop: 140, blog: 60 });
+    expect(scrape.value('routing_default_token_share_ratio')).toBe(0.5);
+  }
 });

@@ -2,10 +2,15 @@ import fs from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { exclusions } from '../../exporter/sources/claude-mem/project-name.js';
+import { readSettingsFile } from '../../exporter/sources/claude-mem/settings-file.js';
+import { interpretSettings } from '../../exporter/sources/claude-mem/settings.js';
 import { DAY, HOUR, MINUTE } from '../../exporter/base/time.js';
+import { installOf, makeUnreadable, prefixed, valuesOf } from '../support/installs.js';
 import { CURRENT, Machine } from '../support/machine.js';
-import { eventually } from '../support/scratch.js';
+import { eventually, scratchFolder } from '../support/scratch.js';
 
+const settingsOf = (version, settings) =>
+  interpretSettings(readSettingsFile(scratchFolder(), prefixed(settings)), version, {});
 const transcriptOf = (machine, project, id) => join(machine.claudeFolder(project), `${id}.jsonl`);
 
 test('a run of missed sessions is counted from the last captured one', async () => {
@@ -42,6 +47,8 @@ test.each([
   ['a sidechain', withFields({ isSidechain: true })],
   ['an SDK run', withFields({ entrypoint: 'sdk-ts' })],
   ['a fork', withFields({ sessionId: 'the-original' })],
+  ['a branch that got no prompt of its own', withFields({ forkedFrom: { sessionId: 'parent' } })],
+  ['what /clear leaves', withFields({ isMeta: true })],
   ['a local command', withFields({ message: { content: '<command-name>/login</command-name>' } })],
   ['bookkeeping only', withFields({ type: 'summary' })],
   ['a prompt past the byte limit', withFields({ message: { content: 'x'.repeat(300_000) } })],
@@ -61,7 +68,9 @@ test.each([
   ],
   [
     'capture that goes to a server',
-    after((machine) => machine.writeSettings({ CLAUDE_MEM_RUNTIME: 'server' })),
+    after((machine) =>
+      machine.writeSettings({ CLAUDE_MEM_RUNTIME: 'server', CLAUDE_MEM_SERVER_API_KEY: 'key' }),
+    ),
   ],
 ])('%s is not a missed session', async (_case, make) => {
   const machine = await Machine.healthy();
@@ -82,8 +91,13 @@ test.each([
   ['Client-a', '/srv/client-a', false],
   ['[ab]', '/srv/a', false],
   ['{a,b}.c', '/srv/b}.c', true],
-])('the exclusion %s on %s gives %s', (pattern, cwd, expected) => {
-  expect(exclusions(pattern, '/home/me', [])(cwd)).toBe(expected);
+  ['~/work/**', '/home/me/work', false, true],
+  ['~/**/work', '/home/me/work', false, true],
+  ['~/work/**', '/home/me/workshop', false],
+])('the exclusion %s on %s gives %s', (pattern, cwd, ...[older, newer = older]) => {
+  const excludes = (version) =>
+    exclusions(settingsOf(version, { EXCLUDED_PROJECTS: pattern }), '/home/me', []);
+  expect([excludes('13.39.0')(cwd), excludes('13.40.0')(cwd)]).toEqual([older, newer]);
 });
 
 test('a missed session is named after its repository or worktree', async () => {
@@ -128,4 +142,95 @@ test('many transcripts are scanned again in the background, not by the scrape', 
   expect(await missed()).toBe(600);
   machine.now += 5 * MINUTE;
   await eventually(async () => expect(await missed()).toBe(601));
+});
+
+test('a headless run is missed like any other, and a branch from its own first prompt on', async () => {
+  const machine = await Machine.healthy();
+  machine.addTranscript('script', machine.now - HOUR, { entrypoint: 'sdk-cli' });
+  const id = machine.addTranscript('blog', machine.now - 9 * HOUR, { forkedFrom: { sessionId: 'parent' } });
+  const path = transcriptOf(machine, 'blog', id);
+  const scrape = machine.exporter();
+  expect((await scrape()).by('project', 'sessions_missed_in_a_row')).toEqual({ script: 1, shop: 0 });
+
+  const copied = JSON.parse(fs.readFileSync(path, 'utf8').split('\n')[1]);
+  const timestamp = new Date(machine.now - HOUR).toISOString();
+  fs.appendFileSync(path, `${JSON.stringify({ ...copied, forkedFrom: undefined, timestamp })}\n`);
+  expect((await scrape()).value('last_missed_session_timestamp_seconds', { project: 'blog' })).toBe(
+    (machine.now - HOUR) / 1000,
+  );
+});
+
+test('unreadable transcripts and folders are counted, hide no other, and are read once they can be', async () => {
+  const machine = await Machine.healthy();
+  const [id] = ['blog', 'blog', 'closed'].map((project) =>
+    machine.addTranscript(project, machine.now - HOUR),
+  );
+  const lostAndFound = join(machine.claudeDir, 'projects/lost+found');
+  fs.mkdirSync(lostAndFound);
+  const undo = makeUnreadable(
+    transcriptOf(machine, 'blog', id),
+    machine.claudeFolder('closed'),
+    lostAndFound,
+  );
+  const scrape = machine.exporter();
+  const figures = async () => valuesOf(await scrape(), 'missed_sessions_7d', 'transcripts_unreadable');
+  expect(await figures()).toEqual([1, 2]);
+  undo();
+  expect(await figures()).toEqual([3, 0]);
+});
+
+test('where no transcript can be read, sessions are unknown', async () => {
+  const machine = await Machine.healthy();
+  makeUnreadable(machine.claudeFolder('shop'));
+  expect((await machine.scrape()).errors.get('sessions').message).toContain('EACCES');
+});
+
+test('transcripts first seen while the clock was ahead show once it is put back', async () => {
+  const machine = await Machine.healthy();
+  machine.addTranscript('blog', machine.now - HOUR);
+  const scrape = machine.exporter();
+  machine.now += 400 * DAY;
+  expect((await scrape()).value('missed_sessions_7d')).toBe(0);
+  machine.now -= 400 * DAY;
+  expect((await scrape()).value('missed_sessions_7d')).toBe(1);
+});
+
+test('a repository that turns the plugin off is missed, but is no sign against the worker', async () => {
+  const machine = await Machine.healthy();
+  machine.write(join(machine.home, 'code/off/.claude/settings.json'), { disableAllHooks: true });
+  for (const project of ['off', 'off', 'blog']) machine.addTranscript(project, machine.now - 30 * MINUTE);
+  expect(valuesOf(await machine.scrape(), 'missed_sessions_7d', 'unrecorded_sessions')).toEqual([3, 1]);
+});
+
+const REPOSITORY = { '.git/config': '[remote "origin"]\n\turl = git@example.com:acme/site.git\n' };
+
+test.each([
+  [
+    'an environment',
+    { PROJECT_ENVIRONMENTS: '[{"name":"work","patterns":["~/code/**"]}]' },
+    REPOSITORY,
+    'blog',
+    'work',
+  ],
+  ['the remote', { PROJECT_NAME_SOURCE: 'git-remote' }, REPOSITORY, 'blog', 'acme/site'],
+  ['a marker file', {}, { '.claude-mem-project': '' }, 'lib', 'blog'],
+  [
+    'the repository above a submodule',
+    {},
+    { 'lib/.git': 'gitdir: ../.git/modules/lib\n' },
+    'lib',
+    'blog/lib',
+  ],
+])('from 13.29.0 a project is named after %s', async (_case, settings, files, ...names) => {
+  const found = [];
+  for (const version of ['13.28.0', '13.29.0']) {
+    const machine = await installOf(version, settings);
+    for (const [name, text] of Object.entries(files))
+      machine.write(join(machine.home, 'code/blog', name), text);
+    machine.addTranscript('blog/lib', machine.now - HOUR);
+    found.push(
+      ...Object.keys((await machine.scrape()).by('project', 'first_missed_session_timestamp_seconds')),
+    );
+  }
+  expect(found).toEqual(names);
 });

@@ -4,7 +4,9 @@ import { connect } from 'node:net';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { registryRoutes } from '../../exporter/demo/made-up-servers.js';
+import { NEWEST_KNOWN } from '../../exporter/sources/claude-mem/releases.js';
 import { DAY, HOUR, MINUTE } from '../../exporter/base/time.js';
+import { installOf } from '../support/installs.js';
 import { Machine } from '../support/machine.js';
 import { eventually, startServer, stopServer } from '../support/scratch.js';
 
@@ -14,6 +16,12 @@ test.each([
   ['13.10.1', 1],
   ['13.10.2', 0],
   ['13.10.3-community-edge.0', 0],
+  ['13.36.1', 0],
+  ['15.1.9', 0],
+  ['15.2.0', 1],
+  ['15.8.2', 1],
+  ['15.9.0', 0],
+  ['15.16.0', 1],
 ])('running %s gives version_faulty %i', async (version, expected) => {
   const machine = await Machine.healthy();
   machine.health.version = version;
@@ -134,4 +142,29 @@ test('under another editor, an idle worker leaves the version unknown and fails 
     'unknown',
     'ok',
   ]);
+});
+
+test('13.36.1 is faulty only where no worker runs', async () => {
+  const machine = await installOf('13.36.1');
+  stopServer(machine.worker.server);
+  expect((await machine.scrape()).by('version', 'version_fault_info')).toEqual({ '13.36.1': 1 });
+});
+
+test.each([
+  [NEWEST_KNOWN, 0],
+  ['99.0.0', 1],
+])('%s gives version_newer_than_known %i', async (version, expected) => {
+  expect((await (await installOf(version)).scrape()).value('version_newer_than_known')).toBe(expected);
+});
+
+test('an old worker counts against an upgrade only by the prompts that came after it', async () => {
+  const machine = await Machine.healthy();
+  machine.installPlugin('13.26.0', 'user', machine.now - 30 * MINUTE);
+  const scrape = machine.exporter();
+  const prompts = async () => (await scrape()).value('version_mismatch_prompts');
+  expect(await prompts()).toBe(0);
+  machine.addRows({ kind: 'prompt', project: 'shop', at: machine.now, count: 4 });
+  expect(await prompts()).toBe(4);
+  machine.health.version = '13.26.0';
+  expect(await prompts()).toBe(0);
 });

@@ -2,6 +2,7 @@ import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { MINUTE } from '../../exporter/base/time.js';
+import { installOf, valuesOf } from '../support/installs.js';
 import { Machine } from '../support/machine.js';
 import { eventually, startServer, stopServer } from '../support/scratch.js';
 
@@ -146,4 +147,64 @@ test('an address that cannot be asked is an error, not a stopped worker', async 
   expect(
     (await machine.scrape({ 'worker.url': machine.worker.url.replace('http', 'https') })).failed,
   ).toEqual(['worker']);
+});
+
+test('a worker that refuses the host name says how to reach it', async () => {
+  const machine = await Machine.healthy();
+  machine.worker.handler = (_request, response) => response.writeHead(403).end('{}');
+  expect((await machine.scrape()).errors.get('worker').fix).toContain('an IP address or localhost');
+});
+
+describe('a worker that needs a token', () => {
+  async function guarded(pid) {
+    const machine = await installOf('16.0.1', { LOCAL_API_TOKEN: 'SECRET' });
+    machine.write(join(machine.dataDir, 'worker.pid'), { pid, port: machine.worker.port });
+    machine.worker.routes['/api/chroma/status?deep=1'] = { status: 'healthy', probe: { ok: true } };
+    machine.worker.handler = ({ url, headers }, response) => {
+      const isAdmitted = url === '/api/health' || headers['x-claude-mem-token'] === 'SECRET';
+      response
+        .writeHead(isAdmitted ? 200 : 401)
+        .end(JSON.stringify(isAdmitted ? machine.worker.routes[url] : {}));
+    };
+    return machine;
+  }
+  const FIGURES = ['worker_up', 'worker_queue_depth', 'worker_store_mismatch', 'search_probe_success'];
+
+  test('gets it on its guarded routes, and nothing else shows it', async () => {
+    const machine = await guarded(process.pid);
+    const scrape = await machine.scrape({ 'collector.probe': true });
+    expect(valuesOf(scrape, ...FIGURES)).toEqual([1, 0, 0, 1]);
+    const health = machine.worker.requests.filter(({ url }) => url === '/api/health');
+    const seen = [scrape.text, await machine.check(), machine.logged, machine.registry.requests, health];
+    expect(JSON.stringify(seen)).not.toContain('SECRET');
+  });
+
+  test("does not get another install's, nor any request that it would refuse", async () => {
+    const machine = await guarded(process.pid + 1);
+    const scrape = await machine.scrape({ 'collector.probe': true });
+    expect(valuesOf(scrape, ...FIGURES)).toEqual([1, undefined, undefined, undefined]);
+    expect(machine.worker.requests.map(({ url }) => url)).toEqual(['/api/health']);
+    expect(JSON.stringify(machine.worker.requests)).not.toContain('SECRET');
+  });
+});
+
+describe('a worker that exits when idle', () => {
+  test('is never asked, and its heartbeat says whether it lives', async () => {
+    const machine = await installOf('13.32.0', { IDLE_EXIT_SEC: '600' });
+    machine.write(join(machine.dataDir, 'worker-heartbeat.json'), {}, machine.now - 5000);
+    const scrape = machine.exporter({ 'collector.probe': true });
+    expect(valuesOf(await scrape(), 'worker_up', 'worker_polled')).toEqual([1, 0]);
+    machine.now += 2 * MINUTE;
+    expect(valuesOf(await scrape(), 'worker_up', 'worker_polled')).toEqual([0, 0]);
+    await machine.check();
+    expect(machine.worker.requests).toEqual([]);
+  });
+
+  test.each([
+    ['13.31.0', '600'],
+    ['13.32.0', '0'],
+  ])('is not one of %s with the setting at %s', async (version, seconds) => {
+    const machine = await installOf(version, { IDLE_EXIT_SEC: seconds });
+    expect(valuesOf(await machine.scrape(), 'worker_up', 'worker_polled')).toEqual([1, 1]);
+  });
 });

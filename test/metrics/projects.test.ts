@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { HOUR } from '../../exporter/base/time.js';
+import { DAY, HOUR } from '../../exporter/base/time.js';
 import { Machine } from '../support/machine.js';
 
 const projectsIn = ({ samples }) => new Set(samples.flatMap(({ labels }) => labels.project ?? []));
@@ -37,7 +37,7 @@ test('many faults of one sort hide no other sort, and figures that do not add up
       machine.addTranscript(`missed-${project}`, machine.now - HOUR);
   }
   strand(machine, 'stranded', 10);
-  machine.write(join(machine.claudeFolder('shop'), 'memory/MEMORY.md'), '\n'.repeat(300));
+  machine.write(join(machine.claudeFolder('shop'), 'memory/MEMORY.md'), 'line\n'.repeat(300));
   const scrape = await machine.scrape({ 'projects.limit': '4' });
 
   expect([...projectsIn(scrape)].sort()).toEqual([
@@ -70,4 +70,46 @@ test('with names dropped, the worst project still stands apart, so that its aler
     '(other)': 4,
   });
   expect(scrape.text).not.toMatch(/acme|globex|shop/);
+});
+
+test('a failing project keeps its label against backlogs, newer projects and other failures', async () => {
+  const machine = await Machine.healthy();
+  strand(machine, 'worst', 90);
+  strand(machine, 'failing', 10);
+  const scrape = machine.exporter({ 'projects.limit': '3' });
+  const named = async () => [...projectsIn(await scrape())].sort();
+  for (const project of ['a', 'b', 'c'])
+    machine.addRows({ kind: 'observation', project, at: machine.now - HOUR, isIndexed: false });
+  expect(await named()).toEqual(['(other)', 'failing', 'worst']);
+  strand(machine, 'worse', 50);
+  expect(await named()).toEqual(['(other)', 'failing', 'worst']);
+});
+
+test('ignored projects stay in the totals, and raise no alert', async () => {
+  const machine = await Machine.healthy();
+  for (const project of ['tmp.1', 'tmp.2', 'tmpx1']) strand(machine, project, 12);
+  const flags = { 'config.file': join(machine.home, 'config.yml') };
+  machine.write(flags['config.file'], 'projects: { ignore: ["tmp.*", "sho"] }');
+  machine.now += 2 * DAY;
+  expect((await machine.scrape(flags)).by('project', 'stored_rows')).toEqual({
+    shop: 95,
+    tmpx1: 13,
+    '(other)': 26,
+  });
+  expect((await machine.check(flags)).RowsStranded.findings).toMatchObject([
+    { labels: { project: 'tmpx1' } },
+  ]);
+});
+
+test('long project and model names are cut between characters, and give no series twice', async () => {
+  const machine = await Machine.empty();
+  const stem = 'x'.repeat(199);
+  for (const name of ['😀a', '😀b', '😁'].map((end) => stem + end))
+    machine.addRows({ kind: 'observation', project: name, model: name, at: machine.now, tokens: 1 });
+  const scrape = await machine.scrape();
+  const expected = { [`${stem}😀`]: 2, [`${stem}😁`]: 1 };
+  expect(scrape.by('project', 'stored_rows')).toEqual(expected);
+  expect(scrape.by('model', 'model_observations_7d')).toEqual(expected);
+  const series = scrape.samples.map(({ name, labels }) => JSON.stringify([name, labels]));
+  expect(new Set(series).size).toBe(series.length);
 });

@@ -19,12 +19,19 @@ const FILES = [
   ['.claude-mem/chroma/chroma.sqlite3', 'index', 'indexed_rows'],
   ['.claude-mem/chroma-sync-state.json', 'index', 'unindexed_rows'],
   ['.claude-mem/settings.json', 'routing', 'routing_expected'],
-  ['.claude-mem/observer-health.json', 'capture', 'observer_consecutive_failures'],
+  ['.claude-mem/observer-health.json', 'observer', 'observer_consecutive_failures'],
   ['.claude/settings.json', 'scope', 'plugin_enabled_globally'],
   ['.claude/plugins/installed_plugins.json', 'version', 'version_info'],
 ];
 
-test.each(FILES.flatMap((file) => Object.keys(DAMAGE).map((damage) => [file[0], damage, ...file.slice(1)])))(
+// Settings that do not parse are a finding of their own, since claude-mem and Claude Code go on without them.
+const CASES = FILES.flatMap(([file, ...more]) =>
+  Object.keys(DAMAGE).map((damage) => [file, damage, ...more]),
+).filter(
+  ([file, damage]) => !(file.endsWith('/settings.json') && ['garbage', 'cut in half'].includes(damage)),
+);
+
+test.each(CASES)(
   '%s, when %s, fails its collector, is logged once, and recovers',
   async (file, damage, collector, metric) => {
     const machine = await Machine.healthy();
@@ -63,7 +70,17 @@ test('with no install yet, nothing reads as zero and nothing is created; an inst
   const machine = await Machine.empty();
   const scrape = machine.exporter();
   const before = await scrape();
-  expect(before.failed).toEqual(['store', 'index', 'routing', 'disk', 'capture', 'fulltext']);
+  expect(before.failed).toEqual([
+    'store',
+    'integrity',
+    'index',
+    'routing',
+    'tokens',
+    'disk',
+    'excess',
+    'capture',
+    'fulltext',
+  ]);
   expect(before.errors.get('store').fix).toContain('Install claude-mem');
   expect(before.text).not.toMatch(/_rows|disk_bytes/);
   expect(fs.existsSync(machine.home)).toBe(false);

@@ -9,21 +9,28 @@ async function machineWith(answer, settings) {
   const { port } = await startServer(
     (request, response) => (requests.push(request), answer(response, machine)),
   );
-  const all = { MODE: 'remote', PORT: port, TENANT: 'a/b', API_KEY: 'SECRET', ...settings };
+  const all = {
+    MODE: 'remote',
+    PORT: port,
+    TENANT: 'mine',
+    DATABASE: 'mine',
+    API_KEY: 'SECRET',
+    ...settings,
+  };
   machine.writeSettings(
     Object.fromEntries(Object.entries(all).map(([name, value]) => [`CLAUDE_MEM_CHROMA_${name}`, value])),
   );
   return { machine, requests };
 }
 
-test('the key goes to the configured host, and follows no redirect', async () => {
+test('the default tenant is asked, as by chroma-mcp, and the key follows no redirect', async () => {
   const { machine, requests } = await machineWith((response, { registry }) =>
     response.writeHead(307, { location: registry.url }).end(),
   );
   expect((await machine.scrape()).failed).toEqual(['index']);
   expect(requests).toMatchObject([
     {
-      url: '/api/v2/tenants/a%2Fb/databases/default_database/collections/cm__claude-mem',
+      url: '/api/v2/tenants/default_tenant/databases/default_database/collections/cm__claude-mem',
       headers: { 'x-chroma-token': 'SECRET' },
     },
   ]);

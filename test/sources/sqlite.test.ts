@@ -1,9 +1,11 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { pathToFileURL } from 'node:url';
 import { openDatabase } from '../../exporter/base/sqlite-driver.js';
-import { expect, onTestFinished, test } from 'vitest';
-import { readDatabase } from '../../exporter/sources/host/sqlite.js';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { closeDatabases, databaseUri, readDatabase } from '../../exporter/sources/host/sqlite.js';
+import { killWriter, moveAndLink } from '../support/installs.js';
 import { Machine } from '../support/machine.js';
 import { eventually, runProcess, startProcess } from '../support/scratch.js';
 
@@ -108,3 +110,68 @@ test.each([
     expect((await scrape()).by('project', 'stored_rows')).toEqual({ shop: 95 });
   },
 );
+
+const ONE_MORE = "INSERT INTO observations (project, created_at_epoch) VALUES ('shop', 1)";
+
+test('a linked database is read with the log beside its target', async () => {
+  const machine = await Machine.healthy();
+  const worker = openDatabase(moveAndLink(machine, machine.database, 'moved.db'));
+  onTestFinished(() => worker.close());
+  worker.pragma('journal_mode = WAL');
+  const scrape = machine.exporter();
+  for (const expected of [96, 97]) {
+    worker.exec(ONE_MORE);
+    expect((await scrape()).value('stored_rows')).toBe(expected);
+  }
+});
+
+test("a killed worker's log is read, and none of its files is written", async () => {
+  const machine = await Machine.healthy();
+  killWriter(machine.database, ONE_MORE);
+  const files = () =>
+    ['', '-wal', '-shm'].map((suffix) => [
+      fs.statSync(machine.database + suffix).mtimeMs,
+      fs.readFileSync(machine.database + suffix, 'hex'),
+    ]);
+  const before = files();
+  const scrape = await machine.scrape();
+  expect([scrape.failed, scrape.value('stored_rows')]).toEqual([[], 96]);
+  expect(files()).toEqual(before);
+});
+
+test("a worker with no busy timeout starts and writes in the middle of a read of a killed one's log", async () => {
+  const machine = await Machine.healthy();
+  killWriter(machine.database, ONE_MORE);
+  onTestFinished(closeDatabases);
+  const count = (connection) => connection.prepare('SELECT count(*) FROM observations').pluck().get();
+  let errors;
+  const { value } = await readDatabase(machine.database, (connection) => {
+    const rows = count(connection);
+    errors ??= killWriter(machine.database, ONE_MORE);
+    return rows;
+  });
+  expect([errors, value]).toEqual(['', 41]);
+  expect((await readDatabase(machine.database, count)).value).toBe(42);
+});
+
+test('the steps of one read share a connection, so that a log is not recovered for each', async () => {
+  const machine = await Machine.healthy();
+  killWriter(machine.database, ONE_MORE);
+  onTestFinished(closeDatabases);
+  vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
+  onTestFinished(() => vi.useRealTimers());
+  const connection = async () => (await readDatabase(machine.database, (open) => open)).value;
+  expect(await connection()).toBe(await connection());
+});
+
+test('a Windows share goes into the path of the URI, since SQLite refuses a host', async () => {
+  const share = pathToFileURL('\\\\nas\\my share\\claude-mem.db', { windows: true });
+  expect(databaseUri(share)).toBe('file:////nas/my%20share/claude-mem.db');
+
+  // Two leading slashes are one here, so the first folder can stand in for the host.
+  const { database } = await Machine.healthy();
+  const [, host, pathname] = /^\/([^/]+)(.*)/.exec(database);
+  const store = openDatabase(databaseUri({ host, pathname }), { readonly: true });
+  onTestFinished(() => store.close());
+  expect(store.prepare('SELECT count(*) FROM observations').pluck().get()).toBe(40);
+});

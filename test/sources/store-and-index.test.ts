@@ -1,9 +1,11 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { LocalChroma } from '../../exporter/sources/claude-mem/chroma/local-chroma.js';
 import { KINDS } from '../../exporter/sources/claude-mem/kinds.js';
 import { DAY, HOUR, MINUTE } from '../../exporter/base/time.js';
+import { installOf, valuesOf } from '../support/installs.js';
 import { Machine } from '../support/machine.js';
 import { coverageTable } from '../support/scrape.js';
 
@@ -125,6 +127,109 @@ describe('an index too large to count', () => {
   });
 });
 
+const stateOf = (scrape, project = 'shop') => coverageTable(scrape)[project].observation;
+const OLD_ROWS = { kind: 'observation', project: 'shop', at: 1, isIndexed: false };
+
+test('a row at the watermark is stranded, and the next is backlog', async () => {
+  const machine = await Machine.empty();
+  const [, second] = machine.addRows({ ...OLD_ROWS, count: 3 });
+  machine.setMarks('shop', { observations: second });
+  expect(stateOf(await machine.scrape())).toMatchObject({ stranded: 2, backlog: 1 });
+});
+
+test('a row that is indexed just after the ids were read is not taken for stranded', async () => {
+  const machine = await Machine.healthy();
+  const ids = machine.addRows({ ...OLD_ROWS, count: 3 });
+  const { sync } = LocalChroma.prototype;
+  const spy = vi.spyOn(LocalChroma.prototype, 'sync').mockImplementationOnce(async function (...question) {
+    const rows = await sync.apply(this, question);
+    machine.indexRows('observation', 'shop', ids);
+    return rows;
+  });
+  onTestFinished(() => spy.mockRestore());
+  const scrape = machine.exporter();
+  expect(stateOf(await scrape())).toEqual({ stored: 43, indexable: 43, indexed: 40, backlog: 3 });
+  expect(stateOf(await scrape())).toEqual({ stored: 43, indexable: 43, indexed: 43 });
+});
+
+test.each([
+  [{}, { stranded: 3 }],
+  [{ fragmentReconciliation: { observations: [2] } }, { stranded: 2, backlog: 1 }],
+  [{ rebuildPending: true }, { backlog: 3 }],
+  [{ somethingNew: [1] }, { stranded: 3 }],
+])('a state with %j, beside pending deletes, gives %j', async (more, expected) => {
+  const machine = await Machine.empty();
+  machine.addRows({ ...OLD_ROWS, count: 3 });
+  machine.marks.set('__pending_row_deletes__', [{ docType: 'observation', sqliteId: 9 }]);
+  machine.setMarks('shop', { observations: 3, ...more });
+  expect(stateOf(await machine.scrape())).toEqual({ stored: 3, indexable: 3, ...expected });
+});
+
+test('a row with only a title is owed a document once claude-mem has taken such rows on', async () => {
+  const machine = await Machine.empty();
+  machine.addRows({ ...OLD_ROWS, count: 3, text: '' });
+  machine.addDocuments(['obs_1_title']);
+  const scrape = machine.exporter();
+  expect(stateOf(await scrape())).toEqual({ stored: 3, indexable: 1, indexed: 1 });
+  machine.setMarks('shop', { titleOnlyRequeued: true });
+  expect(stateOf(await scrape())).toEqual({ stored: 3, indexable: 3, indexed: 1, backlog: 2 });
+});
+
+test.each([
+  ['13.25.3', 'unswept'],
+  ['16.0.1', 'backlog'],
+])('on %s, the prompts of a project without observations are %s', async (version, state) => {
+  const machine = await installOf(version);
+  machine.addRows({ ...OLD_ROWS, kind: 'prompt', project: 'chat' });
+  expect(coverageTable(await machine.scrape()).chat.prompt).toEqual({ stored: 1, indexable: 1, [state]: 1 });
+});
+
+test('rows that came after the last write to the index are told from an old backlog', async () => {
+  const machine = await Machine.healthy();
+  machine.addRows({ ...OLD_ROWS, count: 5 });
+  machine.addRows({ ...OLD_ROWS, at: machine.now - 45 * MINUTE, device: 'desktop' });
+  machine.addRows({ ...OLD_ROWS, at: [50, 20, 5].map((minutes) => machine.now - minutes * MINUTE) });
+  expect(
+    valuesOf(
+      await machine.scrape(),
+      'rows_since_last_index_write',
+      'rows_since_last_index_write_span_seconds',
+    ),
+  ).toEqual([2, 1800]);
+});
+
+test('under deletes between all its reads, a scrape answers with the figures of one moment', async () => {
+  const machine = await Machine.healthy();
+  machine.addRows({ ...OLD_ROWS, project: 'busy', count: 12_000, isIndexed: true });
+  machine.addRows({ ...OLD_ROWS, project: 'busy', count: 12_000, kind: 'summary' });
+  let deleted = 0;
+  // Each read yields to the event loop first, so this runs between any two.
+  let trickle = setImmediate(function deleteOne() {
+    const id = 41 + deleted++;
+    machine.sql(`DELETE FROM observations WHERE id = ${id}; DELETE FROM session_summaries WHERE id = ${id}`);
+    machine.inIndex((index) =>
+      index.exec(`DELETE FROM embeddings WHERE id = ${id + 55}; UPDATE max_seq_id SET seq_id = seq_id + 1`),
+    );
+    trickle = setImmediate(deleteOne);
+  });
+  onTestFinished(() => clearImmediate(trickle));
+  const exporter = machine.exporter();
+  for (let round = 0; round < 3; round++) {
+    const before = deleted;
+    const scrape = await exporter();
+    expect(scrape.failed).toEqual([]);
+    const { observation, summary } = coverageTable(scrape).busy;
+    expect(observation.stored).toSatisfy((rows) => rows < 12_000 - before && rows >= 12_000 - deleted);
+    expect([observation.indexed, summary.stored]).toEqual([observation.stored, observation.stored]);
+  }
+  clearImmediate(trickle);
+  const settled = await exporter();
+  expect([stateOf(settled, 'busy').indexed, settled.value('index_orphan_rows')]).toEqual([
+    12_000 - deleted,
+    0,
+  ]);
+});
+
 const project = fc.constantFrom('shop', 'blog', '', '__proto__');
 const kind = fc.constantFrom(...KINDS);
 const action = (name, fields = {}) => fc.record({ name: fc.constant(name), ...fields });
@@ -135,6 +240,7 @@ const add = action('add', {
   isIndexed: fc.boolean(),
   text: fc.constantFrom('', 'text', 'text'),
   model: fc.constantFrom('haiku', 'sonnet', undefined),
+  tokens: fc.constantFrom(0, 100),
   age: fc.constantFrom(0, HOUR, 7 * DAY - MINUTE),
 });
 const changes = fc.array(
@@ -187,7 +293,10 @@ const ACTIONS = {
 
 test('after any changes, a long-running exporter equals a fresh one', async () => {
   const figures = ({ samples }) =>
-    samples.filter(({ name }) => /_rows$|_7d$|_ratio$|_since_|^last_stored|^collector_success/.test(name));
+    samples
+      .filter(({ name }) => /_rows$|_7d$|_ratio$|_since_|_tokens$|^last_stored|^collector_success/.test(name))
+      .map((sample) => JSON.stringify(sample))
+      .sort();
   await fc.assert(
     fc.asyncProperty(changes, async (steps) => {
       const machine = await Machine.healthy();
