@@ -8,11 +8,40 @@ import { gunzipSync } from 'node:zlib';
 import { PACKAGE_ROOT } from '../../exporter/base/package.js';
 import { DAY } from '../../exporter/base/time.js';
 
+const FIRST_RELEASE = 'd04b4e3';
+const MAIN = 'dist/exporter/main.js';
+const MILLISECONDS_PER_TICK = 10;
+/** Loaded before a command, to report at its exit what it used. */
+const REPORT_USAGE = `data:text/javascript,import fs from 'node:fs'; process.on('exit', () =>
+  fs.writeSync(3, JSON.stringify([process.cpuUsage(), fs.readFileSync('/proc/self/status', 'utf8')])))`;
+
+/** With a long time-out, so that a busy machine makes a scrape slow and not incomplete. */
+const HEADERS = { 'accept-encoding': 'gzip', 'x-prometheus-scrape-timeout-seconds': '120' };
+
 const agent = new Agent({ keepAlive: true });
 
 export const median = (values) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
 
-async function timed(work) {
+export const round = (value) => Number(value.toPrecision(3));
+
+const mebibytes = (status, field) => Number(new RegExp(`${field}:\\s*(\\d+)`).exec(status)[1]) / 1024;
+
+/** User and system time so far. Unlike the time that passes, it changes little with the machine's load. */
+export function cpuMilliseconds(pid) {
+  const fields = fs.readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ')[1].split(' ');
+  return (Number(fields[11]) + Number(fields[12])) * MILLISECONDS_PER_TICK;
+}
+
+/** Compiles the first release from git, on this checkout's dependencies, unless BENCH_RELEASED names a build. */
+export function provideFirstRelease(folder) {
+  if (process.env.BENCH_RELEASED) return process.env.BENCH_RELEASED;
+  const script = `set -e; mkdir "$1"; git archive ${FIRST_RELEASE} | tar -x -C "$1"
+    ln -s "$PWD/node_modules" "$1"; node_modules/.bin/tsc --noCheck --project "$1"`;
+  execFileSync('sh', ['-c', script, 'sh', folder], { cwd: PACKAGE_ROOT, stdio: 'inherit' });
+  return folder;
+}
+
+export async function timed(work) {
   const startedAt = performance.now();
   const result = await work();
   return { milliseconds: performance.now() - startedAt, result };
@@ -43,8 +72,8 @@ export function baseline({ database, indexFile, dataDir }) {
 }
 
 /** Starts the compiled exporter with its default collectors, and returns as soon as it listens. */
-export async function startExporter(home, flags) {
-  const words = [join(PACKAGE_ROOT, 'dist/exporter/main.js'), '--web.listen-address=127.0.0.1:0', ...flags];
+export async function startExporter(build, home, flags) {
+  const words = [join(build, MAIN), '--web.listen-address=127.0.0.1:0', ...flags];
   const child = spawn(process.execPath, words, { env: { HOME: home }, stdio: ['ignore', 'inherit', 'pipe'] });
   const kill = () => child.kill();
   process.on('exit', kill);
@@ -55,10 +84,8 @@ export async function startExporter(home, flags) {
     });
   });
   const request = async (route) =>
-    buffer((await once(get(url + route, { agent, headers: { 'accept-encoding': 'gzip' } }), 'response'))[0]);
-  const status = (field) =>
-    Number(new RegExp(`${field}:\\s*(\\d+)`).exec(fs.readFileSync(`/proc/${child.pid}/status`, 'utf8'))[1]) /
-    1024;
+    buffer((await once(get(url + route, { agent, headers: HEADERS }), 'response'))[0]);
+  const status = (field) => mebibytes(fs.readFileSync(`/proc/${child.pid}/status`, 'utf8'), field);
   return {
     healthy: () => timed(() => request('/-/healthy')),
     /** A scrape with a failed collector is cheap, so it must never be counted. */
@@ -70,9 +97,30 @@ export async function startExporter(home, flags) {
         throw new Error(`an incomplete scrape: ${failed}`);
       return { milliseconds, text };
     },
+    cpu: () => cpuMilliseconds(child.pid),
     peakMiB: () => status('VmHWM'),
     residentMiB: () => status('VmRSS'),
     openFiles: () => fs.readdirSync(`/proc/${child.pid}/fd`).length,
     stop: () => (process.off('exit', kill), kill(), once(child, 'exit')),
+  };
+}
+
+/** Runs one command of a build to its end. */
+export async function runCommand(build, home, words) {
+  const { milliseconds, result } = await timed(() => {
+    const child = spawn(process.execPath, ['--import', REPORT_USAGE, join(build, MAIN), ...words], {
+      env: { HOME: home },
+      stdio: ['ignore', 'pipe', 'ignore', 'pipe'],
+    });
+    return Promise.all([buffer(child.stdout), buffer(child.stdio[3]), once(child, 'exit')]);
+  });
+  const [output, usage, [exitCode]] = result;
+  const [{ user, system }, status] = JSON.parse(usage);
+  return {
+    milliseconds,
+    cpu: (user + system) / 1000,
+    peakMiB: mebibytes(status, 'VmHWM'),
+    output: String(output),
+    exitCode,
   };
 }

@@ -1,18 +1,33 @@
+// `npm run bench -- [scrapes] [commands] [stack] [strain]` runs the parts named, or else all.
+// BENCH_SCALE keeps the first two to one multiple of the audited install.
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { registryRoutes, serveJson, workerRoutes } from '../../exporter/demo/made-up-servers.js';
+import { PACKAGE_ROOT } from '../../exporter/base/package.js';
 import { HOUR } from '../../exporter/base/time.js';
 import { parseScrape } from '../support/scrape.js';
-import { baseline, median, medianOf, startExporter } from './measure.js';
+import {
+  baseline,
+  median,
+  medianOf,
+  provideFirstRelease,
+  round,
+  runCommand,
+  startExporter,
+} from './measure.js';
+import { measureStack } from './stack.js';
 import { BenchInstall } from './store.js';
 
 const folder = fs.mkdtempSync(join(os.tmpdir(), 'claude-mem-bench-'));
 process.on('exit', () => fs.rmSync(folder, { recursive: true })).on('SIGINT', () => process.exit(1));
 
-const round = (value) => Number(value.toPrecision(3));
+const ROUNDS = 5;
+const SCALES = process.env.BENCH_SCALE ? [Number(process.env.BENCH_SCALE)] : [1, 10];
+const BUILDS = { 'first release': provideFirstRelease(join(folder, 'released')), current: PACKAGE_ROOT };
+
 const scrapeTime = (exporter) => async () => (await exporter.scrape()).milliseconds;
 
 async function prepare(scale) {
@@ -25,18 +40,23 @@ async function prepare(scale) {
   console.log(
     `${scale}×: ${install.sizes.observations} observations, ${documents} documents, a ${round(fs.statSync(install.database).size / 1e6)} MB database`,
   );
-  return {
-    install,
-    start: () =>
-      startExporter(install.home, [`--worker.url=${worker.url}`, `--registry.url=${registry.url}`]),
-  };
+  // Every figure is taken with the files in the page cache.
+  execFileSync('sh', ['-c', 'sync; cat "$@" > /dev/null', 'sh', install.database, install.indexFile]);
+  const flags = [`--worker.url=${worker.url}`, `--registry.url=${registry.url}`];
+  return { install, flags, start: (build = PACKAGE_ROOT) => startExporter(build, install.home, flags) };
 }
 
-async function firstScrape(start) {
-  const exporter = await start();
-  const first = await scrapeTime(exporter)();
-  await exporter.stop();
-  return first;
+/** Prints each figure's median. The subjects take turns, since a shared machine's speed drifts. */
+async function compare(title, subjects, measure) {
+  const results = Object.keys(subjects).map((name) => ({ name, rounds: [] }));
+  for (let turn = 0; turn < ROUNDS; turn++)
+    for (const { name, rounds } of results) rounds.push(await measure(subjects[name]));
+  const table = {};
+  for (const { name, rounds } of results)
+    for (const figure of Object.keys(rounds[0]))
+      (table[figure] ??= {})[name] = round(median(rounds.map((figures) => figures[figure])));
+  console.log(`${title}, at a load average of ${round(os.loadavg()[0])}`);
+  console.table(table);
 }
 
 async function slowestHealthDuring(exporter, work) {
@@ -50,31 +70,47 @@ async function slowestHealthDuring(exporter, work) {
   return slowest;
 }
 
-async function measureScrapes({ install, start }) {
-  // Both sides are measured with the files in the page cache.
-  execFileSync('sh', ['-c', 'sync; cat "$@" > /dev/null', 'sh', install.database, install.indexFile]);
-  // A shared machine's speed drifts, so the baseline is taken again before each measurement.
-  const baselines = [];
-  const besideBaseline = (runs, measure) => (baselines.push(baseline(install)), medianOf(runs, measure));
-  const figures = { first: await medianOf(7, () => besideBaseline(1, () => firstScrape(start))) };
-  const exporter = await start();
-  figures.healthy = await slowestHealthDuring(exporter, exporter.scrape);
-  figures.unchanged = await medianOf(7, () => besideBaseline(50, scrapeTime(exporter)));
-  figures.afterTen = await medianOf(7, () =>
-    besideBaseline(10, () => (install.observe(10), scrapeTime(exporter)())),
-  );
-  figures.baseline = median(baselines);
-  // A deleted row and a deleted document each force a full pass, as every eighth minute does.
-  for (const id of [1, 2, 3]) {
-    install.store.exec(`DELETE FROM observations WHERE id = ${id}`);
-    install.index.exec(`DELETE FROM embeddings WHERE id = ${id}; UPDATE max_seq_id SET seq_id = seq_id + 1`);
-    figures.healthy = Math.max(figures.healthy, await slowestHealthDuring(exporter, exporter.scrape));
+async function measureScrapes({ install, start }, build) {
+  const exporter = await start(build);
+  const figures = {
+    'first scrape, ms': await scrapeTime(exporter)(),
+    'start and first scrape, CPU ms': exporter.cpu(),
+  };
+  async function repeat(name, times, before = () => undefined) {
+    const cpuBefore = exporter.cpu();
+    figures[`${name}, ms`] = await medianOf(times, () => (before(), scrapeTime(exporter)()));
+    figures[`${name}, CPU ms`] = (exporter.cpu() - cpuBefore) / times;
   }
+  await repeat('nothing changed', 100);
+  await repeat('after 10 new observations', 20, () => install.observe(10));
+  install.deleteOldest();
+  figures['/-/healthy after a delete, slowest ms'] = await slowestHealthDuring(exporter, exporter.scrape);
   const stored = parseScrape((await exporter.scrape()).text).value('stored_rows', { kind: 'observation' });
-  if (stored !== install.sizes.observations - 3)
+  if (stored !== install.store.prepare('SELECT count(*) FROM observations').pluck().get())
     throw new Error(`the exporter counted ${stored} observations`);
-  figures.memory = exporter.peakMiB();
+  figures['peak memory, MiB'] = exporter.peakMiB();
   await exporter.stop();
+  return figures;
+}
+
+async function measureCommand({ install, flags }, [build, command]) {
+  const words = {
+    check: [...flags, '--json'],
+    status: [],
+    history: [`--out=${join(folder, 'history.om')}`, '--job=claude-mem', '--instance=laptop'],
+  }[command];
+  const { milliseconds, cpu, peakMiB, output, exitCode } = await runCommand(build, install.home, [
+    command,
+    ...words,
+  ]);
+  // The install has faults, so a `check` that reached its verdicts exits 1.
+  if (exitCode !== (command === 'check' ? 1 : 0)) throw new Error(`${command} exited ${exitCode}: ${output}`);
+  const figures = { ms: milliseconds, 'CPU ms': cpu, 'peak memory, MiB': peakMiB };
+  if (command === 'history') figures['file, MB'] = fs.statSync(join(folder, 'history.om')).size / 1e6;
+  if (command === 'check')
+    figures['unknown verdicts'] = JSON.parse(output).checks.filter(
+      ({ status }) => status === 'unknown',
+    ).length;
   return figures;
 }
 
@@ -117,44 +153,55 @@ async function variant(name, { start }) {
   await exporter.stop();
 }
 
-function printTable(small, large) {
-  const cell = (value, unit, limit) =>
-    `${round(value)} ${unit}${limit ? ` (${value <= limit ? 'within' : 'OVER'} ${round(limit)})` : ''}`;
-  const row = (name, unit, smallLimit, largeLimit) => ({
-    audited: cell(small[name], unit, smallLimit),
-    'ten times': cell(large[name], unit, largeLimit),
-  });
-  console.table({
-    'Baseline, by hand': row('baseline', 'ms'),
-    'Scrape, nothing changed': row('unchanged', 'ms', 0.1 * small.baseline, 1.5 * small.unchanged),
-    'Scrape after 10 new observations': row('afterTen', 'ms', 0.2 * small.baseline, 2 * small.afterTen),
-    'First scrape': row('first', 'ms', 5 * small.baseline, Math.min(10_000, 12 * small.first)),
-    'Peak memory': row('memory', 'MiB', 130, 200),
-    '/-/healthy during a full pass': row('healthy', 'ms', 100, 100),
-  });
+async function variants(audited) {
+  const { install } = audited;
+  function replaceTranscripts(count) {
+    fs.rmSync(join(install.claudeDir, 'projects'), { recursive: true });
+    return Array.from({ length: count }, (_, session) =>
+      install.addTranscript(`project-${session % 40}`, Date.now() - HOUR),
+    );
+  }
+  replaceTranscripts(50);
+  for (let day = 85; day < 116; day++) fs.rmSync(join(install.dataDir, `logs/claude-mem-${day}.log`));
+  await variant('Folders just small enough to be walked by every scrape', audited);
+  const ids = replaceTranscripts(10_000);
+  fs.truncateSync(join(install.claudeFolder('project-0'), `${ids[0]}.jsonl`), 9e9);
+  await variant('10,000 recent transcripts, one of 9 GB', audited);
+  replaceTranscripts(0);
+  install.store.exec("UPDATE observations SET project = 'project-' || (id % 5000)");
+  await variant('5,000 projects', audited);
 }
+
+const installs = {};
+const installAt = (scale) => (installs[scale] ??= prepare(scale));
+const isWanted = (part) => process.argv.length === 2 || process.argv.includes(part);
 
 console.log(`Node ${process.version}, ${os.availableParallelism()} cores of ${os.cpus()[0].model}`);
-const [audited, tenfold] = [await prepare(1), await prepare(10)];
-printTable(await measureScrapes(audited), await measureScrapes(tenfold));
-console.log(`Backfill at 20 writes a second, at ten times: ${await duringBackfill(tenfold)}`);
-await endurance(audited);
-
-const { install } = audited;
-function replaceTranscripts(count) {
-  fs.rmSync(join(install.claudeDir, 'projects'), { recursive: true });
-  return Array.from({ length: count }, (_, session) =>
-    install.addTranscript(`project-${session % 40}`, Date.now() - HOUR),
-  );
+for (const scale of SCALES) {
+  if (isWanted('scrapes')) {
+    const subject = await installAt(scale);
+    if (subject.install.hasMetadata)
+      console.log(`By hand: ${round(await medianOf(ROUNDS, () => baseline(subject.install)))} ms`);
+    await compare(`Scrapes at ${scale}×`, BUILDS, (build) => measureScrapes(subject, build));
+  }
+  if (isWanted('commands')) {
+    const subject = await installAt(scale);
+    const commands = {
+      "first release's check": [BUILDS['first release'], 'check'],
+      ...Object.fromEntries(['check', 'status', 'history'].map((name) => [name, [PACKAGE_ROOT, name]])),
+    };
+    await compare(`Commands at ${scale}×`, commands, (command) => measureCommand(subject, command));
+  }
 }
-
-replaceTranscripts(50);
-for (let day = 85; day < 116; day++) fs.rmSync(join(install.dataDir, `logs/claude-mem-${day}.log`));
-await variant('Folders just small enough to be walked by every scrape', audited);
-const ids = replaceTranscripts(10_000);
-fs.truncateSync(join(install.claudeFolder('project-0'), `${ids[0]}.jsonl`), 9e9);
-await variant('10,000 recent transcripts, one of 9 GB', audited);
-replaceTranscripts(0);
-install.store.exec("UPDATE observations SET project = 'project-' || (id % 5000)");
-await variant('5,000 projects', audited);
+if (isWanted('stack')) {
+  const exporter = await (await installAt(1)).start();
+  const { text } = await exporter.scrape();
+  await exporter.stop();
+  await measureStack(join(folder, 'stack'), text);
+}
+if (isWanted('strain')) {
+  console.log(`Backfill at 20 writes a second, at ten times: ${await duringBackfill(await installAt(10))}`);
+  await endurance(await installAt(1));
+  await variants(await installAt(1));
+}
 process.exit();

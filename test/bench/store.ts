@@ -17,6 +17,29 @@ const numbers = (from, to) =>
 const prose = (bytes) =>
   `substr(replace(hex(zeroblob(${Math.ceil(bytes / 40)})), '00', 'the worker stores what the session taught '), 1, ${bytes})`;
 
+/** The keys of the recorded Chroma's observations, with the documents' text, and each document's rows together. */
+function metadataAfter(lastId, type, prefix) {
+  const row = `CAST(substr(embedding_id, ${prefix.length + 1}) AS INTEGER)`;
+  const texts = {
+    'chroma:document': `${row} || iif(embedding_id LIKE '%narrative', ${prose(1300)}, ${prose(200)})`,
+    doc_type: `'${type}'`,
+    field_type: `ltrim(substr(embedding_id, ${prefix.length + 1}), '0123456789_')`,
+    memory_session_id: `printf('%036d', ${row} / 20)`,
+    platform_source: "'claude'",
+    project: `'project-' || (${row} % ${PROJECTS})`,
+    title: `${row} || ${prose(90)}`,
+    type: "'change'",
+  };
+  const integers = { created_at_epoch: "1000 * strftime('%s', created_at)", sqlite_id: row };
+  const byKey = (values) =>
+    `CASE value ${Object.entries(values)
+      .map(([key, value]) => `WHEN '${key}' THEN ${value}`)
+      .join(' ')} END`;
+  return `INSERT INTO embedding_metadata (id, key, string_value, int_value)
+    SELECT e.id, value, ${byKey(texts)}, ${byKey(integers)}
+    FROM embeddings e CROSS JOIN json_each('${JSON.stringify(Object.keys({ ...texts, ...integers }))}') WHERE e.id > ${lastId};`;
+}
+
 function open(path) {
   const database = openDatabase(path);
   database.exec('PRAGMA foreign_keys = OFF; PRAGMA synchronous = OFF; PRAGMA cache_size = -500000');
@@ -26,6 +49,8 @@ function open(path) {
 export class BenchInstall extends MadeUpInstall {
   constructor(home, scale) {
     super(home);
+    // Only the baseline reads Chroma's metadata, and ten times as much would take many minutes to write.
+    this.hasMetadata = scale === 1;
     this.sizes = Object.fromEntries(Object.entries(AUDITED).map(([table, rows]) => [table, rows * scale]));
   }
 
@@ -64,21 +89,21 @@ export class BenchInstall extends MadeUpInstall {
         SELECT i, 1 + i % ${sessions}, 'session', i, ${prose(600)}, '', ${time(prompts)} FROM n;`);
     this.#storeObservations(1, observations, time(observations));
     // One row in twenty is left out of the index, so that there is a gap to classify.
-    this.#addDocuments('observation', 1, observations, 'i % 20');
-    this.#addDocuments('session_summary', 1, summaries, '1');
-    this.#addDocuments('user_prompt', 1, prompts, '1');
+    this.#addDocuments('observation', 1, observations, time(observations), 'i % 20');
+    this.#addDocuments('session_summary', 1, summaries, time(summaries));
+    this.#addDocuments('user_prompt', 1, prompts, time(prompts));
     for (let number = 0; number < PROJECTS; number++)
       this.setMarks(`project-${number}`, { observations, summaries, prompts });
   }
 
   #storeObservations(from, to, time) {
     this.store.exec(`${numbers(from, to)}
-      INSERT INTO observations (id, memory_session_id, project, type, title, facts, narrative, created_at, created_at_epoch, content_hash, generated_by_model)
+      INSERT INTO observations (id, memory_session_id, project, type, title, facts, narrative, created_at, created_at_epoch, content_hash, generated_by_model, discovery_tokens)
       SELECT i, 'session-' || (i / 20), 'project-' || (i % ${PROJECTS}), 'change', ${prose(90)}, json_array(${Array(FACTS).fill(prose(200))}),
-        ${prose(1300)}, '', ${time}, hex(randomblob(8)), iif(i % 40, 'claude-sonnet-4-6', 'haiku') FROM n`);
+        ${prose(1300)}, '', ${time}, hex(randomblob(8)), iif(i % 40, 'claude-sonnet-4-6', 'haiku'), 2000 + i % 1000 FROM n`);
   }
 
-  #addDocuments(type, from, to, isIndexed) {
+  #addDocuments(type, from, to, time, isIndexed = '1') {
     const [prefix, fields] = {
       observation: [
         'obs_',
@@ -89,11 +114,10 @@ export class BenchInstall extends MadeUpInstall {
     }[type];
     const last = this.index.prepare('SELECT coalesce(max(id), 0) FROM embeddings').pluck().get();
     this.index.exec(`BEGIN;
-      ${numbers(from, to)} INSERT INTO embeddings (segment_id, embedding_id, seq_id)
-        SELECT segment_id, '${prefix}' || i || value, seq_id FROM n CROSS JOIN json_each('${JSON.stringify(fields)}') CROSS JOIN max_seq_id WHERE ${isIndexed};
-      INSERT INTO embedding_metadata (id, key, string_value) SELECT id, 'doc_type', '${type}' FROM embeddings WHERE id > ${last};
-      INSERT INTO embedding_metadata (id, key, int_value)
-        SELECT id, 'sqlite_id', CAST(substr(embedding_id, ${prefix.length + 1}) AS INTEGER) FROM embeddings WHERE id > ${last};
+      ${numbers(from, to)} INSERT INTO embeddings (segment_id, embedding_id, seq_id, created_at)
+        SELECT segment_id, '${prefix}' || i || value, seq_id, datetime((${time}) / 1000 + 1, 'unixepoch')
+        FROM n CROSS JOIN json_each('${JSON.stringify(fields)}') CROSS JOIN max_seq_id WHERE ${isIndexed};
+      ${this.hasMetadata ? metadataAfter(last, type, prefix) : ''}
       UPDATE max_seq_id SET seq_id = seq_id + (SELECT count(*) FROM embeddings WHERE id > ${last});
       COMMIT`);
   }
@@ -103,13 +127,21 @@ export class BenchInstall extends MadeUpInstall {
     const from = this.sizes.observations + 1;
     const to = (this.sizes.observations += count);
     this.#storeObservations(from, to, Date.now());
-    this.#addDocuments('observation', from, to, '1');
+    this.#addDocuments('observation', from, to, Date.now());
     this.setMarks('project-0', { observations: to });
+  }
+
+  /** A deleted document forces a full pass over the index, as every eighth minute does. */
+  deleteOldest() {
+    this.store.exec('DELETE FROM observations WHERE id = (SELECT min(id) FROM observations)');
+    this.index.exec(
+      'DELETE FROM embeddings WHERE id = (SELECT min(id) FROM embeddings); UPDATE max_seq_id SET seq_id = seq_id + 1',
+    );
   }
 
   /** Indexes one of the rows that were left out, with a commit that waits for the disk as Chroma's does. */
   backfill(step) {
     this.index.pragma('synchronous = FULL');
-    this.#addDocuments('observation', 20 * step, 20 * step, '1');
+    this.#addDocuments('observation', 20 * step, 20 * step, Date.now());
   }
 }
