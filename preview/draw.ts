@@ -1,27 +1,71 @@
-// Writes a picture of each dashboard to out/, from a real Prometheus that holds a week of the demo's data.
+// Writes pictures of the dashboards to out/, from a real Prometheus that holds the past and the scrapes of two
+// made-up machines: the demo's, and a healthy one. Arguments name the views to draw; the default is all.
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'esbuild';
 import { chromium } from 'playwright-core';
-import { DASHBOARDS, answersFor, prometheusWith } from '../test/support/dashboards.js';
+import { history } from '../exporter/commands/history.js';
+import {
+  DASHBOARDS,
+  DAY,
+  HOUR,
+  STEP,
+  answersFor,
+  prometheusWith,
+  stored,
+  workdays,
+} from '../test/support/dashboards.js';
 import { Machine } from '../test/support/machine.js';
 import { program } from '../test/support/programs.js';
-import { forAllTests } from '../test/support/scratch.js';
-import { stateOf } from '../test/support/timeline.js';
+import { forAllTests, scratchFolder } from '../test/support/scratch.js';
 
-const HOUR = 3600;
-const DAY = 24 * HOUR;
 const OUT = join(import.meta.dirname, 'out');
-const now = Math.floor(Date.now() / 1000);
-const view = { time: now, range: 7 * DAY, step: 600 };
+const DAYS_SCRAPED = 21;
+/** The part of the overview that docs/overview.png shows. */
+const TILES_AND_TRENDS = { x: 0, y: 8, width: 1500, height: 618 };
+const WEEK = { range: 7 * DAY, step: STEP };
+const VIEWS = {
+  broken: { instance: 'laptop', ...WEEK },
+  healthy: { instance: 'desktop', ...WEEK },
+  both: { instance: '.+', ...WEEK },
+  months: { instance: 'laptop', range: 120 * DAY, step: 6 * HOUR },
+};
 
-async function draw() {
-  const machine = await Machine.audited({ deadMegabytes: 300 });
-  const state = stateOf(await machine.scrape(), machine.now);
-  const life = (time) => ((now - time) % DAY < 8 * HOUR ? state : undefined);
-  const prometheus = await prometheusWith({ laptop: life }, now - view.range, now);
+async function healthyMachine() {
+  const machine = await Machine.healthy();
+  for (let day = 60; day > 0; day--) {
+    const rows = { project: 'shop', at: machine.now - day * DAY * 1000, tokens: 2000 };
+    machine.addRows({ ...rows, kind: 'prompt', count: 60 });
+    machine.addRows({ ...rows, kind: 'observation', count: 300, model: 'claude-haiku-4-5' });
+    machine.addRows({ ...rows, kind: 'summary', count: 45 });
+  }
+  return machine;
+}
 
-  const bundle = await build({
+/** What `history` rebuilds, and for the other metrics the present scrape, repeated over some working days. */
+async function linesOf(instance, machine, now) {
+  const out = join(scratchFolder(), 'history.om');
+  await history(machine.config(), machine.surroundings, { job: 'laptops', instance, out, demo: false });
+  const past = fs.readFileSync(out, 'utf8').match(/^\w.*/gm);
+  const nameOf = (line) => /^\w*/.exec(line)[0];
+  const rebuilt = new Set(past.map(nameOf));
+  const scrape = await machine.scrape();
+  const rest = {
+    text: scrape.text
+      .split('\n')
+      .filter((line) => !rebuilt.has(nameOf(line)))
+      .join('\n'),
+  };
+  return past.concat(
+    stored(
+      instance,
+      workdays((time) => (time === now ? scrape : rest), now, DAYS_SCRAPED),
+    ),
+  );
+}
+
+async function bundlePage() {
+  const { outputFiles } = await build({
     entryPoints: [join(import.meta.dirname, 'page.jsx')],
     bundle: true,
     write: false,
@@ -30,31 +74,48 @@ async function draw() {
     loader: { '.ttf': 'empty', '.woff': 'empty', '.woff2': 'dataurl' },
     define: { 'process.env.NODE_ENV': '"production"', global: 'window' },
   });
-  const bundled = (extension) => bundle.outputFiles.find(({ path }) => path.endsWith(extension)).text;
+  return (extension) => outputFiles.find(({ path }) => path.endsWith(extension)).text;
+}
+
+async function draw() {
+  const [laptop, desktop] = [await Machine.audited({ deadMegabytes: 300 }), await healthyMachine()];
+  const now = Math.ceil(Date.now() / 1000);
+  const lines = (await linesOf('laptop', laptop, now)).concat(await linesOf('desktop', desktop, now));
+  const prometheus = await prometheusWith(lines);
+  const bundled = await bundlePage();
 
   const browser = await chromium.launch({
     executablePath: program('chromium'),
     args: ['--disable-background-networking'],
   });
+  // Tables draw only what is in view, so the window is taller than any dashboard.
+  const page = await browser.newPage({ viewport: { width: 1500, height: 2200 } });
+  page.on('pageerror', console.error);
+  await page.route('**/*', (route) =>
+    route.fulfill({
+      contentType: 'text/html',
+      body: route.request().isNavigationRequest() ? '<div id="root"></div>' : '',
+    }),
+  );
+  await page.goto('http://localhost/');
+  await page.addStyleTag({ content: bundled('.css') });
+  await page.addScriptTag({ content: bundled('.js') });
+
   fs.mkdirSync(OUT, { recursive: true });
-  for (const dashboard of DASHBOARDS) {
-    const answers = [];
-    for (const panel of dashboard.panels) answers.push(await answersFor(prometheus, panel, view));
-    // Tables draw only what is in view, so the window is taller than any dashboard.
-    const page = await browser.newPage({ viewport: { width: 1500, height: 2000 } });
-    page.on('pageerror', console.error);
-    await page.route('**/*', (route) =>
-      route.fulfill({
-        contentType: 'text/html',
-        body: route.request().isNavigationRequest() ? '<div id="root"></div>' : '',
-      }),
-    );
-    await page.goto('http://localhost/');
-    await page.addStyleTag({ content: bundled('.css') });
-    await page.addScriptTag({ content: bundled('.js') });
-    await page.evaluate((input) => globalThis.drawDashboard(input), { dashboard, answers, view });
-    await page.waitForTimeout(2000);
-    await page.locator('#dashboard').screenshot({ path: join(OUT, `${dashboard.uid}.png`) });
+  for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(VIEWS)) {
+    const view = { ...VIEWS[name], time: now };
+    for (const dashboard of DASHBOARDS) {
+      const answers = [];
+      for (const panel of dashboard.panels) answers.push(await answersFor(prometheus, panel, view));
+      await page.evaluate(
+        (input) => globalThis.drawDashboard(JSON.parse(input)),
+        JSON.stringify({ dashboard, answers, view }),
+      );
+      await page.waitForTimeout(1000);
+      await page.locator('#dashboard').screenshot({ path: join(OUT, `${dashboard.uid}-${name}.png`) });
+      if (name === 'months' && dashboard === DASHBOARDS[0])
+        await page.screenshot({ path: join(OUT, 'overview.png'), clip: TILES_AND_TRENDS });
+    }
   }
   await browser.close();
 }

@@ -14,13 +14,14 @@ const TOP = 48;
 function Stat({ panel, data, width, height }) {
   const values = reduced(panel, data);
   const { colorMode, textMode, text } = panel.options;
+  const alignmentFactors = grafana.getDisplayValueAlignmentFactors(values);
   return values.map(({ display }) => (
     <BigValue
       key={display.title}
       value={display}
       count={values.length}
       height={height / values.length}
-      {...{ theme, width, colorMode, textMode, text }}
+      {...{ theme, width, colorMode, textMode, text, alignmentFactors }}
       graphMode="none"
       justifyMode="auto"
     />
@@ -41,8 +42,14 @@ function Bars({ panel, data, width, height }) {
   ));
 }
 
+const Empty = ({ panel, height }) => (
+  <div style={{ display: 'grid', placeItems: 'center', height, color: theme.colors.text.secondary }}>
+    {panel.fieldConfig.defaults.noValue}
+  </div>
+);
+
 function Lines({ panel, data, width, height, view }) {
-  if (data.length === 0) return panel.fieldConfig.defaults.noValue;
+  if (data.length === 0) return <Empty {...{ panel, height }} />;
   const [from, to] = [view.time - view.range, view.time].map((time) => grafana.dateTime(time * 1000));
   for (const { fields } of data) fields[1].config.custom = { drawStyle: 'line', ...fields[1].config.custom };
   return (
@@ -58,9 +65,45 @@ function Lines({ panel, data, width, height, view }) {
 }
 
 const Rows = ({ panel, data, width, height }) =>
-  data[0]?.length ? <TableNG data={data[0]} {...{ width, height }} /> : panel.fieldConfig.defaults.noValue;
+  data[0]?.length ? <TableNG data={data[0]} {...{ width, height }} /> : <Empty {...{ panel, height }} />;
 
-const BODIES = { stat: Stat, bargauge: Bars, timeseries: Lines, table: Rows };
+/** A stand-in: Grafana publishes no component for the state timeline. Its words and colours are Grafana's. */
+function States({ data, width, height, view }) {
+  const titleOf = ({ fields }) => fields[1].config.displayNameFromDS;
+  const [names, legend] = [GAP + 7 * Math.max(...data.map((frame) => titleOf(frame).length)), 24];
+  const row = (height - legend) / data.length;
+  const xOf = (time) => names + (width - names) * (1 - (view.time - time / 1000) / view.range);
+  const colours = new Map();
+  const rows = data.map(({ fields: [times, states] }, place) => (
+    <g key={place} transform={`translate(0 ${place * row})`}>
+      <text x={names - GAP} y={row / 2} textAnchor="end" dominantBaseline="middle">
+        {states.config.displayNameFromDS}
+      </text>
+      {times.values.map((time, point) => {
+        const { text, color } = states.display(states.values[point]);
+        colours.set(text, color);
+        const gap = times.values[point + 1] - time;
+        const lasts = gap <= states.config.custom.spanNulls ? gap : view.step * 1000;
+        const x = xOf(time);
+        return <rect key={time} x={x} width={xOf(time + lasts) - x} height={row * 0.9} fill={color} />;
+      })}
+    </g>
+  ));
+  return (
+    <svg {...{ width, height }} fontSize={12} fill={theme.colors.text.primary} shapeRendering="crispEdges">
+      {rows}
+      <text y={height - 4}>
+        {[...colours].map(([text, color]) => (
+          <tspan key={text} dx={GAP}>
+            <tspan fill={color}>■</tspan> {text}
+          </tspan>
+        ))}
+      </text>
+    </svg>
+  );
+}
+
+const BODIES = { stat: Stat, bargauge: Bars, timeseries: Lines, table: Rows, 'state-timeline': States };
 
 function Panel({ panel, data, view }) {
   const column = (window.innerWidth - GAP) / 24;
@@ -80,11 +123,15 @@ function Panel({ panel, data, view }) {
   );
 }
 
+let root;
+
 window.drawDashboard = async ({ dashboard, answers, view }) => {
   const data = await Promise.all(dashboard.panels.map((panel, place) => frames(panel, answers[place])));
   for (const panelFrames of data) grafana.cacheFieldDisplayNames(panelFrames);
   const bottom = Math.max(...dashboard.panels.map(({ gridPos }) => gridPos.y + gridPos.h));
-  createRoot(document.getElementById('root')).render(
+  root?.unmount();
+  root = createRoot(document.getElementById('root'));
+  root.render(
     <grafana.ThemeContext.Provider value={theme}>
       <GlobalStyles />
 

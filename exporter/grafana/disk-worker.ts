@@ -11,7 +11,7 @@ import { worker } from '../collectors/worker.js';
 import { ownMetrics } from '../collectors/scraper.js';
 import { DAY, durationLiteral } from '../base/time.js';
 import { type Context, type Page, UIDS, limitOf } from './dashboard.js';
-import { GREY, stat, timeSeries } from './panels.js';
+import { GREY, shadesOf, stat, stateTimeline, timeSeries } from './panels.js';
 import { ON_MACHINE, SELECTED, lastKnown, lastRead, lastValue, live, trend } from './queries.js';
 import { table } from './tables.js';
 
@@ -21,6 +21,16 @@ const WORKER_STATES = {
   1: ['Starting', 'orange'],
   2: ['Ready', 'green'],
 } satisfies Record<number, [string, string]>;
+const COMPONENT_COLOURS = {
+  database: 'blue',
+  index: 'purple',
+  logs: 'yellow',
+  backups: 'orange',
+  media: '#3fb8af',
+  plugin_cache: 'green',
+  observer_transcripts: 'red',
+  other: GREY,
+};
 const ELSEWHERE = 3;
 /** A worker that exits when idle is not asked whether it is ready. */
 const workerState = up.plus(select(worker.metrics.ready)).or(up.times(2));
@@ -60,6 +70,21 @@ function recentFailures(context: Context) {
   });
 }
 
+function sizeByComponent() {
+  const chart = timeSeries({
+    title: 'Size by component',
+    description: 'Allocated size, as du counts it.',
+    queries: [{ query: trend(diskByComponent), legend: '{{instance}}: {{component}}' }],
+    unit: 'decbytes',
+    isStacked: true,
+    width: 12,
+    height: 9,
+  });
+  for (const [component, colour] of Object.entries(COMPONENT_COLOURS))
+    chart.overrideByRegexp(`/.*: ${component}$/`, shadesOf(colour));
+  return chart;
+}
+
 export function diskAndWorker(context: Context): Page {
   const { hold } = context;
   const known = (expression: Expression) => lastRead(expression, hold);
@@ -89,7 +114,7 @@ export function diskAndWorker(context: Context): Page {
         unit: 'decbytes',
         steps: [
           [0, 'text'],
-          [limitOf(context, 'ClaudeMemDiskReclaimable', 'size'), 'red'],
+          [limitOf(context, 'ClaudeMemDiskReclaimable', 'size'), 'orange'],
         ],
       }),
       stat({
@@ -125,15 +150,7 @@ export function diskAndWorker(context: Context): Page {
         steps: [[0, 'orange']],
         whenEmpty: 'Not recorded',
       }),
-      timeSeries({
-        title: 'Size by component',
-        description: 'Allocated size, as du counts it.',
-        queries: [{ query: trend(diskByComponent), legend: '{{instance}}: {{component}}' }],
-        unit: 'decbytes',
-        isStacked: true,
-        width: 12,
-        height: 9,
-      }),
+      sizeByComponent(),
       table({
         title: 'Components',
         description: 'Growth is measured from the last reading that is at least a day old.',
@@ -156,15 +173,14 @@ export function diskAndWorker(context: Context): Page {
         width: 12,
         height: 9,
       }),
-      timeSeries({
+      stateTimeline({
         title: 'Worker state',
         description: 'Starts and upgrades are marked. A gap is time that was not watched.',
-        queries: [{ query: live(workerState), legend: '{{instance}}' }],
+        query: live(workerState),
+        legend: '{{instance}}',
         words: WORKER_STATES,
-        showsGaps: true,
-        decimals: 0,
         width: 8,
-      }).max(2),
+      }),
       timeSeries({
         title: 'Queue',
         description: 'Messages that wait for the observer. The queue is lost when the worker stops.',

@@ -12,7 +12,7 @@ import { version } from '../collectors/version.js';
 import { type Expression, machineAnd, select } from '../metrics/expression.js';
 import type { Kind } from '../sources/claude-mem/kinds.js';
 import { type Context, type Page, UIDS, limitOf } from './dashboard.js';
-import { shares, stat, stateTimeline, timeSeries } from './panels.js';
+import { mappings, shares, stat, stateTimeline, timeSeries } from './panels.js';
 import { isScraped, lastKnown, lastRead, trend } from './queries.js';
 import { matrix, table } from './tables.js';
 import { DETAIL_PANELS, verdictTiles } from './tiles.js';
@@ -34,6 +34,8 @@ const storedAgainstIndexed = (title: string, kind: Kind) =>
       },
     ],
   });
+
+const NOT_SET = 'Not set';
 
 const redFrom = (limit: number): [number, string][] => [
   [0, 'text'],
@@ -62,13 +64,13 @@ export function overview(context: Context): Page {
       storedAgainstIndexed('Prompts', 'prompt'),
       stateTimeline({
         title: 'Verdicts over time',
-        description: "Each failure's verdict on each machine. Without the rules, sleep is a gap.",
+        description: "Each failure's verdict on each machine. A sleeping machine keeps its last.",
         query: verdictsOverTime(),
         legend: '{{instance}}: {{failure}}',
         ranges: VERDICT_WORDS,
         width: 16,
         height: 12,
-      }),
+      }).spanNulls(hold),
       timeSeries({
         title: 'Tokens in 7 days, a lower bound',
         description:
@@ -86,7 +88,7 @@ export function overview(context: Context): Page {
         column: 'failure',
         columns: FAILURES.map(({ name }) => name),
         ranges: VERDICT_WORDS,
-        width: 20,
+        width: 24,
         height: 5,
       }),
       stat({
@@ -132,17 +134,31 @@ export function overview(context: Context): Page {
             width: 110,
           },
         ],
-        width: 10,
+        width: 12,
         height: 5,
-      }).overrideByName('Default', [{ id: 'custom.width', value: 150 }]),
+      })
+        .overrideByName('Default', [{ id: 'custom.width', value: 215 }])
+        .overrideByRegexp('/^(Simple|Summary)$/', [
+          { id: 'noValue', value: NOT_SET },
+          { id: 'mappings', value: mappings({}, NOT_SET) },
+        ]),
       shares({
         title: 'Models, last 7 days',
         description: 'The share of observations that each model wrote.',
         query: known(select(routing.metrics.modelShare)),
         legend: '{{instance}}: {{model}}',
         whenEmpty: 'None known',
-        width: 6,
-        height: 5,
+        width: 12,
+        height: 7,
+      }),
+      timeSeries({
+        title: DETAIL_PANELS.capture,
+        description:
+          'It falls back to zero while capture works. A steady climb is work that is not being remembered.',
+        queries: [{ query: trend(select(capture.metrics.prompts)), legend: '{{instance}}' }],
+        decimals: 0,
+        width: 12,
+        height: 7,
       }),
       table({
         title: DETAIL_PANELS.scope,
@@ -165,15 +181,7 @@ export function overview(context: Context): Page {
         ],
         worstFirstBy: 'In a row',
         whenEmpty: 'None known',
-        width: 9,
-      }),
-      timeSeries({
-        title: DETAIL_PANELS.capture,
-        description:
-          'It falls back to zero while capture works. A steady climb is work that is not being remembered.',
-        queries: [{ query: trend(select(capture.metrics.prompts)), legend: '{{instance}}' }],
-        decimals: 0,
-        width: 8,
+        width: 12,
       }),
       table({
         title: DETAIL_PANELS.native,
@@ -193,7 +201,7 @@ export function overview(context: Context): Page {
         ],
         worstFirstBy: 'Lines',
         whenEmpty: 'None known',
-        width: 7,
+        width: 12,
       }),
     ],
   };

@@ -127,16 +127,34 @@ export const stat = (frame: Frame & Query): StatBuilder =>
 
 export type Line = Query & { unit?: string };
 
+/** Grafana writes in white on these, which is hard to read on their usual shades. */
+const BACKGROUNDS: Partial<Record<string, string>> = {
+  green: 'dark-green',
+  blue: 'dark-blue',
+  orange: 'semi-dark-orange',
+  red: 'dark-red',
+};
+
 /** The verdict on its colour, and plain lines below it. */
-export function tile(frame: Frame & { verdict: Query; lines: Line[]; links: Link[] }): StatBuilder {
+export function tile({
+  ranges = [],
+  ...frame
+}: Frame & { verdict: Query; lines: Line[]; links: Link[] }): StatBuilder {
+  const verdicts = ranges.map(([from, to, text, colour]): Range => [
+    from,
+    to,
+    text,
+    BACKGROUNDS[colour] ?? colour,
+  ]);
   const builder = statOf(frame, [frame.verdict, ...frame.lines], 16)
     .colorMode(common.BigValueColorMode.BackgroundSolid)
     .textMode(common.BigValueTextMode.ValueAndName)
-    .dataLinks(frame.links.map(link));
+    .dataLinks(frame.links.map(link))
+    // An override adds to the default mappings and cannot clear them, so there they would turn a figure into a verdict.
+    .overrideByQuery(refId(0), [{ id: 'mappings', value: mappings({ ranges: verdicts }) }]);
   frame.lines.forEach(({ unit = 'locale' }, place) => {
     builder.overrideByQuery(refId(place + 1), [
       { id: 'unit', value: unit },
-      { id: 'mappings', value: [] },
       { id: 'color', value: { mode: 'fixed', fixedColor: SLATE } },
     ]);
   });
@@ -169,22 +187,23 @@ export function shares(frame: Frame & Query): BarGaugeBuilder {
     .max(1);
 }
 
+export const shadesOf = (colour: string) => [{ id: 'color', value: { mode: 'shades', fixedColor: colour } }];
+
 /**
  * Each series has its own colour, so that machines can be told apart: from Grafana's palette, or as a shade of
- * `colour`. Lines run on through sleep, unless a gap is what there is to see.
+ * `colour`. Lines run on through sleep.
  */
 export function timeSeries(
   frame: Frame & {
     queries: (Query & { colour?: string; isDashed?: boolean })[];
     isStacked?: boolean;
-    showsGaps?: boolean;
   },
 ): TimeSeriesBuilder {
   const builder = framed(new TimeSeriesBuilder(), frame, 8)
     .targets(frame.queries.map((query, place) => target(query, place).range()))
     .colorScheme(colourBy(dashboard.FieldColorModeId.PaletteClassic))
     .legend(bottomLegend())
-    .spanNulls(!frame.showsGaps)
+    .spanNulls(true)
     .tooltip(new common.VizTooltipOptionsBuilder().mode(common.TooltipDisplayMode.Multi))
     .stacking(
       new common.StackingConfigBuilder().mode(
@@ -193,12 +212,11 @@ export function timeSeries(
     )
     // In a stack, an empty band's line would be drawn over the band below it.
     .lineWidth(frame.isStacked ? 0 : 2)
-    .fillOpacity(frame.isStacked ? 70 : 12)
+    .fillOpacity(frame.isStacked ? 70 : 6)
     .showPoints(common.VisibilityMode.Never)
     .min(0);
   frame.queries.forEach(({ colour, isDashed }, place) => {
-    if (colour)
-      builder.overrideByQuery(refId(place), [{ id: 'color', value: { mode: 'shades', fixedColor: colour } }]);
+    if (colour) builder.overrideByQuery(refId(place), shadesOf(colour));
     if (isDashed)
       builder.overrideByQuery(refId(place), [
         { id: 'custom.lineStyle', value: { fill: 'dash', dash: [8, 5] } },

@@ -18,7 +18,7 @@ import { type Expression, machineAnd, select } from '../metrics/expression.js';
 import { runbookLink } from '../prometheus/rules-file.js';
 import { type Context, UIDS } from './dashboard.js';
 import { type Line, panelId, tile } from './panels.js';
-import { ON_MACHINE, lastValue, live } from './queries.js';
+import { ON_MACHINE, lastKnown, lastValue } from './queries.js';
 import { VERDICT_WORDS, worstVerdict } from './verdict.js';
 
 export const DETAIL_PANELS = {
@@ -43,8 +43,9 @@ const DETAILS: Partial<Record<string, string>> = {
 function figuresFor(hold: number): Partial<Record<string, Line>> {
   const last = (expression: Expression) => lastValue(expression, hold);
   // Not applicable is 0 and unknown is 4: then the last figure may be from before, and is left out.
-  const judged = (alert: AlertName) =>
-    `and ${ON_MACHINE} ${last(select(verdictMetrics.status, { alert }))} % ${codeOf('unknown')} > 0`;
+  const isJudged = (alert: AlertName) =>
+    `${last(select(verdictMetrics.status, { alert }))} % ${codeOf('unknown')} > 0`;
+  const judged = (alert: AlertName) => `and ${ON_MACHINE} ${isJudged(alert)}`;
   const line = (
     legend: string,
     combine: string,
@@ -57,17 +58,17 @@ function figuresFor(hold: number): Partial<Record<string, Line>> {
     query: `${combine}(${last(figure)} ${judged(alert)})`,
   });
 
-  const ofKind = `on (${machineAnd(['kind'])})`;
   const worstKind = `bottomk(1, ${last(select(index.metrics.coverage))} ${judged('ClaudeMemIndexEmpty')})`;
-  const indexed = `count_values by (${machineAnd(['kind'])}) ("n", ${last(select(index.metrics.totals, { state: 'indexed' }))})`;
-  const due = last(select(index.metrics.totals, { state: { not: 'recent' } }).sumBy('kind'));
+  // A line has one number, so the others become labels, and get their comma here.
+  const withLabel = (label: string, rows: Expression) =>
+    `* on (${machineAnd(['kind'])}) group_left (${label}) label_replace(count_values by (${machineAnd(['kind'])}) ("${label}", ${last(rows)}), "${label}", "$1,$2", "${label}", "(..?.?)(...)")`;
+  const indexed = withLabel('n', select(index.metrics.totals, { state: 'indexed' }));
+  const due = withLabel('of', select(index.metrics.totals, { state: { not: 'recent' } }).sumBy('kind'));
+  const known = (selector: Expression) => lastKnown(selector, hold);
   return {
     scope: line('Sessions missed', 'sum', select(sessions.metrics.missed), 'ClaudeMemSessionsNotCaptured'),
-    // Reads "0 of 47,498" for the kind that is covered least. The first number is a label, so it gets its comma here.
-    index: {
-      legend: '{{n}} of',
-      query: `${due} * ${ofKind} group_left (n) label_replace(${indexed}, "n", "$1,$2", "n", "(.+)(...)") and ${ofKind} ${worstKind}`,
-    },
+    // Reads "0 of 47,498" and the share, for the kind that is covered least.
+    index: { legend: '{{n}} of {{of}}', unit: 'percentunit', query: `${worstKind} ${indexed} ${due}` },
     routing: line(
       'Cheap model',
       'min',
@@ -104,9 +105,12 @@ function figuresFor(hold: number): Partial<Record<string, Line>> {
       'ClaudeMemRowsUnrecalled',
       'suffix:rows',
     ),
-    settings: { legend: 'Without effect', query: `count(${live(select(settings.metrics.ineffective))})` },
-    native: { legend: 'Longest', unit: 'suffix:lines', query: `max(${live(select(native.metrics.lines))})` },
-    exporter: { legend: 'Sources unread', query: `sum(1 - ${live(select(ownMetrics.success))})` },
+    settings: {
+      legend: 'Without effect',
+      query: `count(${known(select(settings.metrics.ineffective))}) or 0 * count(${isJudged('ClaudeMemSettingIneffective')})`,
+    },
+    native: { legend: 'Longest', unit: 'suffix:lines', query: `max(${known(select(native.metrics.lines))})` },
+    exporter: { legend: 'Sources unread', query: `sum(1 - ${known(select(ownMetrics.success))})` },
   };
 }
 

@@ -1,5 +1,6 @@
 // The mistakes that Grafana accepts in silence.
 import { describe, expect, test } from 'vitest';
+import { FAILURES } from '../../exporter/checks/all.js';
 import { grafana, pipeline } from '../support/grafana.js';
 import { DASHBOARDS } from '../support/dashboards.js';
 import { KNOWN_PROPERTIES } from '../support/panel-data.js';
@@ -52,15 +53,14 @@ describe.each(DASHBOARDS)('$uid', (dashboard) => {
     );
     expect(
       queries.flatMap(
-        (query) => query.match(/\b(claude_mem_\w+|up)\b(?!{job=~"\$job", instance=~"\$instance")/g) ?? [],
+        (query) =>
+          query.match(/\b(claude_mem_[\w:]+|up)(?![\w:]|{job=~"\$job", instance=~"\$instance")/g) ?? [],
       ),
     ).toEqual([]);
   });
 
-  test("leaves room for machine names within VictoriaMetrics's limit of 16 KiB a query", () => {
-    expect(Math.max(...panels.flatMap(({ targets }) => targets).map(({ expr }) => expr.length))).toBeLessThan(
-      10_000,
-    );
+  test('has no query of more than 800 characters', () => {
+    expect(panels.flatMap(({ targets }) => targets).filter(({ expr }) => expr.length > 800)).toEqual([]);
   });
 
   test.each(panels)(
@@ -79,15 +79,15 @@ describe.each(DASHBOARDS)('$uid', (dashboard) => {
       expect(properties.filter(({ id }) => !KNOWN_PROPERTIES.includes(id))).toEqual([]);
       expect(transformations.filter(({ id }) => !pipeline.transformers.has(id))).toEqual([]);
       expect(defaults.thresholds.steps[0].color).toBe('#6e7079');
-      if (type === 'timeseries') expect(options.legend.showLegend).toBe(true);
+      if (['timeseries', 'state-timeline'].includes(type)) expect(options.legend.showLegend).toBe(true);
       else if (type !== 'table') expect(options.reduceOptions.calcs).toHaveLength(1);
     },
   );
 });
 
-test('each tile links to a detail that exists, and to a runbook', () => {
+test('each failure has a tile, which links to a detail that exists and to a runbook', () => {
   const tiles = DASHBOARDS[0].panels.filter(({ options }) => options?.colorMode?.startsWith('background'));
-  expect(tiles).toHaveLength(7);
+  expect(tiles.map(({ title }) => title.toLowerCase())).toEqual(FAILURES.map(({ name }) => name));
   for (const { fieldConfig } of tiles) {
     const [detail, runbook] = fieldConfig.defaults.links.map(({ url }) => url);
     const [, uid, panelId] = /^\/d\/([\w-]+)\?(?:viewPanel=(\d+))?/.exec(detail);

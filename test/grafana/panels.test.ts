@@ -1,341 +1,464 @@
+// Real scrapes go into a real Prometheus, and its answers through Grafana's own data pipeline.
+import { execFileSync } from 'node:child_process';
+import fs from 'node:fs';
+import { join } from 'node:path';
 import { beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
-import { verdictWords } from '../../exporter/grafana/verdict.js';
+import { PACKAGE_ROOT } from '../../exporter/base/package.js';
+import { loadConfig } from '../../exporter/commands/config/config.js';
+import { workerRoutes } from '../../exporter/demo/made-up-servers.js';
+import { rulesFile } from '../../exporter/prometheus/rules-file.js';
 import { grafana, pipeline, readPanel } from '../support/grafana.js';
-import { DASHBOARDS, answersFor, ask, prometheusWith } from '../support/dashboards.js';
-import { Machine } from '../support/machine.js';
+import {
+  DASHBOARDS,
+  DAY,
+  HOUR,
+  answersFor,
+  ask,
+  dashboardsIn,
+  prometheusWith,
+  stored,
+  victoriaMetricsWith,
+  workdays,
+} from '../support/dashboards.js';
+import { CURRENT, Machine } from '../support/machine.js';
 import { fillLegend } from '../support/panel-data.js';
-import { DEFAULTS } from '../support/promtool.js';
-import { SCENARIOS, ago } from '../support/scenarios.js';
-import { forAllTests } from '../support/scratch.js';
-import { healthyState, stateOf, withFailed } from '../support/timeline.js';
+import { eventually, forAllTests, scratchFile, scratchFolder, stopServer } from '../support/scratch.js';
 
-const HOUR = 3600;
-const DAY = 24 * HOUR;
-const NOW = Date.parse('2026-06-03T07:00:00Z') / 1000;
+const NOW = Math.floor(Date.now() / 1000) - 60;
 const PANELS = DASHBOARDS.flatMap(({ panels }) => panels);
-const TILES = ['Scope', 'Index', 'Routing', 'Version', 'Backfill', 'Disk', 'Capture'];
+const TILES = PANELS.filter(({ options }) => options?.colorMode?.startsWith('background')).map(
+  ({ title }) => title,
+);
 const [OK, UNKNOWN, NOT_APPLICABLE] = ['OK (green)', 'Unknown (grey)', 'Not applicable (grey)'];
-const HEALTHY = [OK, OK, NOT_APPLICABLE, OK, OK, OK, OK];
-const BROKEN = [
-  'Missing projects (red)',
-  'Not searchable (red)',
-  'Not routing (red)',
-  'Upgrade (red)',
-  'Stalled (red)',
-  'Clean up (red)',
-  OK,
-];
-const BACKLOG = 'unindexed_rows{project="shop",kind="summary",state="backlog"}';
+const [CRITICAL, WARNING, INFO] = ['Critical (red)', 'Warning (orange)', 'Info (yellow)'];
+const ALL_UNKNOWN = Object.fromEntries(TILES.map((title) => [title, { Verdict: UNKNOWN }]));
 
-const workdays =
-  (stateAt, { from = NOW - 3 * DAY, until = NOW } = {}) =>
-  (time) =>
-    time >= from && time <= until && time % DAY < 8 * HOUR ? stateAt(time) : undefined;
 const panelNamed = (title) => PANELS.find((panel) => panel.title === title);
-const reader = (server, time) => async (title, instance) =>
-  readPanel(panelNamed(title), await answersFor(server(), panelNamed(title), { instance, time }));
+const eachTile = async (read) =>
+  Object.fromEntries(await Promise.all(TILES.map(async (title) => [title, await read(title)])));
+const readFrom = async (server, title, instance, time = NOW) =>
+  readPanel(panelNamed(title), await answersFor(server, panelNamed(title), { instance, time }));
+const read = (title, instance) => readFrom(prometheus, title, instance);
+const tiles = (instance, server = prometheus) => eachTile((title) => readFrom(server, title, instance));
 
-describe('with days of healthy, broken and absent data', () => {
-  let prometheus;
-  const read = reader(() => prometheus, NOW);
-  const only = async (title, instance) => Object.values(await read(title, instance));
-  const tiles = async (instance) => (await Promise.all(TILES.map((title) => only(title, instance)))).flat();
+/** A scrape with other values for some series, by the start of their lines. */
+const edited = ({ text }, values) => ({
+  text: Object.entries(values).reduce((before, [series, value]) => {
+    const after = before.replace(new RegExp(`^(claude_mem_${series}\\S*) .*`, 'gm'), `$1 ${value}`);
+    if (after === before) throw new Error(`${series} is missing, or is ${value} already`);
+    return after;
+  }, text),
+});
 
-  beforeAll(() =>
-    forAllTests(async () => {
-      const healthy = await healthyState();
-      const machine = await Machine.audited();
-      const broken = {
-        ...stateOf(await machine.scrape({ 'projects.limit': '6' }), machine.now),
-        ...SCENARIOS.ClaudeMemDiskReclaimable.fires.audited,
-        ...SCENARIOS.ClaudeMemNativeMemoryTruncated.fires.long,
-        ...SCENARIOS.ClaudeMemSearchProbeFailing.fires.failing,
-        'disk_bytes{component="backups"}': 0,
-        'disk_reclaimable_bytes{component="database"}': 0,
-        filesystem_avail_bytes: 80e9,
-        search_probe_duration_seconds: 2.5,
-        quota_cooldown_end_timestamp_seconds: ago(-600),
-        observer_consecutive_failures: 2,
-        observer_last_failure_timestamp_seconds: ago(60),
-        hook_consecutive_failures: 7,
-        hook_last_failure_timestamp_seconds: ago(DAY),
-      };
-      const unreadable = DEFAULTS.collectors.reduce((state, { name }) => withFailed(state, name), healthy);
-      const off = {
-        ...withFailed(broken, 'index'),
-        'collector_success{collector="index"}': 1,
-        index_enabled: 0,
-        search_probe_success: undefined,
-      };
-      const newGap = { ...healthy, [BACKLOG]: (time) => (time > NOW - HOUR ? 30 : 0) };
-      const draining = {
-        ...healthy,
-        [BACKLOG]: (time) => 12_900 + (Math.min(NOW - time, 5 * HOUR) / 60) * 215,
-        'indexed_rows{project="shop",kind="summary"}': 9000,
-      };
-      const blip = {
-        ...healthy,
-        search_probe_success: (time) => Number(time < NOW),
-        worker_store_mismatch: 1,
-      };
-      const restarted = { ...healthy, worker_start_time_seconds: NOW - 2 * DAY };
-      const yesterday = { until: NOW - 23 * HOUR - 120 };
-      const lives = {
-        healthy: workdays(() => healthy),
-        broken: workdays(() => broken),
-        asleep: workdays(() => broken, yesterday),
-        repaired: workdays((time) => (time < NOW - 2 * DAY ? broken : restarted), yesterday),
-        unreadable: workdays(() => unreadable),
-        'unreadable-asleep': workdays((time) => (time < NOW - 2 * DAY ? healthy : unreadable), yesterday),
-        'index-off': workdays((time) => (time < NOW - 2 * DAY ? broken : off), yesterday),
-        'new-gap': workdays(() => newGap),
-        draining: workdays(() => draining),
-        blip: workdays(() => blip),
-        gone: workdays(() => healthy, { from: 0, until: NOW - 8 * DAY }),
-      };
-      prometheus = await prometheusWith(lives, NOW - 9 * DAY, NOW);
-    }),
-  );
+/** What the audited install lacks, so that every panel has something to show. */
+function addSmallFaults(machine) {
+  const { dataDir, now } = machine;
+  machine.write(join(machine.claudeFolder('shop'), 'memory', 'MEMORY.md'), 'A note\n'.repeat(201));
+  machine.writeSettings({ CLAUDE_MEM_TIER_SIMPLE_MODEL: '$TIER:fast' });
+  machine.write(join(dataDir, 'observer-health.json'), { consecutiveFailures: 2, lastErrorAt: now - 60_000 });
+  machine.write(join(dataDir, 'state', 'hook-failures.json'), {
+    consecutiveFailures: 7,
+    lastFailureAt: now - DAY * 1000,
+  });
+  machine.write(join(dataDir, 'quota-cooldown.json'), [
+    { provider: 'claude', armedAtMs: (NOW - 1200) * 1000 },
+  ]);
+  machine.worker.routes['/api/processing-status'].queueDepth = 12;
+}
 
-  test.each([
-    ['healthy', HEALTHY],
-    ['broken', BROKEN],
-    ['asleep', BROKEN],
-    ['repaired', HEALTHY],
-    ['unreadable', TILES.map(() => UNKNOWN)],
-    ['unreadable-asleep', TILES.map(() => UNKNOWN)],
-    ['index-off', BROKEN.with(1, NOT_APPLICABLE).with(4, NOT_APPLICABLE)],
-    ['new-gap', HEALTHY.with(4, 'Too early to tell (grey)')],
-    ['draining', HEALTHY.with(4, 'Catching up (blue)')],
-    ['blip', HEALTHY.with(1, 'Too early to tell (grey)')],
-    ['gone', TILES.map(() => UNKNOWN)],
-    ['never-seen', TILES.map(() => UNKNOWN)],
-    ['healthy|gone', TILES.map(() => UNKNOWN)],
-    ['healthy|broken', BROKEN],
-  ])('the tiles of %s', async (instance, expected) => {
+async function takeScrapes() {
+  const machine = await Machine.healthy();
+  // As many of each kind, since the Index tile may show any of those that are covered alike.
+  machine.addRows({ kind: 'prompt', project: 'shop', at: machine.now - HOUR * 1000, count: 10 });
+  machine.addRows({ kind: 'summary', project: 'shop', at: machine.now - HOUR * 1000, count: 15 });
+  const healthy = await machine.scrape();
+  addSmallFaults(machine);
+  const faulty = await machine.scrape();
+  machine.worker.routes = workerRoutes(CURRENT, '/elsewhere/claude-mem.db', 3600);
+  const elsewhere = await machine.scrape();
+  stopServer(machine.worker.server);
+  fs.rmSync(join(machine.claudeFolder('shop'), 'memory'), { recursive: true });
+  machine.writeSettings({});
+  const stopped = await machine.scrape();
+
+  const audited = await Machine.audited({ now: NOW * 1000, deadMegabytes: 260 });
+  const flags = { 'projects.limit': '6' };
+  const broken = await audited.scrape(flags);
+  audited.worker.routes['/api/chroma/status?deep=1'] = { status: 'unhealthy', probe: { ok: false } };
+  const probed = await audited.scrape({ ...flags, 'collector.probe': true });
+  const indexOff = await audited.scrape({ ...flags, 'collector.index': false });
+  audited.write(audited.indexFile, 'not a database');
+  return {
+    healthy,
+    faulty,
+    elsewhere,
+    stopped,
+    broken,
+    probed,
+    indexOff,
+    unreadable: await audited.scrape(flags),
+  };
+}
+
+let scrapes, lines, prometheus;
+
+beforeAll(() =>
+  forAllTests(async () => {
+    scrapes = await takeScrapes();
+    const { healthy, broken, faulty, stopped, unreadable, indexOff } = scrapes;
+    const yesterday = NOW - 23 * HOUR;
+    const always = (scrape, until = NOW, days = 1) => workdays(() => scrape, until, days);
+    const changed = (before, after, until) =>
+      workdays((time) => (time > until - 4 * HOUR ? after : before), until, 1);
+    const machines = {
+      healthy: always(healthy),
+      broken: always(broken, NOW, 3),
+      asleep: always(broken, yesterday),
+      repaired: changed(broken, healthy, yesterday),
+      unreadable: changed(broken, unreadable, NOW),
+      'unreadable-asleep': changed(healthy, unreadable, yesterday),
+      'index-off': changed(broken, indexOff, yesterday),
+      faulty: always(faulty),
+      'faulty-asleep': always(faulty, yesterday),
+      stopped: changed(faulty, stopped, NOW),
+      gone: always(healthy, NOW - 20 * DAY),
+      probed: [[NOW, scrapes.probed]],
+      // The dashboards of 0.1.0 work durations out from the scrapes.
+      'scraped-often': Array.from({ length: 61 }, (_, place) => [NOW - 4 * HOUR + place * 240, broken]),
+      elsewhere: [[NOW, scrapes.elsewhere]],
+      sized: [
+        [
+          NOW,
+          edited(broken, { 'disk_bytes{component="index"': 1e8, 'disk_bytes{component="database"': 2e8 }),
+        ],
+      ],
+      draining: [[NOW, edited(broken, { backfill_rows_per_second: 4 })]],
+    };
+    lines = Object.fromEntries(Object.entries(machines).map(([name, life]) => [name, stored(name, life)]));
+    prometheus = await prometheusWith(Object.values(lines).flat());
+  }),
+);
+
+const HEALTHY = {
+  Scope: { Verdict: OK, 'Sessions missed': '0' },
+  Index: { Verdict: OK, '40 of 40': '100%' },
+  Routing: { Verdict: OK },
+  Version: { Verdict: OK, Behind: '0 releases' },
+  Backfill: { Verdict: OK, 'Rows waiting': '0' },
+  Disk: { Verdict: OK, 'Dead weight': '0 B' },
+  Capture: { Verdict: OK, 'Prompts waiting': '0' },
+  Worker: { Verdict: OK, Queued: '0' },
+  Store: { Verdict: OK, 'Never recalled': '0 rows' },
+  Settings: { Verdict: OK, 'Without effect': '0' },
+  Native: { Verdict: NOT_APPLICABLE },
+  Exporter: { Verdict: OK, 'Sources unread': '0' },
+};
+const BROKEN = {
+  ...HEALTHY,
+  Scope: { Verdict: WARNING, 'Sessions missed': '117', Since: 'a month ago' },
+  Index: { Verdict: CRITICAL, '0 of 47,498': '0%', Since: '4 months ago' },
+  Routing: { Verdict: WARNING, 'Cheap model': '2.56%' },
+  Version: { Verdict: CRITICAL, Behind: '12 releases', Since: 'a month ago' },
+  Backfill: { Verdict: WARNING, 'Rows waiting': '59,966', Since: '4 months ago' },
+  Disk: { Verdict: WARNING, 'Dead weight': expect.stringMatching(/^26\d MB$/) },
+};
+const UNREADABLE = {
+  ...BROKEN,
+  Index: { Verdict: UNKNOWN },
+  Backfill: { Verdict: UNKNOWN },
+  Store: { ...HEALTHY.Store, Verdict: CRITICAL },
+  Exporter: { Verdict: UNKNOWN, 'Sources unread': '1' },
+};
+const FAULTY = {
+  ...HEALTHY,
+  Capture: { ...HEALTHY.Capture, Verdict: WARNING },
+  Worker: { Verdict: 'Too early to tell (grey)', Queued: '12' },
+  Settings: { Verdict: INFO, 'Without effect': '1' },
+  Native: { Verdict: INFO, Longest: '201 lines' },
+};
+const TILES_OF = [
+  ['healthy', HEALTHY],
+  ['broken', BROKEN],
+  ['asleep', BROKEN],
+  ['repaired', HEALTHY],
+  ['unreadable', UNREADABLE],
+  ['unreadable-asleep', UNREADABLE],
+  ['index-off', { ...BROKEN, Index: { Verdict: NOT_APPLICABLE }, Backfill: { Verdict: NOT_APPLICABLE } }],
+  ['faulty', FAULTY],
+  ['faulty-asleep', FAULTY],
+  ['stopped', { ...HEALTHY, Capture: FAULTY.Capture, Worker: { Verdict: OK } }],
+  ['gone', ALL_UNKNOWN],
+  ['never-seen', ALL_UNKNOWN],
+  ['healthy|broken', BROKEN],
+];
+/** Between them, these give every query something to answer. */
+const EVERYTHING = { instance: 'broken|faulty|probed|scraped-often', time: NOW };
+
+const verdictsOf = (shown) => Object.fromEntries(TILES.map((title) => [title, shown[title].Verdict]));
+
+async function queriesWithoutData(server, dashboards) {
+  const empty = [];
+  for (const panel of dashboards.flatMap(({ panels }) => panels)) {
+    const { results } = await answersFor(server, panel, EVERYTHING);
+    results.forEach(
+      (result, place) =>
+        result.length > 0 || empty.push(`${panel.title}: ${panel.targets[place].legendFormat}`),
+    );
+  }
+  return empty;
+}
+/** These machines have no such fault, or none with a date. */
+const NEVER_DATED = ['Capture: Since', 'Worker: Since', 'Store: Since'];
+
+describe('the tiles', () => {
+  test.each(TILES_OF)('of %s', async (instance, expected) => {
     expect(await tiles(instance)).toEqual(expected);
   });
 
-  test('each machine has a row, and a sleeping one says when it was last seen', async () => {
-    vi.useFakeTimers({ toFake: ['Date'], now: NOW * 1000 });
-    onTestFinished(() => vi.useRealTimers());
-    const rows = (await read('Machines', 'healthy|asleep')).map(Object.values);
-    expect(rows.sort()).toEqual([
-      ['asleep', 'a day ago', ...BROKEN],
-      ['healthy', 'a few seconds ago', ...HEALTHY],
-    ]);
-    expect(await read('Last seen', 'asleep')).toEqual({ asleep: 'a day ago' });
-    expect((await read("The exporter's collectors", 'broken'))[0]).toEqual({
-      Machine: 'broken',
-      Collector: expect.any(String),
-      State: 'Works (green)',
-      'Last success': 'a few seconds ago',
-    });
-    expect((await read("The exporter's collectors", 'healthy|unreadable'))[0].State).toBe('Failing (red)');
+  test('are not green while one of the machines is gone', async () => {
+    expect(verdictsOf(await tiles('healthy|gone'))).toEqual(verdictsOf(ALL_UNKNOWN));
   });
 
-  test.each([
-    ['Running', 'asleep', { '13.9.2': '1' }],
-    ['Installed', 'repaired', { '13.25.3': '1' }],
-    ['Latest', 'broken', { '13.15.0': '1' }],
-    ['Releases behind', 'broken', { broken: '12' }],
-    [
-      'Models, last 7 days',
-      'broken',
-      { 'broken: claude-sonnet-4-6': '97.4% (blue)', 'broken: haiku': '2.6% (blue)' },
-    ],
-    [
-      'Tiers, last 7 days',
-      'broken',
-      { 'broken: default': '97.4% (blue)', 'broken: simple': '2.6% (blue)', 'broken: other': '0.0% (blue)' },
-    ],
-    [
-      'Configured tiers',
-      'broken',
-      [
-        {
-          Machine: 'broken',
-          Provider: 'claude',
-          Default: 'claude-sonnet-4-6',
-          Simple: 'haiku',
-          Summary: 'haiku',
-        },
-      ],
-    ],
-    [
-      "Claude Code's own MEMORY.md",
-      'broken',
-      [{ Machine: 'broken', Project: 'shop', Lines: '201 (red)', Size: '9 kB' }],
-    ],
-    [
-      'Coverage by kind',
-      'asleep',
-      {
-        'asleep: observation': '0.0% (red)',
-        'asleep: summary': '69.9% (blue)',
-        'asleep: prompt': '20.3% (blue)',
-      },
-    ],
-    [
-      'Drain rate',
-      'draining|broken',
-      { draining: expect.stringMatching(/^(172|215|258) rows a minute$/), broken: '0 rows a minute' },
-    ],
-    [
-      'Time to catch up',
-      'draining|broken|healthy',
-      {
-        draining: expect.stringMatching(/hour|minutes/),
-        broken: 'Not draining (orange)',
-        healthy: 'No backlog',
-      },
-    ],
-    [
-      'Other gaps',
-      'healthy',
-      ['observation', 'prompt', 'summary'].map((Kind) => ({
-        Machine: 'healthy',
-        Kind,
-        'Not in keyword search': '0',
-        'Orphans in Chroma': '0',
-      })),
-    ],
-    ['Search probe', 'broken', { broken: 'Failed (red)' }],
-    ['Search time', 'broken', { broken: '2.50 s' }],
-    ['On disk', 'broken', { broken: '981 MB' }],
-    ['Dead weight', 'broken|healthy', { broken: '550 MB (red)', healthy: '0 B' }],
-    ['Index to database', 'broken', { broken: '0.8 ×' }],
-    ['Free space', 'broken', { broken: '80 GB' }],
-    ['Worker state now', 'broken|blip', { broken: 'Ready (green)', blip: 'Other data dir (red)' }],
-    ['Quota cooldown', 'broken', { broken: '10 minutes (orange)' }],
-  ])('%s on %s', async (title, instance, expected) => {
-    const found = await read(title, instance);
-    expect(Array.isArray(found) ? found.toSorted((a, b) => a.Kind?.localeCompare(b.Kind)) : found).toEqual(
-      expected,
+  test('follow the alerts where the rules are loaded, with thresholds that the exporter does not have', async () => {
+    const file = scratchFile('config.yml', 'alerts: { ClaudeMemDiskReclaimable: { size: 1GB } }');
+    const { alerts, rules } = loadConfig({ 'config.file': file }, {});
+    const now = Math.floor(Date.now() / 1000) - 1;
+    const cluttered = edited(scrapes.healthy, { 'disk_reclaimable_bytes{component="logs"': 2e9 });
+    const server = await prometheusWith(
+      [...stored('broken', [[now, scrapes.broken]]), ...stored('cluttered', [[now, cluttered]])],
+      rulesFile(alerts, { ...rules, interval: 1000, pending: 1000 }),
     );
-  });
-
-  test('projects are listed worst first with their fix, also while the machine sleeps', async () => {
-    expect((await read('Projects, worst first', 'asleep')).slice(0, 3).map(Object.values)).toEqual([
-      ['asleep', 'storefront', '60,682', '7,294', '50,984', '50,984', '0', 'Restart the worker (orange)'],
-      [
-        'asleep',
-        'billing',
-        '9,015',
-        '183',
-        '8,832',
-        '4,000',
-        '4,832',
-        'Stop, delete the state file, start (red)',
-      ],
-      ['asleep', 'dotfiles', '205', '55', '150', '100', '50', 'Stop, delete the state file, start (red)'],
-    ]);
-    expect(await read('Projects, worst first', 'repaired')).toMatchObject([
-      { Project: 'shop', Fix: 'None needed' },
-    ]);
-    expect(
-      (await read('Projects, worst first', 'healthy|index-off')).find(({ Project }) => Project === 'billing'),
-    ).toMatchObject({ Stranded: 'Unknown', Fix: UNKNOWN });
-  });
-
-  test('sessions and components are listed worst first', async () => {
-    const sessions = await read('Sessions by project', 'broken');
-    expect([sessions[0]['In a row'], sessions.at(-1)]).toEqual([
-      '3 (red)',
-      { Machine: 'broken', Project: 'storefront', Captured: '3', Missed: '0', 'In a row': '0' },
-    ]);
-    expect((await read('Components', 'broken'))[0]).toEqual({
-      Machine: 'broken',
-      Component: 'logs',
-      Size: '550 MB',
-      'Dead weight': '400 MB',
-      'Growth in a day': '0 B',
+    const verdicts = async (instance) =>
+      verdictsOf(await eachTile((title) => readFrom(server, title, instance, Date.now() / 1000)));
+    await eventually(async () => {
+      expect(await verdicts('cluttered')).toEqual({ ...verdictsOf(HEALTHY), Disk: WARNING });
+      expect(await verdicts('broken')).toEqual({ ...verdictsOf(BROKEN), Disk: OK });
     });
-  });
-
-  test('a frozen gap is flat, and an old failure count is not drawn', async () => {
-    const lines = async (title) => {
-      const { results } = await answersFor(prometheus, panelNamed(title), { instance: 'broken', time: NOW });
-      return results.map(([{ values }]) => [...new Set(values.map(([, value]) => value))].join());
-    };
-    expect(await lines('Unindexed rows by state')).toEqual(['4882', '55084', '0', '0']);
-    expect(await lines('Failures in a row')).toEqual(['2', '0']);
-  });
-
-  test.each(PANELS.map(({ title }) => title))(
-    '%s has data for each query, and every override matches a field',
-    async (title) => {
-      const panel = panelNamed(title);
-      const answers = await answersFor(prometheus, panel, { instance: 'broken', time: NOW });
-      expect(answers.results.filter((result) => result.length === 0)).toEqual([]);
-      expect(answers.results.flat().filter(({ metric }) => '__name__' in metric)).toEqual([]);
-      const frames = await pipeline.frames(panel, answers);
-      const matchesNothing = ({ matcher }) =>
-        !frames.some((frame) =>
-          frame.fields.some((field) => grafana.getFieldMatcher(matcher)(field, frame, frames)),
-        );
-      expect((panel.fieldConfig.overrides ?? []).filter(matchesNothing)).toEqual([]);
-    },
-  );
-
-  test.each(PANELS.filter(({ type }) => ['stat', 'bargauge'].includes(type)).map(({ title }) => title))(
-    '%s is grey words without data',
-    async (title) => {
-      expect(await only(title, 'never-seen')).toEqual([
-        expect.stringMatching(/^(Unknown|No\w+ \w+) \(grey\)$/),
-      ]);
-    },
-  );
-
-  test('restarts and upgrades are annotated', async () => {
-    const [starts, upgrades] = await Promise.all(
-      DASHBOARDS[2].annotations.list.map((annotation) =>
-        ask(prometheus, annotation, { instance: 'repaired', time: NOW }),
-      ),
-    );
-    expect(starts[0].values.at(-1)[1]).toBe(String((NOW - 2 * DAY) * 1000));
-    expect(
-      upgrades.map(({ metric, values }) => [
-        fillLegend(DASHBOARDS[2].annotations.list[1].titleFormat, metric),
-        values.length,
-      ]),
-    ).toEqual([['13.25.3 installed on repaired', 1]]);
   });
 });
 
-describe('the tiles agree with the alerts', () => {
-  let prometheus;
-  const read = reader(() => prometheus, 3 * HOUR);
-  const cases = Object.entries(SCENARIOS).flatMap(([name, { fires, quiet }]) => {
-    const { failure } = DEFAULTS.alerts.find((alert) => alert.name === name);
-    const title = TILES.find((tile) => tile.toLowerCase() === failure);
-    // This near miss is another alert's fault under the same tile.
-    const quietHere = Object.entries(quiet).filter(([scenario]) => scenario !== 'only behind');
-    const each = (scenarios, isFailing) =>
-      scenarios.map(([scenario, edits]) => ({
-        instance: `${name} ${isFailing} ${scenario}`,
-        title,
-        failure,
-        edits,
-        isFailing,
-      }));
-    return title ? [...each(Object.entries(fires), true), ...each(quietHere, false)] : [];
+test('each machine has a row, and a sleeping one says when it was last seen', async () => {
+  vi.useFakeTimers({ toFake: ['Date'], now: NOW * 1000 });
+  onTestFinished(() => vi.useRealTimers());
+  expect(
+    (await read('Machines', 'healthy|asleep')).toSorted((a, b) => a.Machine.localeCompare(b.Machine)),
+  ).toEqual([
+    { Machine: 'asleep', ...verdictsOf(BROKEN) },
+    { Machine: 'healthy', ...verdictsOf(HEALTHY) },
+  ]);
+  expect(await read('Last seen', 'healthy|asleep')).toEqual({
+    asleep: 'a day ago',
+    healthy: 'a few seconds ago',
   });
+});
 
-  beforeAll(() =>
-    forAllTests(async () => {
-      const healthy = await healthyState();
-      const states = cases.map(({ instance, edits }) => [instance, { ...healthy, ...edits }]);
-      prometheus = await prometheusWith(
-        Object.fromEntries(states.map(([instance, state]) => [instance, () => state])),
-        0,
-        3 * HOUR,
-      );
-    }),
+test.each([
+  [
+    'Versions',
+    'asleep',
+    [{ Machine: 'asleep', Running: '13.9.2', Installed: '13.9.2', Latest: '13.15.0', Behind: '12' }],
+  ],
+  [
+    'Versions',
+    'repaired',
+    [{ Machine: 'repaired', Running: CURRENT, Installed: CURRENT, Latest: CURRENT, Behind: '0' }],
+  ],
+  [
+    'Tiers',
+    'broken',
+    [
+      {
+        Machine: 'broken',
+        Provider: 'claude',
+        Default: 'claude-sonnet-4-6',
+        Simple: 'haiku',
+        Summary: 'haiku',
+        'Simple share': '2.6%',
+      },
+    ],
+  ],
+  [
+    'Models, last 7 days',
+    'broken',
+    { 'broken: claude-sonnet-4-6': '97.4% (blue)', 'broken: haiku': '2.6% (blue)' },
+  ],
+  [
+    "Claude Code's own MEMORY.md",
+    'faulty',
+    [{ Machine: 'faulty', Project: 'shop', Lines: '201 (red)', Characters: '1,406' }],
+  ],
+  [
+    'Coverage by kind',
+    'asleep',
+    {
+      'asleep: observation': '0.0% (red)',
+      'asleep: summary': '69.9% (blue)',
+      'asleep: prompt': '20.3% (blue)',
+    },
+  ],
+  ['Drain rate', 'draining|broken', { draining: '240 rows a minute', broken: '0 rows a minute' }],
+  [
+    'Time to catch up',
+    'draining|broken|healthy',
+    { draining: '3 hours, 49 minutes', broken: 'Not draining (orange)', healthy: 'No backlog' },
+  ],
+  ['Size once complete', 'sized', { sized: '1 GB' }],
+  ['Index to database', 'sized', { sized: '0.5 ×' }],
+  ['Search probe', 'probed', { probed: 'Failed (red)' }],
+  [
+    'Dead weight',
+    'broken|healthy',
+    { broken: expect.stringMatching(/^26\d MB \(orange\)$/), healthy: '0 B' },
+  ],
+  [
+    'Worker state now',
+    'broken|elsewhere|stopped|asleep',
+    { broken: 'Ready (green)', elsewhere: 'Other data dir (red)', stopped: 'Stopped (grey)' },
+  ],
+  ['Quota cooldown', 'faulty', { faulty: '10 minutes (orange)' }],
+])('%s on %s', async (title, instance, expected) => {
+  expect(await read(title, instance)).toEqual(expected);
+});
+
+test('tables list the worst first, also while the machine sleeps, and drop what was repaired', async () => {
+  expect((await read('Projects, worst first', 'asleep')).map((row) => Object.values(row).slice(2))).toEqual([
+    ['60,682', '7,294', '50,984', '50,984 (orange)', '0'],
+    ['9,015', '183', '8,832', '4,000 (orange)', '4,832 (red)'],
+    ['205', '55', '150', '100 (orange)', '50 (red)'],
+  ]);
+  expect(await read('Projects, worst first', 'repaired')).toMatchObject([{ Project: 'shop', Missing: '0' }]);
+  const sessions = await read('Sessions by project', 'asleep|healthy');
+  expect([sessions[0]['In a row'], sessions.at(-1)['In a row']]).toEqual(['3 (red)', '0']);
+  expect((await read('Components', 'broken'))[0]).toMatchObject({
+    Component: 'logs',
+    'Growth in a day': '0 B',
+  });
+  expect((await read("The exporter's collectors", 'healthy|unreadable'))[0]).toMatchObject({
+    Collector: 'index',
+    State: 'Failing (red)',
+  });
+});
+
+test('a tier with no model says so', async () => {
+  const tiers = await read('Tiers', 'healthy|broken');
+  expect(tiers.find(({ Machine }) => Machine === 'healthy').Summary).toBe('Not set');
+});
+
+/** Each line of a chart, with the values that it goes through. */
+async function chart(title, instance, view) {
+  const panel = panelNamed(title);
+  const frames = await pipeline.frames(
+    panel,
+    await answersFor(prometheus, panel, { instance, time: NOW, ...view }),
   );
+  return Object.fromEntries(
+    frames.map(({ fields: [, line] }) => [
+      line.config.displayNameFromDS,
+      [...new Set(line.values.map((value) => line.display(value).text))].join(' > '),
+    ]),
+  );
+}
 
-  test.each(cases)('$instance', async ({ instance, title, failure, isFailing }) => {
-    const [shown] = Object.values(await read(title, instance));
-    expect(shown === `${verdictWords(failure)[5][0]} (red)`).toBe(isFailing);
+test('the timelines show what changed, in words', async () => {
+  expect(await chart('Verdicts over time', 'repaired|unreadable')).toMatchObject({
+    'repaired: index': 'Critical > OK',
+    'repaired: disk': 'Warning > OK',
+    'unreadable: index': 'Critical > Unknown',
   });
+  expect(await chart('Worker state', 'stopped')).toEqual({ stopped: 'Ready > Stopped' });
+});
+
+test('a trend finds samples that lie between its points, as loaded history does', async () => {
+  expect(await chart('Summaries, stored and indexed', 'probed', { time: NOW + 600, step: HOUR })).toEqual({
+    'probed: stored': '7,000',
+    'probed: indexed': '4,896',
+  });
+});
+
+test('a frozen gap is flat, and an old failure count is not drawn', async () => {
+  expect(await chart('Unindexed rows by state', 'broken')).toMatchObject({
+    'broken: stranded': '4,882',
+    'broken: backlog': '55,084',
+  });
+  expect(await chart('Failures in a row', 'faulty')).toEqual({
+    'faulty: observer': '2',
+    'faulty: hooks': '0',
+  });
+});
+
+test('restarts and upgrades are annotated', async () => {
+  const { list } = DASHBOARDS[2].annotations;
+  const [starts, upgrades] = await Promise.all(
+    list.map((one) => ask(prometheus, one, { instance: 'repaired', time: NOW })),
+  );
+  expect(starts[0].values.at(-1)[1] / 1000).toBeCloseTo(scrapes.healthy.value('worker_start_time_seconds'));
+  expect(
+    upgrades.map(({ metric, values }) => [fillLegend(list[1].titleFormat, metric), values.length]),
+  ).toEqual([[`${CURRENT} installed on repaired`, 1]]);
+});
+
+test('every query has data', async () => {
+  expect(await queriesWithoutData(prometheus, DASHBOARDS)).toEqual(NEVER_DATED);
+});
+
+test.each(PANELS.map(({ title }) => title))('in %s, every override matches a field', async (title) => {
+  const panel = panelNamed(title);
+  const answers = await answersFor(prometheus, panel, EVERYTHING);
+  // A metric's name would stop the rows of a table from joining.
+  expect(answers.results.flat().filter(({ metric }) => '__name__' in metric)).toEqual([]);
+  const frames = await pipeline.frames(panel, answers);
+  const unanswered = panel.targets
+    .filter((_target, place) => answers.results[place].length === 0)
+    .map(({ refId }) => refId);
+  const matchesNothing = ({ matcher }) =>
+    !unanswered.includes(matcher.options) &&
+    !frames.some((frame) =>
+      frame.fields.some((field) => grafana.getFieldMatcher(matcher)(field, frame, frames)),
+    );
+  expect((panel.fieldConfig.overrides ?? []).filter(matchesNothing)).toEqual([]);
+});
+
+test.each(PANELS.filter(({ type }) => ['stat', 'bargauge'].includes(type)).map(({ title }) => title))(
+  '%s is grey words without data',
+  async (title) => {
+    expect(Object.values(await read(title, 'never-seen'))).toEqual([
+      expect.stringMatching(/^(Unknown|No[\w ]+) \(grey\)$/),
+    ]);
+  },
+);
+
+test('VictoriaMetrics answers every query, and shows the same tiles', async () => {
+  const names = ['healthy', 'broken', 'asleep', 'repaired', 'faulty', 'unreadable', 'gone', 'probed'];
+  const server = await victoriaMetricsWith(names.flatMap((name) => lines[name]));
+  expect(await queriesWithoutData(server, DASHBOARDS)).toEqual(NEVER_DATED);
+  for (const [instance, expected] of TILES_OF.filter(([name]) => names.includes(name)))
+    expect(await tiles(instance, server), instance).toEqual(expected);
+  for (const annotation of DASHBOARDS[2].annotations.list)
+    expect(await ask(server, annotation, { instance: 'repaired', time: NOW })).not.toEqual([]);
+});
+
+test('the dashboards of 0.1.0 keep their uids, and work with this exporter', async () => {
+  const folder = scratchFolder();
+  execFileSync('tar', [
+    '-xzf',
+    join(PACKAGE_ROOT, 'test/fixtures/release-0.1.0/monitoring.tar.gz'),
+    '-C',
+    folder,
+  ]);
+  const released = dashboardsIn(folder);
+  expect(DASHBOARDS.map(({ uid }) => uid)).toEqual(released.map(({ uid }) => uid));
+  expect(await queriesWithoutData(prometheus, released)).toEqual([]);
+  const shown = [];
+  for (const panel of released[0].panels.slice(0, 7))
+    shown.push(
+      ...Object.values(
+        await readPanel(panel, await answersFor(prometheus, panel, { instance: 'scraped-often', time: NOW })),
+      ),
+    );
+  expect(shown).toEqual([
+    ...['Missing projects', 'Not searchable', 'Not routing', 'Upgrade', 'Stalled', 'Clean up'].map(
+      (words) => `${words} (red)`,
+    ),
+    OK,
+  ]);
 });

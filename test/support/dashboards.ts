@@ -1,66 +1,112 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { PACKAGE_ROOT } from '../../exporter/base/package.js';
-import { program } from './programs.js';
-import { runProcess, scratchFolder } from './scratch.js';
-import { startPrometheus } from './stack.js';
-import { sampleLives, seriesName } from './timeline.js';
+import { UNPACKED, program } from './programs.js';
+import { eventually, freePort, runProcess, scratchFile, scratchFolder, startProcess } from './scratch.js';
 
-export const DASHBOARDS = ['overview', 'index', 'disk-worker'].map((name) =>
-  JSON.parse(fs.readFileSync(join(PACKAGE_ROOT, `dashboards/claude-mem-${name}.json`), 'utf8')),
-);
+/** Seconds between two scrapes, and between two points of a chart. */
+export const STEP = 1200;
+export const HOUR = 3600;
+export const DAY = 24 * HOUR;
 
-/** A real Prometheus, with no rules, that holds these machines' lives. Times are in seconds. */
-export async function prometheusWith(lives, from, until, interval = 240) {
-  const folder = scratchFolder();
-  const times = Array.from(
-    { length: Math.floor((until - from) / interval) + 1 },
-    (_, place) => until - place * interval,
-  ).reverse();
-  const file = join(folder, 'history.txt');
-  for (const series of sampleLives(lives, times)) {
-    const name = seriesName(series);
-    fs.appendFileSync(
-      file,
-      series
-        .values()
-        .map((value, place) => (value === undefined ? '' : `${name} ${value} ${times[place]}\n`))
-        .join(''),
-    );
+export const dashboardsIn = (root) =>
+  ['overview', 'index', 'disk-worker'].map((name) =>
+    JSON.parse(fs.readFileSync(join(root, `dashboards/claude-mem-${name}.json`), 'utf8')),
+  );
+
+export const DASHBOARDS = dashboardsIn(PACKAGE_ROOT);
+
+/** The scrapes of a machine that is awake for the 8 hours up to `until`, and for the same hours of the days before. */
+export const workdays = (scrapeAt, until, days) =>
+  Array.from({ length: (days * DAY) / STEP }, (_, place) => until - place * STEP)
+    .filter((time) => (until - time) % DAY < 8 * HOUR)
+    .reverse()
+    .map((time) => [time, scrapeAt(time)]);
+
+/** The lines of OpenMetrics that Prometheus would have stored for a machine's [time, scrape] pairs. */
+export function stored(instance, scrapes) {
+  const target = `job="laptops",instance="${instance}"`;
+  return scrapes.flatMap(([time, { text }]) =>
+    `${text}\nup 1`
+      .match(/^\w.*/gm)
+      .map((line) => line.replace(/{| /, (first) => (first === '{' ? `{${target},` : `{${target}} `)))
+      .map((line) => `${line} ${time}`),
+  );
+}
+
+async function start(name, wordsFor, readyRoute) {
+  const address = `127.0.0.1:${await freePort()}`;
+  const command = program(name);
+  const started = startProcess(command, wordsFor(address), {
+    cwd: command.startsWith(UNPACKED) ? UNPACKED : undefined,
+  });
+  const url = `http://${address}`;
+  await eventually(async () => {
+    const response = await fetch(url + readyRoute).catch(() => undefined);
+    if (!response?.ok) throw new Error(`${name} is not ready: ${started.stderr}`);
+  });
+  async function api(route, parameters) {
+    const request = { method: 'POST', body: new URLSearchParams(parameters) };
+    const answer = await (await fetch(`${url}/api/v1/${route}`, request)).json();
+    if (answer.status !== 'success') throw new Error(`${answer.error} in ${parameters.query}`);
+    return answer.data.result;
   }
-  fs.appendFileSync(file, '# EOF\n');
-  const data = join(folder, 'data');
+  return { url, api };
+}
+
+const openMetrics = (lines) => `${lines.join('\n')}\n# EOF\n`;
+
+/** A real Prometheus that holds these lines, and evaluates the rules file if it is given one. */
+export async function prometheusWith(lines, rules = 'groups: []') {
+  const data = join(scratchFolder(), 'data');
   const { code, stderr } = await runProcess(program('promtool'), [
-    'tsdb',
-    'create-blocks-from',
-    'openmetrics',
-    '--max-block-duration=2000h',
-    file,
+    ...['tsdb', 'create-blocks-from', 'openmetrics', '--max-block-duration=2000h'],
+    scratchFile('past.om', openMetrics(lines)),
     data,
   ]);
   if (code !== 0) throw new Error(stderr);
-  return startPrometheus({}, { data });
+  const config = scratchFile('config.yml', `rule_files: [${scratchFile('rules.yml', rules)}]`);
+  const wordsFor = (address) => [
+    `--config.file=${config}`,
+    `--storage.tsdb.path=${data}`,
+    '--storage.tsdb.retention.time=1y',
+    `--web.listen-address=${address}`,
+  ];
+  return start('prometheus', wordsFor, '/-/ready');
 }
 
-/** Asks what Grafana would ask for one query. */
-export async function ask(
-  server,
-  { expr, instant },
-  { instance = '.+', time, range = 3 * 86_400, step = 600 },
-) {
+export async function victoriaMetricsWith(lines) {
+  const wordsFor = (address) => [
+    `-storageDataPath=${scratchFolder()}`,
+    `-httpListenAddr=${address}`,
+    '-search.latencyOffset=1ms',
+    '-search.disableCache',
+  ];
+  const server = await start('victoria-metrics', wordsFor, '/health');
+  await fetch(`${server.url}/api/v1/import/prometheus`, { method: 'POST', body: openMetrics(lines) });
+  const count = 'sum(count_over_time({job="laptops"}[30d]))';
+  await eventually(async () => {
+    await fetch(`${server.url}/internal/force_flush`);
+    const [found] = await server.api('query', { query: count });
+    if (Number(found?.value[1]) !== lines.length) throw new Error(`${found?.value[1]} samples arrived`);
+  });
+  return server;
+}
+
+/** Asks what Grafana would ask for one query. Times are in seconds. */
+export function ask(server, { expr, instant }, { instance = '.+', time, range = 3 * DAY, step = STEP }) {
   const query = expr
     .replaceAll('$job', '.+')
     .replaceAll('$instance', instance)
     .replaceAll('$__interval', `${step}s`);
-  const answer = instant
-    ? await server.api('query', { query, time })
-    : await server.api('query_range', { query, start: time - range, end: time, step });
-  return answer.result;
+  return instant
+    ? server.api('query', { query, time, step })
+    : server.api('query_range', { query, start: time - range, end: time, step });
 }
 
 export async function answersFor(server, panel, view) {
   return {
     results: await Promise.all(panel.targets.map((target) => ask(server, target, view))),
-    step: view.step ?? 600,
+    step: view.step ?? STEP,
   };
 }

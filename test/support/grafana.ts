@@ -16,11 +16,14 @@ export const grafana = createRequire(import.meta.url)('@grafana/data');
 export const pipeline = createPipeline(grafana);
 
 const COLOURS = new Map([
-  ...['red', 'green', 'blue', 'orange', 'text'].map((name) => [
-    pipeline.theme.visualization.getColorByName(name),
-    name,
-  ]),
+  ...['red', 'green', 'blue', 'orange', 'yellow', 'text'].flatMap((name) =>
+    ['', 'semi-dark-', 'dark-'].map((shade) => [
+      pipeline.theme.visualization.getColorByName(shade + name),
+      name,
+    ]),
+  ),
   ['#ccccdc', 'text'],
+  ['#2a2e36', 'text'],
   ['#6e7079', 'grey'],
 ]);
 

@@ -7,6 +7,8 @@ const CUSTOM = [
   'width',
   'minWidth',
   'lineWidth',
+  'lineStyle',
+  'spanNulls',
   'fillOpacity',
   'showPoints',
   'stacking',
