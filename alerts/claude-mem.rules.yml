@@ -132,9 +132,9 @@ groups:
             {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
             On {{ $labels.instance }}: {{
               range printf `sum(last_over_time(claude_mem_index_rows{%s, kind=%q, state="indexed"}[14d]))` $on $labels.kind | query }}{{
-              value . | printf "%.0f" | reReplaceAll `\B(\d{3})$` ",$1" | reReplaceAll `\B(\d{3},)` ",$1" }}{{ else }}unknown{{ end }} of {{
+              value . | printf "%.0f" | reReplaceAll `^(.+?)(...)?(...)?(...)?$` "$1,$2,$3,$4" | reReplaceAll `,+$` "" }}{{ else }}unknown{{ end }} of {{
               range printf `sum(last_over_time(claude_mem_index_rows{%s, kind=%q, state!="recent"}[14d]))` $on $labels.kind | query }}{{
-              value . | printf "%.0f" | reReplaceAll `\B(\d{3})$` ",$1" | reReplaceAll `\B(\d{3},)` ",$1" }}{{ else }}unknown{{ end }} {{ $labels.kind }} rows are in the semantic index. Fix: {{
+              value . | printf "%.0f" | reReplaceAll `^(.+?)(...)?(...)?(...)?$` "$1,$2,$3,$4" | reReplaceAll `,+$` "" }}{{ else }}unknown{{ end }} {{ $labels.kind }} rows are in the semantic index. Fix: {{
               if printf `last_over_time(claude_mem_index_rows{%s, kind=%q, state="stranded"}[14d]) > 0` $on $labels.kind | query }}Reset the watermarks, if rows are still stranded: `npx claude-mem stop && rm -f ~/.claude-mem/chroma-sync-state.json && npx claude-mem start` It deletes backfill's watermarks, which the worker rebuilds. Use your own path if it differs.{{ else }}Restart the worker: `npx claude-mem restart`{{ end }}
           since: |-
             {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
@@ -170,7 +170,7 @@ groups:
             {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
             On {{ $labels.instance }}: {{
               range printf `last_over_time(claude_mem_rows_since_last_index_write{%s}[14d])` $on | query }}{{
-              value . | printf "%.0f" | reReplaceAll `\B(\d{3})$` ",$1" | reReplaceAll `\B(\d{3},)` ",$1" }}{{ else }}unknown{{ end }} rows have been stored since the last one reached the index. Fix: {{
+              value . | printf "%.0f" | reReplaceAll `^(.+?)(...)?(...)?(...)?$` "$1,$2,$3,$4" | reReplaceAll `,+$` "" }}{{ else }}unknown{{ end }} rows have been stored since the last one reached the index. Fix: {{
               if printf `last_over_time(claude_mem_worker_dependency_degraded{%s, dependency="uvx"}[14d]) == 1` $on | query }}Install uv, whose uvx runs Chroma: `npx claude-mem repair && npx claude-mem restart`{{ else }}Find why Chroma takes no writes. Search the newest file in ~/.claude-mem/logs for CHROMA, and see that `uvx --version` works. Once it does, the next worker start indexes these rows.{{ end }}
           since: |-
             {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
@@ -225,9 +225,9 @@ groups:
             {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
             On {{ $labels.instance }}: {{
               range printf `last_over_time(claude_mem_routing_tier_observations_7d{%s, tier="simple"}[14d])` $on | query }}{{
-              value . | printf "%.0f" | reReplaceAll `\B(\d{3})$` ",$1" | reReplaceAll `\B(\d{3},)` ",$1" }}{{ else }}unknown{{ end }} of {{
+              value . | printf "%.0f" | reReplaceAll `^(.+?)(...)?(...)?(...)?$` "$1,$2,$3,$4" | reReplaceAll `,+$` "" }}{{ else }}unknown{{ end }} of {{
               range printf `sum(last_over_time(claude_mem_routing_tier_observations_7d{%s}[14d]))` $on | query }}{{
-              value . | printf "%.0f" | reReplaceAll `\B(\d{3})$` ",$1" | reReplaceAll `\B(\d{3},)` ",$1" }}{{ else }}unknown{{ end }} observations in 7 days used the cheap model. Fix: Make the cheap model the default: `perl -0pi -e 's/"CLAUDE_MEM_MODEL"\s*:\s*\K"[^"]*"/"haiku"/g' ~/.claude-mem/settings.json` Use your own path if it differs.
+              value . | printf "%.0f" | reReplaceAll `^(.+?)(...)?(...)?(...)?$` "$1,$2,$3,$4" | reReplaceAll `,+$` "" }}{{ else }}unknown{{ end }} observations in 7 days used the cheap model. Fix: Make the cheap model the default: `perl -0pi -e 's/"CLAUDE_MEM_MODEL"\s*:\s*\K"[^"]*"/"haiku"/g' ~/.claude-mem/settings.json` Use your own path if it differs.
           runbook_url: http://127.0.0.1:19777/runbooks/ClaudeMemRoutingIneffective.html
       - alert: ClaudeMemTokenBudgetExceeded
         expr: |-
@@ -249,8 +249,8 @@ groups:
           description: |-
             {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
             On {{ $labels.instance }}: The observer spent at least {{
-              range printf `sum(last_over_time(claude_mem_observer_tokens_7d{%s}[14d]))` $on | query }}{{
-              value . | printf "%.0f" | reReplaceAll `\B(\d{3})$` ",$1" | reReplaceAll `\B(\d{3},)` ",$1" }}{{ else }}unknown{{ end }} tokens in 7 days (a lower bound); the budget is 100,000,000. Fix: Have the observer read less. `claude-mem-exporter check --verbose` names the projects that spend most. Add those that need no memory to CLAUDE_MEM_EXCLUDED_PROJECTS, or raise the budget.
+              range printf `sum((claude_mem_observer_tokens_7d{%[1]s} or last_over_time(claude_mem_observer_tokens_7d{%[1]s}[14d]) unless on () claude_mem_observer_tokens_7d{%[1]s}))` $on | query }}{{
+              value . | printf "%.0f" | reReplaceAll `^(.+?)(...)?(...)?(...)?$` "$1,$2,$3,$4" | reReplaceAll `,+$` "" }}{{ else }}unknown{{ end }} tokens in 7 days (a lower bound); the budget is 100,000,000. Fix: Have the observer read less. `claude-mem-exporter check --verbose` names the projects that spend most. Add those that need no memory to CLAUDE_MEM_EXCLUDED_PROJECTS, or raise the budget.
           runbook_url: http://127.0.0.1:19777/runbooks/ClaudeMemTokenBudgetExceeded.html
   - name: claude-mem-version
     interval: 1m
@@ -312,8 +312,8 @@ groups:
           description: |-
             {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
             On {{ $labels.instance }}: Version {{
-              range printf `last_over_time(claude_mem_version_fault_info{%s}[14d])` $on | query }}{{ label "version" . }}{{ else }}unknown{{ end }} {{
-              range printf `last_over_time(claude_mem_version_fault_info{%s}[14d])` $on | query }}{{ label "fault" . }}{{ else }}unknown{{ end }}. Fix: Upgrade claude-mem: `claude plugin marketplace update thedotmack && claude plugin update claude-mem@thedotmack && npx claude-mem repair && npx claude-mem restart`
+              range printf `(claude_mem_version_fault_info{%[1]s} or last_over_time(claude_mem_version_fault_info{%[1]s}[14d]) unless on () claude_mem_version_fault_info{%[1]s})` $on | query }}{{ label "version" . }}{{ else }}unknown{{ end }} {{
+              range printf `(claude_mem_version_fault_info{%[1]s} or last_over_time(claude_mem_version_fault_info{%[1]s}[14d]) unless on () claude_mem_version_fault_info{%[1]s})` $on | query }}{{ label "fault" . }}{{ else }}unknown{{ end }}. Fix: Upgrade claude-mem: `claude plugin marketplace update thedotmack && claude plugin update claude-mem@thedotmack && npx claude-mem repair && npx claude-mem restart`
           runbook_url: http://127.0.0.1:19777/runbooks/ClaudeMemVersionFaulty.html
   - name: claude-mem-backfill
     interval: 1m
@@ -343,9 +343,9 @@ groups:
             {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
             On {{ $labels.instance }}: {{
               range printf `sum(last_over_time(claude_mem_index_rows{%s, kind=%q, state="backlog"}[14d]))` $on $labels.kind | query }}{{
-              value . | printf "%.0f" | reReplaceAll `\B(\d{3})$` ",$1" | reReplaceAll `\B(\d{3},)` ",$1" }}{{ else }}unknown{{ end }} of {{
+              value . | printf "%.0f" | reReplaceAll `^(.+?)(...)?(...)?(...)?$` "$1,$2,$3,$4" | reReplaceAll `,+$` "" }}{{ else }}unknown{{ end }} of {{
               range printf `sum(last_over_time(claude_mem_index_rows{%s, kind=%q}[14d]))` $on $labels.kind | query }}{{
-              value . | printf "%.0f" | reReplaceAll `\B(\d{3})$` ",$1" | reReplaceAll `\B(\d{3},)` ",$1" }}{{ else }}unknown{{ end }} {{ $labels.kind }} rows wait to be indexed. Fix: Restart the worker: `npx claude-mem restart`
+              value . | printf "%.0f" | reReplaceAll `^(.+?)(...)?(...)?(...)?$` "$1,$2,$3,$4" | reReplaceAll `,+$` "" }}{{ else }}unknown{{ end }} {{ $labels.kind }} rows wait to be indexed. Fix: Restart the worker: `npx claude-mem restart`
           since: |-
             {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
             {{ range printf `last_over_time(claude_mem_check_since_timestamp_seconds{%s, alert="ClaudeMemBackfillStalled"}[14d])` $on | query }}{{ value . | humanizeTimestamp | printf "%.10s" }}{{ end }}
@@ -373,9 +373,9 @@ groups:
             {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
             On {{ $labels.instance }}: {{
               range printf `sum(last_over_time(claude_mem_unindexed_rows{%s, project=%q, state="stranded", project!="(other)"}[14d]))` $on $labels.project | query }}{{
-              value . | printf "%.0f" | reReplaceAll `\B(\d{3})$` ",$1" | reReplaceAll `\B(\d{3},)` ",$1" }}{{ else }}unknown{{ end }} of {{
+              value . | printf "%.0f" | reReplaceAll `^(.+?)(...)?(...)?(...)?$` "$1,$2,$3,$4" | reReplaceAll `,+$` "" }}{{ else }}unknown{{ end }} of {{
               range printf `sum(last_over_time(claude_mem_indexable_rows{%s, project=%q}[14d]))` $on $labels.project | query }}{{
-              value . | printf "%.0f" | reReplaceAll `\B(\d{3})$` ",$1" | reReplaceAll `\B(\d{3},)` ",$1" }}{{ else }}unknown{{ end }} rows in {{ $labels.project }} are stranded behind the watermark. Fix: Reset the watermarks, if rows are still stranded: `npx claude-mem stop && rm -f ~/.claude-mem/chroma-sync-state.json && npx claude-mem start` It deletes backfill's watermarks, which the worker rebuilds. Use your own path if it differs.
+              value . | printf "%.0f" | reReplaceAll `^(.+?)(...)?(...)?(...)?$` "$1,$2,$3,$4" | reReplaceAll `,+$` "" }}{{ else }}unknown{{ end }} rows in {{ $labels.project }} are stranded behind the watermark. Fix: Reset the watermarks, if rows are still stranded: `npx claude-mem stop && rm -f ~/.claude-mem/chroma-sync-state.json && npx claude-mem start` It deletes backfill's watermarks, which the worker rebuilds. Use your own path if it differs.
           since: |-
             {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
             {{ range printf `last_over_time(claude_mem_check_since_timestamp_seconds{%s, alert="ClaudeMemRowsStranded"}[14d])` $on | query }}{{ value . | humanizeTimestamp | printf "%.10s" }}{{ end }}
@@ -501,7 +501,7 @@ groups:
             {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
             On {{ $labels.instance }}: uv's cache holds {{
               range printf `last_over_time(claude_mem_uv_leftover_folders{%s}[14d])` $on | query }}{{
-              value . | printf "%.0f" | reReplaceAll `\B(\d{3})$` ",$1" | reReplaceAll `\B(\d{3},)` ",$1" }}{{ else }}unknown{{ end }} leftover folders, each up to a Python environment in size. Fix: Run `claude-mem-exporter check` there for the steps.
+              value . | printf "%.0f" | reReplaceAll `^(.+?)(...)?(...)?(...)?$` "$1,$2,$3,$4" | reReplaceAll `,+$` "" }}{{ else }}unknown{{ end }} leftover folders, each up to a Python environment in size. Fix: Run `claude-mem-exporter check` there for the steps.
           runbook_url: http://127.0.0.1:19777/runbooks/ClaudeMemUvLeftovers.html
       - alert: ClaudeMemDiskFilling
         expr: |-
@@ -576,8 +576,8 @@ groups:
             {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
             On {{ $labels.instance }}: {{
               range printf `last_over_time(claude_mem_prompts_since_last_observation{%s}[14d])` $on | query }}{{
-              value . | printf "%.0f" | reReplaceAll `\B(\d{3})$` ",$1" | reReplaceAll `\B(\d{3},)` ",$1" }}{{ else }}unknown{{ end }} prompts have come with no observation. Fix: {{
-              if printf `last_over_time(claude_mem_routing_info{%s, provider!="claude"}[14d])` $on | query }}Renew the provider's key. Check the key, the credit and the model's name for the provider in ~/.claude-mem/settings.json.{{ else }}Renew the observer's login. Run `claude`, then `/login`. If ~/.claude-mem/.env holds an API key, it is that key or its credit.{{ end }}
+              value . | printf "%.0f" | reReplaceAll `^(.+?)(...)?(...)?(...)?$` "$1,$2,$3,$4" | reReplaceAll `,+$` "" }}{{ else }}unknown{{ end }} prompts have come with no observation. Fix: {{
+              if printf `(claude_mem_routing_info{%[1]s, provider!="claude"} or last_over_time(claude_mem_routing_info{%[1]s, provider!="claude"}[14d]) unless on () claude_mem_routing_info{%[1]s})` $on | query }}Renew the provider's key. Check the key, the credit and the model's name for the provider in ~/.claude-mem/settings.json.{{ else }}Renew the observer's login. Run `claude`, then `/login`. If ~/.claude-mem/.env holds an API key, it is that key or its credit.{{ end }}
           since: |-
             {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
             {{ range printf `last_over_time(claude_mem_check_since_timestamp_seconds{%s, alert="ClaudeMemCaptureStalled"}[14d])` $on | query }}{{ value . | humanizeTimestamp | printf "%.10s" }}{{ end }}
@@ -678,8 +678,8 @@ groups:
             {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
             On {{ $labels.instance }}: The observer's last {{
               range printf `last_over_time(claude_mem_observer_consecutive_failures{%s}[14d])` $on | query }}{{
-              value . | printf "%.0f" | reReplaceAll `\B(\d{3})$` ",$1" | reReplaceAll `\B(\d{3},)` ",$1" }}{{ else }}unknown{{ end }} calls failed. Fix: {{
-              if printf `last_over_time(claude_mem_routing_info{%s, provider!="claude"}[14d])` $on | query }}Renew the provider's key. Check the key, the credit and the model's name for the provider in ~/.claude-mem/settings.json.{{ else }}Renew the observer's login. Run `claude`, then `/login`. If ~/.claude-mem/.env holds an API key, it is that key or its credit.{{ end }}
+              value . | printf "%.0f" | reReplaceAll `^(.+?)(...)?(...)?(...)?$` "$1,$2,$3,$4" | reReplaceAll `,+$` "" }}{{ else }}unknown{{ end }} calls failed. Fix: {{
+              if printf `(claude_mem_routing_info{%[1]s, provider!="claude"} or last_over_time(claude_mem_routing_info{%[1]s, provider!="claude"}[14d]) unless on () claude_mem_routing_info{%[1]s})` $on | query }}Renew the provider's key. Check the key, the credit and the model's name for the provider in ~/.claude-mem/settings.json.{{ else }}Renew the observer's login. Run `claude`, then `/login`. If ~/.claude-mem/.env holds an API key, it is that key or its credit.{{ end }}
           since: |-
             {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
             {{ range printf `last_over_time(claude_mem_check_since_timestamp_seconds{%s, alert="ClaudeMemObserverFailing"}[14d])` $on | query }}{{ value . | humanizeTimestamp | printf "%.10s" }}{{ end }}
@@ -732,7 +732,7 @@ groups:
             {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
             On {{ $labels.instance }}: One session has stored {{
               range printf `last_over_time(claude_mem_stalled_session_prompts{%s}[14d])` $on | query }}{{
-              value . | printf "%.0f" | reReplaceAll `\B(\d{3})$` ",$1" | reReplaceAll `\B(\d{3},)` ",$1" }}{{ else }}unknown{{ end }} prompts and nothing else, while other sessions work. Fix: Start the stalled session anew. Run `/clear` in your longest-running Claude Code window, which gives it a new observer.
+              value . | printf "%.0f" | reReplaceAll `^(.+?)(...)?(...)?(...)?$` "$1,$2,$3,$4" | reReplaceAll `,+$` "" }}{{ else }}unknown{{ end }} prompts and nothing else, while other sessions work. Fix: Start the stalled session anew. Run `/clear` in your longest-running Claude Code window, which gives it a new observer.
           since: |-
             {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
             {{ range printf `last_over_time(claude_mem_check_since_timestamp_seconds{%s, alert="ClaudeMemSessionStalled"}[14d])` $on | query }}{{ value . | humanizeTimestamp | printf "%.10s" }}{{ end }}
@@ -762,7 +762,7 @@ groups:
             {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
             On {{ $labels.instance }}: {{
               range printf `last_over_time(claude_mem_sessions_since_last_summary{%s}[14d])` $on | query }}{{
-              value . | printf "%.0f" | reReplaceAll `\B(\d{3})$` ",$1" | reReplaceAll `\B(\d{3},)` ",$1" }}{{ else }}unknown{{ end }} sessions have come with observations and no summary. Fix: Find why no summary is stored. Search the newest file in ~/.claude-mem/logs for "summar". If CLAUDE_MEM_TIER_SUMMARY_MODEL is set, check that the provider has that model.
+              value . | printf "%.0f" | reReplaceAll `^(.+?)(...)?(...)?(...)?$` "$1,$2,$3,$4" | reReplaceAll `,+$` "" }}{{ else }}unknown{{ end }} sessions have come with observations and no summary. Fix: Find why no summary is stored. Search the newest file in ~/.claude-mem/logs for "summar". If CLAUDE_MEM_TIER_SUMMARY_MODEL is set, check that the provider has that model.
           since: |-
             {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
             {{ range printf `last_over_time(claude_mem_check_since_timestamp_seconds{%s, alert="ClaudeMemSummariesMissing"}[14d])` $on | query }}{{ value . | humanizeTimestamp | printf "%.10s" }}{{ end }}
@@ -791,7 +791,7 @@ groups:
             {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
             On {{ $labels.instance }}: Keyword search cannot find {{
               range printf `last_over_time(claude_mem_fulltext_missing_rows{%s, kind=%q}[14d])` $on $labels.kind | query }}{{
-              value . | printf "%.0f" | reReplaceAll `\B(\d{3})$` ",$1" | reReplaceAll `\B(\d{3},)` ",$1" }}{{ else }}unknown{{ end }} {{ $labels.kind }} rows. Fix: Run `claude-mem-exporter check` there for the steps.
+              value . | printf "%.0f" | reReplaceAll `^(.+?)(...)?(...)?(...)?$` "$1,$2,$3,$4" | reReplaceAll `,+$` "" }}{{ else }}unknown{{ end }} {{ $labels.kind }} rows. Fix: Run `claude-mem-exporter check` there for the steps.
           runbook_url: http://127.0.0.1:19777/runbooks/ClaudeMemFullTextGap.html
   - name: claude-mem-worker
     interval: 1m
@@ -822,7 +822,7 @@ groups:
             {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
             On {{ $labels.instance }}: The last {{
               range printf `last_over_time(claude_mem_hook_consecutive_failures{%s}[14d])` $on | query }}{{
-              value . | printf "%.0f" | reReplaceAll `\B(\d{3})$` ",$1" | reReplaceAll `\B(\d{3},)` ",$1" }}{{ else }}unknown{{ end }} hooks could not reach the worker, and it is still down. Fix: Repair the worker's packages, and start it: `npx claude-mem repair && npx claude-mem restart`
+              value . | printf "%.0f" | reReplaceAll `^(.+?)(...)?(...)?(...)?$` "$1,$2,$3,$4" | reReplaceAll `,+$` "" }}{{ else }}unknown{{ end }} hooks could not reach the worker, and it is still down. Fix: Repair the worker's packages, and start it: `npx claude-mem repair && npx claude-mem restart`
           runbook_url: http://127.0.0.1:19777/runbooks/ClaudeMemWorkerUnreachable.html
       - alert: ClaudeMemWorkerNotStarting
         expr: |-
@@ -948,7 +948,7 @@ groups:
             {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
             On {{ $labels.instance }}: The worker has not taken the installed release in {{
               range printf `last_over_time(claude_mem_version_mismatch_prompts{%s}[14d])` $on | query }}{{
-              value . | printf "%.0f" | reReplaceAll `\B(\d{3})$` ",$1" | reReplaceAll `\B(\d{3},)` ",$1" }}{{ else }}unknown{{ end }} prompts. Fix: Upgrade claude-mem: `claude plugin marketplace update thedotmack && claude plugin update claude-mem@thedotmack && npx claude-mem repair && npx claude-mem restart`
+              value . | printf "%.0f" | reReplaceAll `^(.+?)(...)?(...)?(...)?$` "$1,$2,$3,$4" | reReplaceAll `,+$` "" }}{{ else }}unknown{{ end }} prompts. Fix: Upgrade claude-mem: `claude plugin marketplace update thedotmack && claude plugin update claude-mem@thedotmack && npx claude-mem repair && npx claude-mem restart`
           since: |-
             {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
             {{ range printf `last_over_time(claude_mem_check_since_timestamp_seconds{%s, alert="ClaudeMemWorkerVersionMismatch"}[14d])` $on | query }}{{ value . | humanizeTimestamp | printf "%.10s" }}{{ end }}
@@ -999,8 +999,8 @@ groups:
             {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
             On {{ $labels.instance }}: Nothing is being stored, and the queue holds {{
               range printf `last_over_time(claude_mem_worker_queue_depth{%s}[14d])` $on | query }}{{
-              value . | printf "%.0f" | reReplaceAll `\B(\d{3})$` ",$1" | reReplaceAll `\B(\d{3},)` ",$1" }}{{ else }}unknown{{ end }}. Fix: {{
-              if printf `last_over_time(claude_mem_routing_info{%s, provider!="claude"}[14d])` $on | query }}Renew the provider's key. Check the key, the credit and the model's name for the provider in ~/.claude-mem/settings.json.{{ else }}Renew the observer's login. Run `claude`, then `/login`. If ~/.claude-mem/.env holds an API key, it is that key or its credit.{{ end }}
+              value . | printf "%.0f" | reReplaceAll `^(.+?)(...)?(...)?(...)?$` "$1,$2,$3,$4" | reReplaceAll `,+$` "" }}{{ else }}unknown{{ end }}. Fix: {{
+              if printf `(claude_mem_routing_info{%[1]s, provider!="claude"} or last_over_time(claude_mem_routing_info{%[1]s, provider!="claude"}[14d]) unless on () claude_mem_routing_info{%[1]s})` $on | query }}Renew the provider's key. Check the key, the credit and the model's name for the provider in ~/.claude-mem/settings.json.{{ else }}Renew the observer's login. Run `claude`, then `/login`. If ~/.claude-mem/.env holds an API key, it is that key or its credit.{{ end }}
           runbook_url: http://127.0.0.1:19777/runbooks/ClaudeMemQueueStuck.html
       - alert: ClaudeMemProcessLeak
         expr: |-
@@ -1028,7 +1028,7 @@ groups:
             {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
             On {{ $labels.instance }}: The {{ $labels.role }} processes number {{
               range printf `last_over_time(claude_mem_processes{%s, role=%q}[14d])` $on $labels.role | query }}{{
-              value . | printf "%.0f" | reReplaceAll `\B(\d{3})$` ",$1" | reReplaceAll `\B(\d{3},)` ",$1" }}{{ else }}unknown{{ end }} and use {{
+              value . | printf "%.0f" | reReplaceAll `^(.+?)(...)?(...)?(...)?$` "$1,$2,$3,$4" | reReplaceAll `,+$` "" }}{{ else }}unknown{{ end }} and use {{
               range printf `last_over_time(claude_mem_process_resident_memory_bytes{%s, role=%q}[14d])` $on $labels.role | query }}{{
               value . | humanize }}B{{ else }}unknown{{ end }}. Fix: End the leaked processes. Run `npx claude-mem stop`. Then end by pid the chroma-mcp processes that name ~/.claude-mem/chroma, and the claude processes that work in ~/.claude-mem/observer-sessions.
           runbook_url: http://127.0.0.1:19777/runbooks/ClaudeMemProcessLeak.html
@@ -1078,7 +1078,7 @@ groups:
             {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
             On {{ $labels.instance }}: {{
               range printf `last_over_time(claude_mem_unrecalled_rows{%s, reason=%q}[14d])` $on $labels.reason | query }}{{
-              value . | printf "%.0f" | reReplaceAll `\B(\d{3})$` ",$1" | reReplaceAll `\B(\d{3},)` ",$1" }}{{ else }}unknown{{ end }} rows are under no project's name ({{ $labels.reason }}), so no session recalls them. Fix: {{
+              value . | printf "%.0f" | reReplaceAll `^(.+?)(...)?(...)?(...)?$` "$1,$2,$3,$4" | reReplaceAll `,+$` "" }}{{ else }}unknown{{ end }} rows are under no project's name ({{ $labels.reason }}), so no session recalls them. Fix: {{
               if printf `last_over_time(claude_mem_unrecalled_rows{%s, reason=%q, reason="no_project"}[14d]) >= 10` $on $labels.reason | query }}Give the rows a project. Only you can tell where they belong. With the worker stopped, set the project of the rows where it is '' in the tables observations and session_summaries of ~/.claude-mem/claude-mem.db. {{ end }}Run `claude-mem-exporter check` there for the steps.
           since: |-
             {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
@@ -1108,7 +1108,7 @@ groups:
             {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
             On {{ $labels.instance }}: {{
               range printf `last_over_time(claude_mem_sync_outbox_rows{%s}[14d])` $on | query }}{{
-              value . | printf "%.0f" | reReplaceAll `\B(\d{3})$` ",$1" | reReplaceAll `\B(\d{3},)` ",$1" }}{{ else }}unknown{{ end }} changes wait for cloud sync, which is not sending them. Fix: Get cloud sync going again. Search the newest file in ~/.claude-mem/logs for SYNC. Most often the hub refuses CLAUDE_MEM_CLOUD_SYNC_TOKEN. Nothing is lost meanwhile.
+              value . | printf "%.0f" | reReplaceAll `^(.+?)(...)?(...)?(...)?$` "$1,$2,$3,$4" | reReplaceAll `,+$` "" }}{{ else }}unknown{{ end }} changes wait for cloud sync, which is not sending them. Fix: Get cloud sync going again. Search the newest file in ~/.claude-mem/logs for SYNC. Most often the hub refuses CLAUDE_MEM_CLOUD_SYNC_TOKEN. Nothing is lost meanwhile.
           since: |-
             {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
             {{ range printf `last_over_time(claude_mem_check_since_timestamp_seconds{%s, alert="ClaudeMemSyncStuck"}[14d])` $on | query }}{{ value . | humanizeTimestamp | printf "%.10s" }}{{ end }}
@@ -1183,7 +1183,7 @@ groups:
               range printf `last_over_time(claude_mem_native_memory_lines{%s, project=%q, project!="(other)"}[14d])` $on $labels.project | query }}{{
               value . | printf "%.0f" }}{{ else }}unknown{{ end }} lines and {{
               range printf `last_over_time(claude_mem_native_memory_characters{%s, project=%q, project!="(other)"}[14d])` $on $labels.project | query }}{{
-              value . | printf "%.0f" | reReplaceAll `\B(\d{3})$` ",$1" | reReplaceAll `\B(\d{3},)` ",$1" }}{{ else }}unknown{{ end }} characters. Fix: Shorten MEMORY.md. In that project, run `/memory` in Claude Code, and move detail from MEMORY.md into files beside it.
+              value . | printf "%.0f" | reReplaceAll `^(.+?)(...)?(...)?(...)?$` "$1,$2,$3,$4" | reReplaceAll `,+$` "" }}{{ else }}unknown{{ end }} characters. Fix: Shorten MEMORY.md. In that project, run `/memory` in Claude Code, and move detail from MEMORY.md into files beside it.
           runbook_url: http://127.0.0.1:19777/runbooks/ClaudeMemNativeMemoryTruncated.html
   - name: claude-mem-exporter
     interval: 1m

@@ -9,8 +9,9 @@ import { type Expression, select } from '../metrics/expression.js';
 import { USUAL_SETUP } from '../sources/setup.js';
 
 const FORMATS: Record<Format, string> = {
+  // Go's patterns cannot look ahead, so each group of three digits is named, and the unused commas are cut off.
   number:
-    '{{ value . | printf "%.0f" | reReplaceAll `\\B(\\d{3})$` ",$1" | reReplaceAll `\\B(\\d{3},)` ",$1" }}',
+    '{{ value . | printf "%.0f" | reReplaceAll `^(.+?)(...)?(...)?(...)?$` "$1,$2,$3,$4" | reReplaceAll `,+$` "" }}',
   small: '{{ value . | printf "%.0f" }}',
   bytes: '{{ value . | humanize }}B',
   percent: '{{ value . | printf "%.1f" }}%',
@@ -22,18 +23,29 @@ export const FIX_MARK = ' Fix: ';
 const RUN_CHECK = 'Run `claude-mem-exporter check` there for the steps.';
 const MACHINE = '{{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}\n';
 
+/** A series with one of these ends when the value changes, and must then no longer be quoted. */
+const CHANGING_LABELS = ['model', 'provider', 'version'];
+
 /** The query for an alert's own machine, kind or project. Each machine has one series, so nothing is grouped. */
 function query(expression: Expression, labels: readonly string[], hold: number): string {
   const used = labels.filter((name) => expression.metrics.some((metric) => metric.labels.includes(name)));
+  const changes = expression.metrics.some((metric) =>
+    metric.labels.some((name) => CHANGING_LABELS.includes(name)),
+  );
   const text = expression.print({
     matchers: (metric) => [
       '%[1]s',
       ...used.flatMap((name, place) => (metric.labels.includes(name) ? `${name}=%[${place + 2}]q` : [])),
     ],
-    wrap: (selector) => `last_over_time(${selector}[${durationLiteral(hold)}])`,
+    wrap(selector) {
+      const last = `last_over_time(${selector}[${durationLiteral(hold)}])`;
+      return changes ? `(${selector} or ${last} unless on () ${selector.replace(/\{.*/, '{%[1]s}')})` : last;
+    },
   });
   const short =
-    expression.metrics.length === 1 ? text.replace(/ by \([^)]*\) /, '').replace(/%\[\d\]/g, '%') : text;
+    expression.metrics.length === 1
+      ? text.replace(/ by \([^)]*\) /, '').replace(/%\[\d\]/g, (place) => (changes ? place : '%'))
+      : text;
   return `printf \`${short}\` ${['$on', ...used.map((name) => `$labels.${name}`)].join(' ')} | query`;
 }
 

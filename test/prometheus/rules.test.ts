@@ -1,241 +1,332 @@
+import { execFileSync } from 'node:child_process';
+import fs from 'node:fs';
+import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { usualFix } from '../../exporter/prometheus/annotation.js';
-import { DEFAULTS, testRules } from '../support/promtool.js';
-import { SCENARIOS } from '../support/scenarios.js';
-import { forAllTests } from '../support/scratch.js';
-import { healthyState, withFailed } from '../support/timeline.js';
+import { parse } from 'yaml';
+import { PACKAGE_ROOT } from '../../exporter/base/package.js';
+import { remarksOn } from '../../exporter/judge/findings.js';
+import { RULES_FILE } from '../../exporter/prometheus/rules-file.js';
+import { Machine } from '../support/machine.js';
+import { program } from '../support/programs.js';
+import { DEFAULTS, STEP, testRules, withRules } from '../support/promtool.js';
+import { eventually, forAllTests, runProcess, scratchFile, startServer } from '../support/scratch.js';
+import { scrapeJob, startPrometheus, startVictoriaMetrics, startVmalert } from '../support/stack.js';
+import { blinded, edited, everyFault, failingIn, lookAt } from './faults.js';
 
-const MINUTE = 60;
 const HOUR = 3600;
 const DAY = 24 * HOUR;
-const WORKDAY = 8 * HOUR;
+const SHIPPED = join(PACKAGE_ROOT, RULES_FILE);
+const RELEASED = execFileSync(
+  'tar',
+  ['xzOf', join(PACKAGE_ROOT, 'test/fixtures/release-0.1.0/monitoring.tar.gz'), RULES_FILE],
+  { encoding: 'utf8' },
+);
+const rulesIn = (text) => parse(text).groups.flatMap(({ rules }) => rules);
 
-let healthy;
-beforeAll(() => forAllTests(async () => (healthy = await healthyState())));
+let looks;
+let start;
+beforeAll(() =>
+  forAllTests(async () => {
+    looks = await everyFault();
+    start = looks.healthy.view.now;
+  }),
+);
 
-const awakeOn = (days, stateAt) => (time) =>
-  days.includes(Math.floor(time / DAY)) && time % DAY < WORKDAY ? stateAt(time) : undefined;
-const firing = (range) => `count_over_time(ALERTS{alertstate="firing"}[${range}s])`;
-/** The ranges start between two evaluations, so their counts do not depend on how Prometheus treats the edge. */
-const firingThroughout = (from, to, expected, evaluate = 120) => ({
-  at: to,
-  query: `sum without (alertname, alertstate, severity, failure, job) (${firing(to - from + 1)})`,
-  expected: expected.map((labels) => [labels, (to - from) / evaluate + 1]),
-});
-const quietThroughout = (from, to) => firingThroughout(from, to, []);
-const everFired = (to, instances) => ({
-  at: to,
-  query: `group by (instance) (${firing(to + 1)})`,
-  expected: instances.map((instance) => [{ instance }, 1]),
-});
-
-test('every alert has a scenario', () => {
-  expect([...Object.keys(SCENARIOS), 'ClaudeMemExporterUnseen'].sort()).toEqual(
-    DEFAULTS.alerts.map(({ name }) => name).sort(),
-  );
+test.each([
+  ['promtool', ['check', 'rules', '--lint-fatal', SHIPPED]],
+  ['vmalert', ['-dryRun', `-rule=${SHIPPED}`]],
+])('%s accepts the rules', async (name, words) => {
+  const { code, stdout, stderr } = await runProcess(program(name), words);
+  expect(code, stdout + stderr).toBe(0);
 });
 
-describe.each(Object.entries(SCENARIOS))('%s', (name, { fires, alsoFires = {}, quiet, labels, text }) => {
-  const alert = DEFAULTS.alerts.find((known) => known.name === name);
-  const [audited] = Object.values(fires);
-
-  test('fires within a working day, holds through the night and a 3-day weekend, and resolves after the repair', async () => {
-    const evaluate = 4 * MINUTE;
-    const repairedAt = 5 * DAY + HOUR;
-    const until = 5 * DAY + WORKDAY + HOUR;
-    const broken = { ...healthy, ...audited };
-    const notification = {
-      exp_labels: {
-        job: 'laptops',
-        instance: 'broken',
-        severity: alert.severity,
-        failure: alert.failure,
-        ...labels,
-      },
-      exp_annotations: {
-        summary: alert.summary,
-        description: `On broken: ${text} Fix: ${usualFix(alert)}`,
-        runbook_url: `http://127.0.0.1:19777/runbooks/${name}.html`,
-      },
-    };
-    await testRules({
-      alerts: [name],
-      lives: {
-        broken: awakeOn([0, 1, 5], (time) => (time < repairedAt ? broken : healthy)),
-        healthy: awakeOn([0, 1, 5], () => healthy),
-      },
-      until,
-      evaluate,
-      queries: [
-        firingThroughout(
-          WORKDAY - HOUR,
-          repairedAt - evaluate,
-          [{ instance: 'broken', ...labels }],
-          evaluate,
-        ),
-        quietThroughout(repairedAt + 20 * MINUTE, until),
-        everFired(until, ['broken']),
-      ],
-      // The figures must be right by day, and still there by night.
-      notifications: [WORKDAY - HOUR, WORKDAY + 4 * HOUR].map((at) => ({
-        at,
-        alert: name,
-        expected: [notification],
-      })),
-    });
-  });
-
-  test.each([15, 120])('tells faults from near misses at a scrape every %i s', async (scrape) => {
-    const faults = [
-      ...Object.entries(fires).map(([instance, edits]) => [instance, [labels, edits]]),
-      ...Object.entries(alsoFires),
-    ];
-    const states = [
-      ...faults.map(([instance, [, edits]]) => [`fault: ${instance}`, edits]),
-      ...Object.entries(quiet),
-    ];
-    const lives = Object.fromEntries(
-      states
-        .map(([instance, edits]) => [instance, { ...healthy, ...edits }])
-        .map(([instance, state]) => [instance, awakeOn([0, 1], () => state)]),
-    );
-    const until = scrape === 15 ? WORKDAY + HOUR : DAY + 3 * HOUR;
-    await testRules({
-      alerts: [name],
-      lives,
-      scrape,
-      until,
-      // Without stale markers, as where Prometheus sleeps too.
-      marksStale: scrape === 15,
-      queries: [
-        firingThroughout(
-          WORKDAY - HOUR,
-          until,
-          faults.map(([instance, [own]]) => ({ instance: `fault: ${instance}`, ...own })),
-        ),
-        everFired(
-          until,
-          faults.map(([instance]) => `fault: ${instance}`),
-        ),
-      ],
-    });
-  });
+test('no rule or annotation has a subquery', () => {
+  const subquery = /\[\w+:\w*\]/;
+  expect(RELEASED).toMatch(subquery);
+  expect(fs.readFileSync(SHIPPED, 'utf8')).not.toMatch(subquery);
 });
 
-describe('a gap that does not shrink', () => {
-  const alerts = ['ClaudeMemBackfillStalled'];
-  const stalled = () => ({ ...healthy, ...SCENARIOS.ClaudeMemBackfillStalled.fires.audited });
-  const labels = { instance: 'laptop', kind: 'summary' };
-
-  test('counts only watched time, and adds up short sittings', async () => {
-    const state = stalled();
-    await testRules({
-      alerts,
-      lives: { laptop: (time) => (time % (4 * HOUR) < 45 * MINUTE ? state : undefined) },
-      until: 12 * HOUR,
-      queries: [
-        quietThroughout(0, 8 * HOUR + 10 * MINUTE),
-        firingThroughout(8 * HOUR + 44 * MINUTE, 12 * HOUR, [labels]),
-      ],
-    });
-  });
-
-  test('starts its clock when the drain stops, and resolves when it resumes', async () => {
-    const backlog = (time) => 90_000 - Math.min(time, HOUR) - Math.max(0, time - 5 * HOUR);
-    const state = { ...healthy, 'unindexed_rows{project="shop",kind="summary",state="backlog"}': backlog };
-    await testRules({
-      alerts,
-      lives: { laptop: () => state },
-      until: 6 * HOUR,
-      queries: [
-        quietThroughout(0, 3 * HOUR),
-        firingThroughout(3 * HOUR + 10 * MINUTE, 5 * HOUR, [labels]),
-        quietThroughout(5 * HOUR + 10 * MINUTE, 6 * HOUR),
-      ],
-    });
-  });
-
-  test("does not count an earlier gap's hours towards a new one", async () => {
-    const backlog = (time) => (time < 3 * HOUR || time > 4 * HOUR ? 50 : 0);
-    const state = { ...healthy, 'unindexed_rows{project="shop",kind="summary",state="backlog"}': backlog };
-    await testRules({
-      alerts,
-      lives: { laptop: () => state },
-      until: 7 * HOUR,
-      queries: [
-        quietThroughout(3 * HOUR, 6 * HOUR),
-        firingThroughout(6 * HOUR + 10 * MINUTE, 7 * HOUR, [labels]),
-      ],
-    });
-  });
-
-  test('keeps firing while its collector fails', async () => {
-    const [state, unreadable] = [stalled(), withFailed(stalled(), 'index')];
-    await testRules({
-      alerts,
-      lives: { laptop: (time) => (time < 3 * HOUR ? state : unreadable) },
-      until: 6 * HOUR,
-      queries: [firingThroughout(3 * HOUR, 6 * HOUR, [labels])],
-    });
-  });
-
-  test.each([
-    ['Chroma is turned off', { 'collector_success{collector="index"}': 1, index_enabled: 0 }],
-    ['its collector is turned off', { 'collector_success{collector="index"}': undefined }],
-  ])('ends for good when %s', async (_reason, edits) => {
-    const [state, without] = [stalled(), { ...withFailed(stalled(), 'index'), ...edits }];
-    await testRules({
-      alerts,
-      lives: { laptop: awakeOn([0], (time) => (time < 3 * HOUR ? state : without)) },
-      until: 12 * HOUR,
-      queries: [everFired(3 * HOUR, ['laptop']), quietThroughout(3 * HOUR + 4 * MINUTE, 12 * HOUR)],
-    });
-  });
+test('every released alert keeps its name and its labels', () => {
+  const identities = (text) => rulesIn(text).map(({ alert, labels }) => ({ alert, labels }));
+  expect(identities(fs.readFileSync(SHIPPED, 'utf8'))).toEqual(expect.arrayContaining(identities(RELEASED)));
 });
 
-test('a firing alert is not resolved by a scrape that lacks its figure', async () => {
-  const other = { ...healthy, worker_store_mismatch: (time) => (time < HOUR ? 1 : undefined) };
-  await testRules({
-    alerts: ['ClaudeMemWorkerStoreMismatch'],
-    lives: { laptop: () => other },
-    until: 2 * HOUR,
-    queries: [firingThroughout(HOUR / 2, 2 * HOUR, [{ instance: 'laptop' }])],
-  });
+test('the faults cover every alert that one scrape can show', () => {
+  const covered = failingIn(looks).map(({ alert }) => alert.name);
+  expect(DEFAULTS.alerts.map(({ name }) => name).filter((name) => !covered.includes(name))).toEqual([
+    'ClaudeMemCollectorFailing',
+    'ClaudeMemExporterUnseen',
+  ]);
+  expect(failingIn({ healthy: looks.healthy })).toEqual([]);
 });
 
-test('a healthy install raises nothing, by day or by night', async () => {
-  await testRules({
-    alerts: DEFAULTS.alerts.map(({ name }) => name),
-    lives: { laptop: awakeOn([0, 1], () => healthy) },
-    until: DAY + 3 * HOUR,
-    queries: [{ at: DAY + 3 * HOUR, query: 'count_over_time(ALERTS[2d])', expected: [] }],
-  });
-});
-
-test('ClaudeMemExporterUnseen is quiet over a long weekend, fires after 5 days, and takes over from the verdicts', async () => {
-  const broken = { ...healthy, plugin_enabled_globally: 0 };
-  const names = (at, expected) => ({
-    at,
-    query: 'group by (alertname, instance) (ALERTS{alertstate="firing"})',
-    expected: expected.map((labels) => [labels, 1]),
-  });
-  const [unseen, scope] = ['ClaudeMemExporterUnseen', 'ClaudeMemNotEnabledGlobally'].map((alertname) => ({
-    alertname,
-    instance: 'gone',
-  }));
-  await testRules({
-    alerts: [unseen.alertname, scope.alertname],
-    lives: {
-      gone: awakeOn([0, 8], (time) => (time < DAY ? broken : healthy)),
-      weekend: awakeOn([0, 4, 8], () => healthy),
+/** What `check` says, but for sizes and times, which Prometheus can write only in its own way. */
+function sentence({ alert, view, subject }) {
+  const remarks = remarksOn(view, subject.labels);
+  return alert.describe({
+    ...remarks,
+    figure(name, figure) {
+      const value = remarks.value(figure.expression);
+      if (figure.format === 'time')
+        return `${new Date(value * 1000).toISOString().slice(0, 16).replace('T', ' ')} UTC`;
+      if (figure.format !== 'bytes') return remarks.figure(name, figure);
+      const power = Math.floor(Math.log10(value || 1) / 3);
+      return `${Number((value / 1000 ** power).toPrecision(4))}${['', 'k', 'M', 'G'][power]}B`;
     },
-    until: 8 * DAY + HOUR,
+  });
+}
+
+const dayOf = (seconds) => (seconds === undefined ? '' : new Date(seconds * 1000).toISOString().slice(0, 10));
+const keyOf = (labels) =>
+  JSON.stringify(
+    Object.entries(labels)
+      .filter(([name]) => name !== 'alertgroup')
+      .sort(),
+  );
+
+describe.each([
+  ['Prometheus', (scrapes, rules) => startPrometheus({ ...scrapes, rule_files: [rules] })],
+  [
+    'vmalert',
+    async (scrapes, rules) =>
+      startVmalert(
+        await startVictoriaMetrics(scrapes),
+        rules,
+        (await startServer((_request, response) => response.end())).url,
+      ),
+  ],
+])('%s', (_name, startJudge) => {
+  test("raises exactly what the exporter finds failing, machine by machine, in check's words", async () => {
+    const { url } = await startServer((request, response) =>
+      response
+        .setHeader('content-type', 'text/plain; version=0.0.4')
+        .end(looks[request.url.slice(1)].scrape.text),
+    );
+    const targets = Object.keys(looks).map((instance) => ({
+      targets: [new URL(url).host],
+      labels: { instance, __metrics_path__: `/${instance}` },
+    }));
+    const server = await startJudge(
+      { scrape_configs: [scrapeJob(url, { static_configs: targets })] },
+      scratchFile(
+        'rules.yml',
+        withRules((rule) => ({ ...rule, for: undefined }), undefined, '2s'),
+      ),
+    );
+    const expected = failingIn(looks).map((failing) => [
+      keyOf(failing.labels),
+      {
+        state: 'firing',
+        finding: `On ${failing.labels.instance}: ${sentence(failing)}`,
+        fix: expect.stringMatching(/^[A-Z](?!.*(\{\{|%!|<no value>|rror expanding))/s),
+        since: dayOf(failing.since),
+        runbook: `http://127.0.0.1:19777/runbooks/${failing.alert.name}.html`,
+      },
+    ]);
+    await eventually(async () => {
+      const raised = (await server.api('alerts')).alerts.map(({ state, labels, annotations }) => {
+        const [finding, fix] = annotations.description.split(' Fix: ');
+        return [
+          keyOf(labels),
+          { state, finding, fix, since: annotations.since ?? '', runbook: annotations.runbook_url },
+        ];
+      });
+      expect(Object.fromEntries(raised)).toEqual(Object.fromEntries(expected));
+    }, 30_000);
+  });
+});
+
+/** Annotations take most of an evaluation's time. */
+const bare = (names, text) =>
+  withRules(
+    (rule) => (rule.record || !names || names.includes(rule.alert)) && { ...rule, annotations: undefined },
+    text,
+  );
+
+/** Fires at every evaluation of the span, and nothing else does at any. A gap would be a second notification. */
+const firingThroughout = (from, to, failing, only = '') => ({
+  at: to,
+  query: `sum without (alertstate) (count_over_time(ALERTS{alertstate="firing"${only}}[${to - from + 1}s]))`,
+  expected: failing.map(({ labels }) => [labels, (to - from) / STEP + 1]),
+});
+const BUT_THE_EXPORTER = ', failure!="exporter"';
+
+test('every alert holds through sleep and unreadable sources, and resolves on the first healthy scrape', async () => {
+  const lives = {};
+  for (const [instance, look] of Object.entries(looks)) {
+    const unreadable = (await blinded(look)).scrape;
+    lives[instance] = [
+      [0, look.scrape],
+      [HOUR],
+      [2 * HOUR, unreadable],
+      [3 * HOUR, look.scrape],
+      [4 * HOUR, looks.healthy.scrape],
+      [5 * HOUR],
+    ];
+  }
+  await testRules({
+    rules: bare(),
+    start,
+    lives,
     queries: [
-      names(5 * DAY, [scope]),
-      names(5 * DAY + WORKDAY + HOUR, [scope, unseen]),
-      names(7 * DAY + WORKDAY + HOUR, [unseen]),
-      names(8 * DAY + 10 * MINUTE, []),
-      everFired(8 * DAY + HOUR, ['gone']),
+      firingThroughout(4 * STEP, 4 * HOUR - STEP, failingIn(looks), BUT_THE_EXPORTER),
+      firingThroughout(4 * HOUR, 6 * HOUR, []),
+      {
+        at: 6 * HOUR,
+        query: 'count_over_time(ALERTS{instance="healthy", failure!="exporter"}[1d])',
+        expected: [],
+      },
+      ...[
+        [2 * HOUR + 7 * STEP, []],
+        [2 * HOUR + 8 * STEP, [[{ alertname: 'ClaudeMemCollectorFailing' }, 1]]],
+      ].map(([at, expected]) => ({
+        at,
+        query: 'group by (alertname) (ALERTS{alertstate="firing", instance="healthy", collector="store"})',
+        expected,
+      })),
     ],
+  });
+});
+
+test.each([
+  [
+    'a worker that has only just started',
+    'audited',
+    () => ({ worker_last_launch_timestamp_seconds: start / 1000 + HOUR }),
+    'ClaudeMemBackfillStalled',
+  ],
+  [
+    'a scrape that lacks its figure',
+    'working',
+    () => ({ worker_store_mismatch: undefined }),
+    'ClaudeMemWorkerStoreMismatch',
+  ],
+])('a firing alert is not resolved by %s', async (_doubt, instance, edits, name) => {
+  const doubtful = await edited(looks[instance], edits());
+  expect(doubtful.verdicts.find(({ alert }) => alert.name === name).status).toMatch(/too_early|unknown/);
+  const failing = failingIn({ [instance]: looks[instance] }).filter(({ alert }) => alert.name === name);
+  await testRules({
+    rules: bare([name]),
+    start,
+    lives: {
+      [instance]: [
+        [0, looks[instance].scrape],
+        [HOUR, doubtful.scrape],
+      ],
+      fresh: [[0, doubtful.scrape]],
+    },
+    queries: [firingThroughout(2 * STEP, HOUR + STEP, failing)],
+  });
+});
+
+test("the audited install's alerts hold through a night, a weekend and a week's holiday", async () => {
+  const machine = await Machine.audited({ now: start });
+  const look = lookAt(machine);
+  const life = [];
+  const labelsOf = (failing) => failing.map(({ labels }) => keyOf(labels)).sort();
+  const lasting = ({ alert }) => alert.name !== 'ClaudeMemRoutingIneffective';
+  const first = failingIn({ laptop: looks.audited });
+  for (const day of [0, 1, 4, 11]) {
+    machine.now = start + day * DAY * 1000;
+    const morning = await look();
+    expect(labelsOf(failingIn({ laptop: morning }).filter(lasting))).toEqual(labelsOf(first.filter(lasting)));
+    life.push([day * DAY, morning.scrape], [day * DAY + HOUR]);
+  }
+  // Weeks are slow to evaluate: one alert that is judged afresh each morning, and the one whose evidence ages out.
+  const failing = first.filter((one) => one.alert.name === 'ClaudeMemBackfillStalled' || !lasting(one));
+  const unseen = [
+    {
+      labels: {
+        alertname: 'ClaudeMemExporterUnseen',
+        severity: 'info',
+        failure: 'exporter',
+        job: 'laptops',
+        instance: 'laptop',
+      },
+    },
+  ];
+  const ofExporter = ', failure="exporter"';
+  await testRules({
+    rules: withRules(
+      (rule) => !rule.record?.includes('status') && rule,
+      bare([...failing, ...unseen].map(({ labels }) => labels.alertname)),
+    ),
+    start,
+    lives: { laptop: life },
+    queries: [
+      firingThroughout(2 * STEP, 11 * DAY + 2 * HOUR, failing, BUT_THE_EXPORTER),
+      firingThroughout(0, 9 * DAY, [], ofExporter),
+      firingThroughout(9 * DAY + 2 * HOUR, 11 * DAY - STEP, unseen, ofExporter),
+      firingThroughout(11 * DAY, 11 * DAY + 2 * HOUR, [], ofExporter),
+    ],
+  });
+});
+
+const notification = (failing, finding, fix) => ({
+  exp_labels: { ...failing.labels, alertname: undefined },
+  exp_annotations: {
+    summary: failing.alert.summary,
+    description: `On ${failing.labels.instance}: ${finding} Fix: ${fix}`,
+    ...(failing.alert.since && { since: dayOf(failing.since) }),
+    runbook_url: `http://127.0.0.1:19777/runbooks/${failing.alert.name}.html`,
+  },
+});
+const only = (name) => withRules((rule) => (rule.record || rule.alert === name) && rule);
+
+test('a sleeping machine keeps its figures and its date, until the hold ends', async () => {
+  const alert = 'ClaudeMemBackfillStalled';
+  const failing = failingIn({ audited: looks.audited }).filter(({ labels }) => labels.alertname === alert);
+  const words = { summary: '2,104 of 7,000 summary', prompt: '5,482 of 13,000 prompt' };
+  const expected = failing.map((one) =>
+    notification(
+      one,
+      `${words[one.labels.kind] ?? '47,498 of 47,498 observation'} rows wait to be indexed.`,
+      'Restart the worker: `npx claude-mem restart`',
+    ),
+  );
+  await testRules({
+    rules: only(alert).replaceAll('[14d]', '[3h]'),
+    start,
+    lives: { audited: [[0, looks.audited.scrape], [HOUR]] },
+    notifications: [
+      { at: 3 * HOUR, alert, expected },
+      { at: 5 * HOUR, alert, expected: [] },
+    ],
+  });
+});
+
+test.each([
+  [
+    'ClaudeMemVersionFaulty',
+    'audited',
+    { 'version_fault_info{version="13.9.1",fault="is another"}': 1 },
+    'Upgrade claude-mem: `claude plugin marketplace update thedotmack && claude plugin update claude-mem@thedotmack && npx claude-mem repair && npx claude-mem restart`',
+  ],
+  [
+    'ClaudeMemTokenBudgetExceeded',
+    'working',
+    { 'observer_tokens_7d{model="retired"}': 5000 },
+    'Have the observer read less. `claude-mem-exporter check --verbose` names the projects that spend most. Add those that need no memory to CLAUDE_MEM_EXCLUDED_PROJECTS, or raise the budget.',
+  ],
+])('%s quotes nothing from a series that has ended', async (alert, instance, earlier, fix) => {
+  const look = looks[instance];
+  const failing = failingIn({ [instance]: look }).find(({ labels }) => labels.alertname === alert);
+  const expected = [notification(failing, sentence(failing), fix)];
+  await testRules({
+    rules: only(alert),
+    start,
+    lives: { [instance]: [[0, (await edited(look, earlier)).scrape], [HOUR, look.scrape], [2 * HOUR]] },
+    notifications: [HOUR + STEP, 3 * HOUR].map((at) => ({ at, alert, expected })),
+  });
+});
+
+test("the released rules raise the audited install's alerts from this exporter, with the same labels", async () => {
+  const failing = failingIn({ audited: looks.audited });
+  expect(failing.length).toBeGreaterThan(40);
+  await testRules({
+    rules: bare(undefined, RELEASED),
+    start,
+    lives: { audited: [[0, looks.audited.scrape]], healthy: [[0, looks.healthy.scrape]] },
+    queries: [firingThroughout(3 * HOUR - STEP, 3 * HOUR, failing)],
   });
 });

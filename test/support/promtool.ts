@@ -1,47 +1,65 @@
 import { expect } from 'vitest';
-import { rulesFile } from '../../exporter/prometheus/rules-file.js';
+import { parse, stringify } from 'yaml';
 import { loadConfig } from '../../exporter/commands/config/config.js';
+import { rulesFile } from '../../exporter/prometheus/rules-file.js';
 import { program } from './programs.js';
 import { runProcess, scratchFile } from './scratch.js';
-import { sampleLives, seriesName } from './timeline.js';
 
 export const DEFAULTS = loadConfig({}, {});
 
-const notation = (values, marksStale) =>
-  values
-    .map((value, place) => value ?? (marksStale && values[place - 1] !== undefined ? 'stale' : '_'))
-    .join(' ');
+/** Seconds between scrapes, and between evaluations. It is the longest that Prometheus's lookback allows. */
+export const STEP = 240;
 
-/** Runs `promtool test rules` on the shipped rules for the named alerts. Times are in seconds. */
-export async function testRules({
-  alerts,
-  lives,
-  until,
-  scrape = 120,
-  evaluate = 120,
-  marksStale = true,
-  queries = [],
-  notifications = [],
-}) {
-  const rules = rulesFile(
-    DEFAULTS.alerts.filter(({ name }) => alerts.includes(name)),
-    DEFAULTS.rules,
-  );
-  const times = Array.from({ length: until / scrape + 1 }, (_, place) => place * scrape);
-  const series = sampleLives(lives, times).filter(({ name }) => rules.includes(name));
+const printed = (labels) =>
+  `{${Object.entries(labels).map(([name, value]) => `${name}=${JSON.stringify(value)}`)}}`;
+
+/** The text of a rules file, with each rule changed, or left out where `change` returns nothing. */
+export function withRules(change, text = rulesFile(DEFAULTS.alerts, DEFAULTS.rules), interval = undefined) {
+  const groups = parse(text).groups.map(({ name, rules }) => ({
+    name,
+    interval,
+    rules: rules.flatMap((rule) => change(rule) || []),
+  }));
+  return stringify({ groups: groups.filter(({ rules }) => rules.length > 0) }, { lineWidth: 0 });
+}
+
+function inputSeries(instance, life, until, isRead) {
+  const phases = life.map(([from, scrape], place) => ({
+    steps: Math.ceil((life[place + 1]?.[0] ?? until + 1) / STEP) - Math.ceil(from / STEP),
+    values: new Map(
+      (scrape?.samples ?? [])
+        .filter(({ name }) => isRead(`claude_mem_${name}`))
+        .map(({ name, labels, value }) => [
+          `claude_mem_${name}${printed({ ...labels, job: 'laptops', instance })}`,
+          value,
+        ]),
+    ),
+  }));
+  return [...new Set(phases.flatMap(({ values }) => [...values.keys()]))].map((series) => ({
+    series,
+    values: phases
+      .map(({ steps, values }) =>
+        values.has(series) ? `${values.get(series)}+0x${steps - 1}` : `stale _x${steps - 1}`,
+      )
+      .join(' '),
+  }));
+}
+
+/**
+ * Runs `promtool test rules`. A life is a list of `[from, scrape]`, with no scrape while the machine sleeps.
+ * Times are in seconds after `start`, which is in milliseconds.
+ */
+export async function testRules({ rules, start, lives, queries = [], notifications = [] }) {
+  const until = Math.max(...[...queries, ...notifications].map(({ at }) => at));
   const test = {
-    interval: `${scrape}s`,
-    input_series: series.map((one) => ({
-      series: seriesName(one),
-      values: notation(one.values(), marksStale),
-    })),
+    interval: `${STEP}s`,
+    input_series: Object.entries(lives).flatMap(([instance, life]) =>
+      inputSeries(instance, life, until, (name) => rules.includes(name)),
+    ),
     promql_expr_test: queries.map(({ at, query, expected }) => ({
       expr: query,
       eval_time: `${at}s`,
-      exp_samples: expected.map(([labels, value]) => ({
-        labels: seriesName({ name: '', labels }) || '{}',
-        value,
-      })),
+      exp_samples: expected.map(([labels, value]) => ({ labels: printed(labels), value })),
     })),
     alert_rule_test: notifications.map(({ at, alert, expected }) => ({
       eval_time: `${at}s`,
@@ -49,9 +67,14 @@ export async function testRules({
       exp_alerts: expected,
     })),
   };
+  // promtool's clock begins in 1970, and the scrapes hold real times.
+  const shifted = withRules(
+    (rule) => ({ ...rule, expr: rule.expr.replaceAll('time()', `(time() + ${start / 1000})`) }),
+    rules,
+  );
   const file = {
-    rule_files: [scratchFile('rules.yml', rules)],
-    evaluation_interval: `${evaluate}s`,
+    rule_files: [scratchFile('rules.yml', shifted)],
+    evaluation_interval: `${STEP}s`,
     tests: [test],
   };
   const { code, stdout, stderr } = await runProcess(program('promtool'), [
