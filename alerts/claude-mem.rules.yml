@@ -312,8 +312,8 @@ groups:
           description: |-
             {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
             On {{ $labels.instance }}: Version {{
-              range printf `(claude_mem_version_fault_info{%[1]s} or last_over_time(claude_mem_version_fault_info{%[1]s}[14d]) unless on () claude_mem_version_fault_info{%[1]s})` $on | query }}{{ label "version" . }}{{ else }}unknown{{ end }} {{
-              range printf `(claude_mem_version_fault_info{%[1]s} or last_over_time(claude_mem_version_fault_info{%[1]s}[14d]) unless on () claude_mem_version_fault_info{%[1]s})` $on | query }}{{ label "fault" . }}{{ else }}unknown{{ end }}. Fix: Upgrade claude-mem: `claude plugin marketplace update thedotmack && claude plugin update claude-mem@thedotmack && npx claude-mem repair && npx claude-mem restart`
+              range printf `topk(1, (claude_mem_version_fault_info{%[1]s} or last_over_time(claude_mem_version_fault_info{%[1]s}[14d]) unless on () claude_mem_version_fault_info{%[1]s}))` $on | query }}{{ label "version" . }}{{ else }}unknown{{ end }} {{
+              range printf `topk(1, (claude_mem_version_fault_info{%[1]s} or last_over_time(claude_mem_version_fault_info{%[1]s}[14d]) unless on () claude_mem_version_fault_info{%[1]s}))` $on | query }}{{ label "fault" . }}{{ else }}unknown{{ end }}. Fix: Upgrade claude-mem: `claude plugin marketplace update thedotmack && claude plugin update claude-mem@thedotmack && npx claude-mem repair && npx claude-mem restart`
           runbook_url: http://127.0.0.1:19777/runbooks/ClaudeMemVersionFaulty.html
   - name: claude-mem-backfill
     interval: 1m

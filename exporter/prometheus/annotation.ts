@@ -6,6 +6,7 @@ import { type Format, UNKNOWN_FIGURE } from '../checks/figures.js';
 import type { Repair } from '../checks/repairs/repair.js';
 import { verdictMetrics } from '../judge/verdicts.js';
 import { type Expression, select } from '../metrics/expression.js';
+import type { Metric } from '../metrics/metric.js';
 import { USUAL_SETUP } from '../sources/setup.js';
 
 const FORMATS: Record<Format, string> = {
@@ -23,30 +24,29 @@ export const FIX_MARK = ' Fix: ';
 const RUN_CHECK = 'Run `claude-mem-exporter check` there for the steps.';
 const MACHINE = '{{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}\n';
 
-/** A series with one of these ends when the value changes, and must then no longer be quoted. */
+/** A series with one of these ends when the label's value changes, and must then no longer be quoted. */
 const CHANGING_LABELS = ['model', 'provider', 'version'];
+const canEnd = ({ labels }: Metric) => labels.some((name) => CHANGING_LABELS.includes(name));
 
 /** The query for an alert's own machine, kind or project. Each machine has one series, so nothing is grouped. */
-function query(expression: Expression, labels: readonly string[], hold: number): string {
-  const used = labels.filter((name) => expression.metrics.some((metric) => metric.labels.includes(name)));
-  const changes = expression.metrics.some((metric) =>
-    metric.labels.some((name) => CHANGING_LABELS.includes(name)),
-  );
-  const text = expression.print({
+function query(expression: Expression, labels: readonly string[], hold: number, around = '%s'): string {
+  const { metrics } = expression;
+  const used = labels.filter((name) => metrics.some((metric) => metric.labels.includes(name)));
+  const prefersPresent = metrics.some(canEnd);
+  let text = expression.print({
     matchers: (metric) => [
       '%[1]s',
       ...used.flatMap((name, place) => (metric.labels.includes(name) ? `${name}=%[${place + 2}]q` : [])),
     ],
     wrap(selector) {
       const last = `last_over_time(${selector}[${durationLiteral(hold)}])`;
-      return changes ? `(${selector} or ${last} unless on () ${selector.replace(/\{.*/, '{%[1]s}')})` : last;
+      const anyPresent = selector.replace(/\{.*/, '{%[1]s}');
+      return prefersPresent ? `(${selector} or ${last} unless on () ${anyPresent})` : last;
     },
   });
-  const short =
-    expression.metrics.length === 1
-      ? text.replace(/ by \([^)]*\) /, '').replace(/%\[\d\]/g, (place) => (changes ? place : '%'))
-      : text;
-  return `printf \`${short}\` ${['$on', ...used.map((name) => `$labels.${name}`)].join(' ')} | query`;
+  if (metrics.length === 1) text = text.replace(/ by \([^)]*\) /, '');
+  if (metrics.length === 1 && !prefersPresent) text = text.replace(/%\[\d\]/g, '%');
+  return `printf \`${around.replace('%s', () => text)}\` ${['$on', ...used.map((name) => `$labels.${name}`)].join(' ')} | query`;
 }
 
 /** A rule serves any machine, so it names the usual folders. */
@@ -75,7 +75,8 @@ export function descriptionTemplate(alert: Alert, hold: number): string {
   const text = alert.describe({
     figure(_name, figure) {
       const format = figure.format === 'label' ? `{{ label "${figure.label}" . }}` : FORMATS[figure.format];
-      return `{{ range ${query(figure.expression, alert.when.labels, hold)} }}${format}{{ else }}${UNKNOWN_FIGURE}{{ end }}`;
+      const around = figure.format === 'label' ? 'topk(1, %s)' : undefined;
+      return `{{ range ${query(figure.expression, alert.when.labels, hold, around)} }}${format}{{ else }}${UNKNOWN_FIGURE}{{ end }}`;
     },
     label: (name) => `{{ $labels.${name} }}`,
   });

@@ -5,7 +5,8 @@ import { beforeAll, describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { PACKAGE_ROOT } from '../../exporter/base/package.js';
 import { remarksOn } from '../../exporter/judge/findings.js';
-import { RULES_FILE } from '../../exporter/prometheus/rules-file.js';
+import { FAILURE_STATUS } from '../../exporter/prometheus/failure-status.js';
+import { RULES_FILE, rulesFile } from '../../exporter/prometheus/rules-file.js';
 import { Machine } from '../support/machine.js';
 import { program } from '../support/programs.js';
 import { DEFAULTS, STEP, testRules, withRules } from '../support/promtool.js';
@@ -308,17 +309,27 @@ test.each([
     { 'observer_tokens_7d{model="retired"}': 5000 },
     'Have the observer read less. `claude-mem-exporter check --verbose` names the projects that spend most. Add those that need no memory to CLAUDE_MEM_EXCLUDED_PROJECTS, or raise the budget.',
   ],
-])('%s quotes nothing from a series that has ended', async (alert, instance, earlier, fix) => {
-  const look = looks[instance];
-  const failing = failingIn({ [instance]: look }).find(({ labels }) => labels.alertname === alert);
-  const expected = [notification(failing, sentence(failing), fix)];
-  await testRules({
-    rules: only(alert),
-    start,
-    lives: { [instance]: [[0, (await edited(look, earlier)).scrape], [HOUR, look.scrape], [2 * HOUR]] },
-    notifications: [HOUR + STEP, 3 * HOUR].map((at) => ({ at, alert, expected })),
-  });
-});
+])(
+  '%s quotes the present series while awake, and the last while asleep',
+  async (alert, instance, earlier, fix) => {
+    const look = looks[instance];
+    const expected = failingIn({ changed: look, asleep: look })
+      .filter(({ labels }) => labels.alertname === alert)
+      .map((failing) => notification(failing, sentence(failing), fix));
+    await testRules({
+      rules: only(alert),
+      start,
+      lives: {
+        changed: [
+          [0, (await edited(look, earlier)).scrape],
+          [HOUR, look.scrape],
+        ],
+        asleep: [[0, look.scrape], [HOUR]],
+      },
+      notifications: [{ at: 2 * HOUR, alert, expected }],
+    });
+  },
+);
 
 test("the released rules raise the audited install's alerts from this exporter, with the same labels", async () => {
   const failing = failingIn({ audited: looks.audited });
@@ -328,5 +339,41 @@ test("the released rules raise the audited install's alerts from this exporter, 
     start,
     lives: { audited: [[0, looks.audited.scrape]], healthy: [[0, looks.healthy.scrape]] },
     queries: [firingThroughout(3 * HOUR - STEP, 3 * HOUR, failing)],
+  });
+});
+
+test('an ignored project raises nothing, and the others still do', async () => {
+  const name = 'ClaudeMemSessionsNotCaptured';
+  const rules = rulesFile(DEFAULTS.alerts, { ...DEFAULTS.rules, ignoredProjects: ['repo-0*', 'repo-1.'] });
+  const failing = failingIn({ audited: looks.audited }).filter(
+    ({ labels }) => labels.alertname === name && !labels.project.startsWith('repo-0'),
+  );
+  await testRules({
+    rules: bare([name], rules),
+    start,
+    lives: { audited: [[0, looks.audited.scrape]] },
+    queries: [firingThroughout(2 * STEP, 3 * STEP, failing)],
+  });
+});
+
+test("a failure's recorded status follows its alerts, and stands while the machine sleeps", async () => {
+  const unreadable = (await blinded(looks.healthy)).scrape;
+  const lives = { audited: looks.audited.scrape, healthy: looks.healthy.scrape, unreadable };
+  const statuses = (at, failure, expected) => ({
+    at,
+    query: `max by (instance) (${FAILURE_STATUS}{failure="${failure}"})`,
+    expected: Object.keys(lives).map((instance, place) => [{ instance }, expected[place]]),
+  });
+  await testRules({
+    rules: bare(),
+    start,
+    lives: Object.fromEntries(Object.entries(lives).map(([name, scrape]) => [name, [[0, scrape], [HOUR]]])),
+    queries: [
+      statuses(STEP, 'index', [3, 1, 4]),
+      ...[HOUR - STEP, 2 * HOUR].flatMap((at) => [
+        statuses(at, 'index', [5.2, 1, 4]),
+        statuses(at, 'backfill', [5.1, 1, 4]),
+      ]),
+    ],
   });
 });

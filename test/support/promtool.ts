@@ -69,7 +69,7 @@ export async function testRules({ rules, start, lives, queries = [], notificatio
   };
   // promtool's clock begins in 1970, and the scrapes hold real times.
   const shifted = withRules(
-    (rule) => ({ ...rule, expr: rule.expr.replaceAll('time()', `(time() + ${start / 1000})`) }),
+    (rule) => ({ ...rule, expr: rule.expr.replace(/\btime(stamp)?\(\w*\)/g, `($& + ${start / 1000})`) }),
     rules,
   );
   const file = {
