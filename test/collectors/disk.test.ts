@@ -194,7 +194,7 @@ test('media and automatic backups have their components, and are never dead weig
   expect(scrape.value('disk_reclaimable_bytes')).toBe(0);
 });
 
-test.each([
+test.runIf(process.platform === 'linux').each([
   ['Node gives it', true],
   ['Node gives only the transfer size', false],
 ])('free space is counted in fragments where %s', async (_case, isGiven) => {

@@ -7,7 +7,7 @@ import { interpretSettings } from '../../exporter/sources/claude-mem/settings.js
 import { DAY, HOUR, MINUTE } from '../../exporter/base/time.js';
 import { installOf, makeUnreadable, prefixed, valuesOf } from '../support/installs.js';
 import { CURRENT, Machine } from '../support/machine.js';
-import { eventually, scratchFolder } from '../support/scratch.js';
+import { eventually, scratchFolder, stopServer } from '../support/scratch.js';
 
 const settingsOf = (version, settings) =>
   interpretSettings(readSettingsFile(scratchFolder(), prefixed(settings)), version, {});
@@ -233,4 +233,12 @@ test.each([
     );
   }
   expect(found).toEqual(names);
+});
+
+test('where hooks do not start the worker, only sessions since its start can be missed', async () => {
+  const machine = await installOf('13.29.0', { WORKER_AUTOSTART: 'false' });
+  for (const minutes of [180, 120, 30]) machine.addTranscript('blog', machine.now - minutes * MINUTE);
+  expect((await machine.scrape()).value('sessions_missed_in_a_row')).toBe(1);
+  stopServer(machine.worker.server);
+  expect((await machine.scrape()).value('sessions_missed_in_a_row')).toBe(0);
 });

@@ -1,4 +1,5 @@
 // What a real server cannot be made to do. The live tests cover coverage itself against a real one.
+import { json } from 'node:stream/consumers';
 import { expect, test } from 'vitest';
 import { Machine } from '../support/machine.js';
 import { startServer } from '../support/scratch.js';
@@ -60,4 +61,24 @@ test('a server that hangs holds up no other collector', async () => {
   expect((await machine.exporter({ 'collector.registry': false })({ network: 20 })).failed).toEqual([
     'index',
   ]);
+});
+
+test('deletes between all pages make no other document look missing', async () => {
+  const documents = [];
+  let isDeleting = true;
+  const { machine } = await machineWith(async (response) => {
+    if (response.req.method === 'GET') return response.end('{"id":"memories"}');
+    const { offset, limit } = await json(response.req);
+    response.end(JSON.stringify({ ids: documents.slice(offset, offset + limit) }));
+    if (isDeleting) documents.splice(0, 3);
+  });
+  const ids = machine.addRows({ kind: 'observation', project: 'blog', at: 1, count: 5000, isIndexed: false });
+  documents.push(
+    ...Array.from({ length: 100 }, (_, id) => `prompt_${1000 + id}`),
+    ...ids.map((id) => `obs_${id}_narrative`),
+  );
+  const scrape = machine.exporter();
+  expect((await scrape()).value('indexed_rows', { project: 'blog' })).toBe(5000);
+  isDeleting = false;
+  expect((await scrape()).value('index_orphan_rows')).toBe(documents.length - 5000);
 });
