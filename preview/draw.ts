@@ -34,10 +34,13 @@ const VIEWS = {
 async function healthyMachine() {
   const machine = await Machine.healthy();
   for (let day = 60; day > 0; day--) {
-    const rows = { project: 'shop', at: machine.now - day * DAY * 1000, tokens: 2000 };
-    machine.addRows({ ...rows, kind: 'prompt', count: 60 });
-    machine.addRows({ ...rows, kind: 'observation', count: 300, model: 'claude-haiku-4-5' });
-    machine.addRows({ ...rows, kind: 'summary', count: 45 });
+    const add = (kind, count, more) => {
+      const at = Array.from({ length: count }, (_, row) => machine.now - (day * DAY - row * 60) * 1000);
+      machine.addRows({ kind, project: 'shop', at, ...more });
+    };
+    add('prompt', 60);
+    add('observation', 300, { model: 'claude-haiku-4-5', tokens: 2400 });
+    add('summary', 45, { tokens: 1500 });
   }
   return machine;
 }

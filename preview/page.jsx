@@ -35,7 +35,7 @@ function Bars({ panel, data, width, height }) {
     <BarGauge
       key={display.title}
       value={display}
-      height={height / values.length}
+      height={Math.min(height / values.length, panel.options.maxVizHeight)}
       {...panel.options}
       {...{ theme, width, field, alignmentFactors }}
     />

@@ -182,6 +182,8 @@ export function shares(frame: Frame & Query): BarGaugeBuilder {
     .colorScheme(colourBy(dashboard.FieldColorModeId.Thresholds))
     .orientation(common.VizOrientation.Horizontal)
     .displayMode(common.BarGaugeDisplayMode.Basic)
+    .sizing(common.BarGaugeSizing.Manual)
+    .maxVizHeight(60)
     .text(new common.VizTextDisplayOptionsBuilder().valueSize(16).titleSize(13))
     .min(0)
     .max(1);

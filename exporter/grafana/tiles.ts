@@ -12,6 +12,7 @@ import { index } from '../collectors/semantic-index.js';
 import { sessions } from '../collectors/sessions.js';
 import { settings } from '../collectors/settings.js';
 import { store } from '../collectors/store.js';
+import { tokens } from '../collectors/tokens.js';
 import { worker } from '../collectors/worker.js';
 import { codeOf, verdictMetrics } from '../judge/verdicts.js';
 import { type Expression, machineAnd, select } from '../metrics/expression.js';
@@ -40,7 +41,7 @@ const DETAILS: Partial<Record<string, string>> = {
   store: `${UIDS.index}?`,
 };
 
-function figuresFor(hold: number): Partial<Record<string, Line>> {
+function figuresFor(hold: number): Partial<Record<string, Line | Line[]>> {
   const last = (expression: Expression) => lastValue(expression, hold);
   // Not applicable is 0 and unknown is 4: then the last figure may be from before, and is left out.
   const isJudged = (alert: AlertName) =>
@@ -69,13 +70,20 @@ function figuresFor(hold: number): Partial<Record<string, Line>> {
     scope: line('Sessions missed', 'sum', select(sessions.metrics.missed), 'ClaudeMemSessionsNotCaptured'),
     // Reads "0 of 47,498" and the share, for the kind that is covered least.
     index: { legend: '{{n}} of {{of}}', unit: 'percentunit', query: `${worstKind} ${indexed} ${due}` },
-    routing: line(
-      'Cheap model',
-      'min',
-      select(routing.metrics.tierShare, { tier: 'simple' }),
-      'ClaudeMemRoutingIneffective',
-      'percentunit',
-    ),
+    routing: [
+      line(
+        'Cheap model',
+        'min',
+        select(routing.metrics.tierShare, { tier: 'simple' }),
+        'ClaudeMemRoutingIneffective',
+        'percentunit',
+      ),
+      {
+        legend: '7d tokens, at least',
+        unit: 'short',
+        query: `sum(${known(select(tokens.metrics.weekTokens))})`,
+      },
+    ],
     version: line(
       'Behind',
       'max',
@@ -127,7 +135,6 @@ export function verdictTiles(context: Context) {
   const figures = figuresFor(context.hold);
   return FAILURES.map(({ name: failure }) => {
     const alerts = context.alerts.filter((alert) => alert.isOn && alert.failure === failure);
-    const figure = figures[failure];
     return tile({
       title: capitalised(failure),
       description: [
@@ -138,7 +145,7 @@ export function verdictTiles(context: Context) {
       verdict: { legend: 'Verdict', query: worstVerdict(failure, context.hold) },
       ranges: VERDICT_WORDS,
       lines: [
-        ...(figure ? [figure] : []),
+        ...[figures[failure] ?? []].flat(),
         ...(alerts.some(({ since }) => since) ? [sinceFor(failure, context.hold)] : []),
       ],
       width: 4,

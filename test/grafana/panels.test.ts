@@ -142,7 +142,7 @@ beforeAll(() =>
 const HEALTHY = {
   Scope: { Verdict: OK, 'Sessions missed': '0' },
   Index: { Verdict: OK, '40 of 40': '100%' },
-  Routing: { Verdict: OK },
+  Routing: { Verdict: OK, '7d tokens, at least': '0' },
   Version: { Verdict: OK, Behind: '0 releases' },
   Backfill: { Verdict: OK, 'Rows waiting': '0' },
   Disk: { Verdict: OK, 'Dead weight': '0 B' },
@@ -157,7 +157,11 @@ const BROKEN = {
   ...HEALTHY,
   Scope: { Verdict: WARNING, 'Sessions missed': '117', Since: 'a month ago' },
   Index: { Verdict: CRITICAL, '0 of 47,498': '0%', Since: '4 months ago' },
-  Routing: { Verdict: WARNING, 'Cheap model': '2.56%' },
+  Routing: {
+    Verdict: WARNING,
+    'Cheap model': '2.56%',
+    '7d tokens, at least': expect.stringMatching(/^3\d\.\d Mil$/),
+  },
   Version: { Verdict: CRITICAL, Behind: '12 releases', Since: 'a month ago' },
   Backfill: { Verdict: WARNING, 'Rows waiting': '59,966', Since: '4 months ago' },
   Disk: { Verdict: WARNING, 'Dead weight': expect.stringMatching(/^26\d MB$/) },
