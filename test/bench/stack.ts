@@ -103,20 +103,18 @@ async function startPrometheus(folder, name, config) {
   };
 }
 
-/** Asks what Grafana would ask to draw every panel for all machines, one query at a time. */
+/** The CPU time of what Grafana would ask to draw every panel for all machines, one query at a time. */
 async function refresh(server, dashboard, usualCpuPerMinute) {
   const [startedAt, cpuBefore] = [Date.now(), server.cpu()];
   const time = Math.floor(startedAt / SECOND);
-  let samples = 0;
   for (const { expr, instant } of dashboard.panels.flatMap(({ targets = [] }) => targets)) {
     const query = expr.replace(/\$job|\$instance/g, '.+').replaceAll('$__interval', `${STEP_SECONDS}s`);
     const when = instant ? { time } : { start: time - WEEK / SECOND, end: time, step: STEP_SECONDS };
-    const { stats } = await server.api(instant ? 'query' : 'query_range', { query, stats: 'all', ...when });
-    samples += stats.samples.totalQueryableSamples;
+    await server.api(instant ? 'query' : 'query_range', { query, ...when });
   }
   // Scrapes and rules go on meanwhile.
   const usual = (usualCpuPerMinute * (Date.now() - startedAt)) / MINUTE;
-  return { cpu: round(server.cpu() - cpuBefore - usual), samples };
+  return server.cpu() - cpuBefore - usual;
 }
 
 async function alertsIn(server) {
@@ -157,8 +155,7 @@ async function measureFleet(folder, sets, series, target, count) {
     table[name] = {
       'rules, CPU ms a minute': round(busy[place] - idle),
       'active alerts': alerts,
-      'overview, CPU ms': median(refreshes.map(({ cpu }) => cpu)),
-      'overview, samples read': median(refreshes.map(({ samples }) => samples)),
+      'overview, CPU ms': round(median(refreshes)),
     };
   }
   await servers[0].stop();
