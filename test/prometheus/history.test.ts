@@ -94,7 +94,7 @@ describe.each([
       await eventually(async () => {
         const [{ value }] = await ask(`sum(last_over_time(claude_mem_${series}[30m]))`, time);
         expect(Number(value[1]), series).toBeCloseTo(expected, 6);
-      }, 20_000);
+      });
   });
 
   test('joins each series to the live one, with the same labels and total', async () => {
@@ -116,7 +116,7 @@ describe.each([
         const past = await read(name, hourAgo(4 * HOUR), '30m');
         expect(Object.keys(past), name).not.toEqual([]);
         expect(await read(name, Date.now(), '5s'), name).toEqual(past);
-      }, 20_000);
+      });
   });
 });
 

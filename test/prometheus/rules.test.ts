@@ -133,7 +133,7 @@ describe.each([
         ];
       });
       expect(Object.fromEntries(raised)).toEqual(Object.fromEntries(expected));
-    }, 30_000);
+    });
   });
 });
 
