@@ -9,7 +9,7 @@ route:
 
 templates: ['*.tmpl']
 
-# Nothing is sent until this receiver has a channel: see docs/alerts.md.
+# Nothing is sent until this receiver has a channel: see docs/notifications.md.
 receivers:
   - name: me
 

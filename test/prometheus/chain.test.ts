@@ -164,7 +164,7 @@ describe('from the audited install through Prometheus and Alertmanager', () => {
   });
 
   test("a mail's subject names the fault and the machine", () => {
-    expect(received.mails.join('')).toContain('\nSubject: critical: ClaudeMemVersionFaulty on laptop\n');
+    expect(received.mails.join('')).toMatch(/^Subject: critical: ClaudeMemVersionFaulty on laptop$/m);
   });
 
   test('the repairs resolve every fault, and no message of that repeats a fix', async () => {
