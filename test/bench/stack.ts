@@ -24,6 +24,8 @@ const AWAKE_EACH_DAY = 10 * HOUR;
 /** Whole minutes, so that every rule is evaluated equally often. */
 const RULE_MINUTES = 3;
 const REFRESHES = 3;
+/** A refresh that costs this much is not repeated. */
+const LONG_REFRESH = 20 * SECOND;
 /** About what Grafana takes for a week in a panel of 1,000 pixels. */
 const STEP_SECONDS = 600;
 
@@ -149,7 +151,7 @@ async function measureFleet(folder, sets, series, target, count) {
     const server = servers[place + 1];
     const alerts = await alertsIn(server);
     const refreshes = [];
-    while (refreshes.length < REFRESHES)
+    while (refreshes.length < REFRESHES && refreshes.every((cpu) => cpu < LONG_REFRESH))
       refreshes.push(await refresh(server, JSON.parse(read(root, OVERVIEW)), busy[place]));
     await server.stop();
     table[name] = {
@@ -182,7 +184,9 @@ export async function measureStack(folder, scrape) {
     response.setHeader('content-type', 'text/plain; version=0.0.4').end(scrape),
   );
   const { port } = await listen(exporter, { host: '127.0.0.1', port: 0 });
-  for (const count of [1, 5])
-    await measureFleet(join(folder, `x${count}`), sets, series, `127.0.0.1:${port}`, count);
+  // Side by side, since most of the time is spent waiting for evaluations.
+  await Promise.all(
+    [1, 5].map((count) => measureFleet(join(folder, `x${count}`), sets, series, `127.0.0.1:${port}`, count)),
+  );
   exporter.close();
 }
