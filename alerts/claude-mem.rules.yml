@@ -740,9 +740,9 @@ groups:
       - alert: ClaudeMemSummariesMissing
         expr: |-
           max by (job, instance) (
-            claude_mem_sessions_since_last_summary >= 3
-            and claude_mem_observations_since_last_summary >= 20
-            and time() - claude_mem_first_observation_since_last_summary_timestamp_seconds >= 3600
+            claude_mem_unsummarised_sessions >= 3
+            and claude_mem_unsummarised_observations >= 20
+            and time() - claude_mem_first_unsummarised_observation_timestamp_seconds >= 3600
           )
           or (
             max by (job, instance) (ALERTS{alertname="ClaudeMemSummariesMissing", alertstate="firing"})
@@ -761,7 +761,7 @@ groups:
           description: |-
             {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
             On {{ $labels.instance }}: {{
-              range printf `last_over_time(claude_mem_sessions_since_last_summary{%s}[14d])` $on | query }}{{
+              range printf `last_over_time(claude_mem_unsummarised_sessions{%s}[14d])` $on | query }}{{
               value . | printf "%.0f" | reReplaceAll `^(.+?)(...)?(...)?(...)?$` "$1,$2,$3,$4" | reReplaceAll `,+$` "" }}{{ else }}unknown{{ end }} sessions have come with observations and no summary. Fix: Find why no summary is stored. Search the newest file in ~/.claude-mem/logs for "summar". If CLAUDE_MEM_TIER_SUMMARY_MODEL is set, check that the provider has that model.
           since: |-
             {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}

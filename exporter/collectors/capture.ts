@@ -35,15 +35,15 @@ const metrics = {
     "When the first prompt after this machine's last observation or summary came.",
   ),
   unsummarisedSessions: gauge(
-    'sessions_since_last_summary',
+    'unsummarised_sessions',
     "Interactive Claude Code sessions with a prompt since this machine's last summary.",
   ),
   unsummarisedObservations: gauge(
-    'observations_since_last_summary',
+    'unsummarised_observations',
     "This machine's observations since its last summary.",
   ),
   oldestUnsummarised: gauge(
-    'first_observation_since_last_summary_timestamp_seconds',
+    'first_unsummarised_observation_timestamp_seconds',
     "When the first observation after this machine's last summary was stored.",
   ),
   stalledPrompts: gauge(

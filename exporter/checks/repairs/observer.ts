@@ -83,7 +83,7 @@ export const findSummaryFault: Repair = {
   advise: ({ dataDir }) => ({
     note: `Search the newest file in ${dataDir}/logs for "summar". If CLAUDE_MEM_TIER_SUMMARY_MODEL is set, check that the provider has that model.`,
   }),
-  confirm: 'let Claude Code finish one answer. `claude_mem_observations_since_last_summary` falls to 0.',
+  confirm: 'let Claude Code finish one answer. `claude_mem_unsummarised_observations` falls to 0.',
 };
 
 export const lowerModel: Repair = {
