@@ -1,4 +1,4 @@
-import { Command, Option } from 'commander';
+import { Command, Help, Option } from 'commander';
 import wrapAnsi from 'wrap-ansi';
 import { PROGRAM, VERSION } from '../base/package.js';
 import { COLLECTORS } from '../collectors/all.js';
@@ -89,8 +89,11 @@ export function parseArguments(words: string[]): Invocation {
     .version(VERSION)
     .configureHelp({
       subcommandTerm: (command) => command.name(),
-      // The program's own help leads with the commands, and lists the flags under each.
-      visibleOptions: (command) => (command.parent ? [...command.options] : []),
+      formatHelp(command, helper) {
+        // The program's own help leads with the commands, and lists the flags under each.
+        if (!command.parent) helper.visibleOptions = () => [];
+        return new Help().formatHelp(command, helper);
+      },
     })
     .showHelpAfterError(`Run \`${PROGRAM} --help\` for the commands and flags.`)
     .addHelpText('after', () => `${EXAMPLES}\n${flagSummary(program.commands)}`)
