@@ -3,11 +3,48 @@ import { defineConfig } from 'eslint/config';
 import globals from 'globals';
 import typescript from 'typescript-eslint';
 
+/** Each folder of the exporter may import only from those after it. */
+const FOLDERS = [
+  'commands',
+  'demo',
+  'web',
+  'grafana',
+  'prometheus',
+  'judge',
+  'checks',
+  'collectors',
+  'sources',
+  'metrics',
+  'base',
+];
+
+const oneWay = FOLDERS.slice(1).map((folder, place) => ({
+  files: [`exporter/${folder}/**/*.ts`],
+  rules: {
+    'no-restricted-imports': [
+      'error',
+      {
+        patterns: [
+          {
+            regex: `^(\\.\\./)+(${FOLDERS.slice(0, place + 1).join('|')})/`,
+            message: `Folders depend one way: ${FOLDERS.join(' > ')}.`,
+          },
+        ],
+      },
+    ],
+  },
+}));
+
 export default defineConfig(
   { ignores: ['dist', '.tools', 'preview/out', '**/node_modules'] },
   js.configs.recommended,
   typescript.configs.recommended,
   { languageOptions: { globals: globals.node } },
+  oneWay,
+  {
+    files: ['exporter/web/assets/*.js'],
+    languageOptions: { globals: { ...globals.browser, Chart: 'readonly' } },
+  },
   {
     files: ['preview/*.jsx'],
     languageOptions: { globals: globals.browser, parserOptions: { ecmaFeatures: { jsx: true } } },
