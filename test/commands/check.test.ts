@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { textReport } from '../../exporter/commands/check-report.js';
+import { statusLine } from '../../exporter/commands/status.js';
 import { DAY, HOUR, MINUTE } from '../../exporter/base/time.js';
 import { asWords, runCli } from '../support/cli.js';
 import { Machine } from '../support/machine.js';
@@ -18,7 +19,7 @@ describe('exit codes', () => {
     stopServer(machine.worker.server);
     const { code, stdout, stderr } = await runCheck(machine);
     expect([code, stderr]).toEqual([0, '']);
-    expect(stdout.split('\n').slice(0, 2)).toEqual(['ok       scope', 'ok       index']);
+    expect(stdout).toMatch(/^claude-mem is working.\n\nok {6}scope {4}1 of 1 session captured/);
   });
 
   test('3 offline, where only the lag is unknown', async () => {
@@ -45,56 +46,86 @@ describe('exit codes', () => {
 
   test('3 with no install, where nothing about the store is ok', async () => {
     const { code, stdout } = await runCheck(await Machine.empty());
-    expect([code, stdout.match(/claude-mem.db does not exist/g).length]).toEqual([3, 1]);
-    for (const failure of ['index', 'routing', 'backfill', 'disk', 'capture'])
-      expect(stdout).toContain(`UNKNOWN  ${failure}`);
+    expect([code, stdout]).toEqual([
+      3,
+      expect.stringMatching(/^There is no claude-mem database in[^.]*\.claude-mem:[^.]*\.\n$/),
+    ]);
   });
 });
 
 describe('a backlog', () => {
-  const verdict = async (machine, wait) => {
-    const { status, findings } = (await machine.check({}, wait)).BackfillStalled;
-    return [status, findings[0]?.settledBy];
-  };
-
-  test('is settled by a second look at first, and by the record a week later', async () => {
-    const machine = await Machine.healthy();
-    addBacklog(machine);
-    expect(await verdict(machine)).toEqual(['failing', 'second_look']);
-    machine.now += 7 * DAY;
-    expect(await verdict(machine)).toEqual(['failing', 'record']);
-  });
-
-  test('that shrinks during the wait is ok', async () => {
+  test('is judged at one look: stalled, recovering while it drains, and stalled again', async () => {
     const machine = await Machine.healthy();
     const ids = addBacklog(machine);
-    machine.worker.server.on(
-      'request',
-      ({ url }) => url === '/api/health' && machine.indexRows('summary', 'shop', [ids.shift()]),
+    const verdict = async () => {
+      const { status, verdict, findings } = (await machine.check()).BackfillStalled;
+      return [status, verdict, findings[0].text];
+    };
+    expect(await verdict()).toEqual(['failing', 'failing', '50 of 75 summary rows wait to be indexed.']);
+    for (const place of [0, 1, 2, 3, 4])
+      machine.indexRows('summary', 'shop', [ids[place]], machine.now - (5 - place) * MINUTE);
+    expect(await verdict()).toEqual([
+      'ok',
+      'recovering',
+      expect.stringMatching(/recovering at \d rows? a minute, with about \d+ minutes left/),
+    ]);
+    machine.now += 30 * MINUTE;
+    expect((await verdict()).slice(0, 2)).toEqual(['unknown', 'too_early']);
+    machine.now += 2 * HOUR;
+    expect(await verdict()).toEqual(['failing', 'failing', expect.stringContaining('Backfill stopped at')]);
+  });
+
+  test('dates from its oldest row', async () => {
+    const machine = await Machine.healthy();
+    const at = Date.parse('2026-03-01T08:00:00Z');
+    machine.addRows({ kind: 'summary', project: 'shop', at, count: 50, isIndexed: false });
+    expect((await machine.check()).BackfillStalled.since).toBe('2026-03-01T08:00:00.000Z');
+  });
+});
+
+describe('without Prometheus', () => {
+  test('--changed prints only when the verdicts differ, and keeps the exit code', async () => {
+    const machine = await Machine.healthy();
+    const run = async () => {
+      const { code, stdout } = await runCheck(machine, '--changed');
+      return [code, stdout.split('\n')[0]];
+    };
+    expect([await run(), await run()]).toEqual([
+      [0, 'claude-mem is working.'],
+      [0, ''],
+    ]);
+    addBacklog(machine);
+    expect([await run(), await run()]).toEqual([
+      [1, 'claude-mem is failing: backfill.'],
+      [1, ''],
+    ]);
+  });
+
+  test('status gives the last verdict, and an old one never reads as healthy', async () => {
+    const machine = await Machine.healthy();
+    const line = async () => (await runCli(['status'], { HOME: machine.home })).stdout;
+    expect(await line()).toContain('no verdict yet');
+    await machine.check();
+    expect(await line()).toBe('claude-mem: ok\n');
+    addBacklog(machine);
+    await machine.check();
+    expect(await line()).toBe('claude-mem: FAILING: backfill\n');
+    const healthy = { at: 0, failing: [], unknown: [], recovering: [] };
+    expect(statusLine(healthy, 7 * HOUR, 6 * HOUR)).toBe(
+      'verdict is old (7 hours); run claude-mem-exporter check',
     );
-    expect(await verdict(machine, 5000)).toEqual(['ok', 'second_look']);
+    expect(statusLine(healthy, -DAY, 6 * HOUR)).toContain('dated in the future');
   });
 
-  test('that shrank since a recent run is ok, but not for ever', async () => {
-    const machine = await Machine.healthy();
-    const ids = addBacklog(machine);
-    await machine.check();
-    machine.indexRows('summary', 'shop', ids.slice(0, 5));
-    machine.now += 5 * MINUTE;
-    expect(await verdict(machine)).toEqual(['ok', 'record']);
-    machine.now += 3 * HOUR;
-    expect(await verdict(machine)).toEqual(['failing', 'record']);
-  });
-
-  test('that was gone in between starts afresh', async () => {
-    const machine = await Machine.healthy();
-    const ids = addBacklog(machine);
-    await machine.check();
-    machine.indexRows('summary', 'shop', ids);
-    await machine.check();
-    addBacklog(machine);
-    machine.now += DAY;
-    expect(await verdict(machine)).toEqual(['failing', 'second_look']);
+  test('--verbose names the projects that spend most, and prose keeps to the width', async () => {
+    const machine = await Machine.audited();
+    const { stdout } = await runCli(['check', '--verbose', ...asWords(machine.flags)], {
+      HOME: machine.home,
+      COLUMNS: '70',
+    });
+    expect(stdout).toMatch(/Top projects by tokens: storefront [\d,]+/);
+    const prose = stdout.slice(0, stdout.indexOf('What to do')).split('\n');
+    expect(prose.filter(({ length }) => length > 70)).toEqual([]);
   });
 });
 
@@ -116,8 +147,8 @@ describe('the record', () => {
     const before = JSON.parse(fs.readFileSync(file, 'utf8'));
     machine.now = before.values[0].spans[0].until + 7 * DAY;
     addBacklog(machine);
-    const { findings } = (await machine.check({ 'check.record-file': file })).BackfillStalled;
-    expect(findings).toMatchObject([{ settledBy: 'record', evidence: 'unchanged since the run 7 days ago' }]);
+    const { status } = (await machine.check({ 'check.record-file': file })).BackfillStalled;
+    expect([status, machine.logged]).toEqual(['failing', []]);
     expect(JSON.parse(fs.readFileSync(file, 'utf8')).values.map(({ key }) => key)).toEqual(
       expect.arrayContaining(before.values.map(({ key }) => key)),
     );
@@ -148,20 +179,23 @@ test("a project's name cannot move the cursor or forge a line", async () => {
       count: 10,
       isIndexed,
     });
-  expect(textReport(Object.values(await machine.check()), false)).toContain(
+  expect(textReport(await machine.report(), { width: 200, hasColour: false })).toContain(
     String.raw`in a\u001b[2J\nok       disk are stranded`,
   );
 });
 
-test('a second look that cannot see the queue is no improvement', async () => {
+test('a queue that cannot be seen is not called empty', async () => {
   const machine = await Machine.healthy();
-  machine.now += 2 * HOUR;
-  machine.worker.routes['/api/processing-status'].queueDepth = 40;
-  machine.worker.server.on(
-    'request',
-    ({ url }) => url.endsWith('status') && delete machine.worker.routes[url],
-  );
+  delete machine.worker.routes['/api/processing-status'];
   expect((await machine.check()).QueueStuck.status).toBe('unknown');
+});
+
+test('many runs on one young worker invent no restart loop', async () => {
+  const machine = await Machine.healthy();
+  for (let run = 0; run < 8; run++, machine.now += 10_000) {
+    machine.health.uptime = 30 + 10 * run;
+    expect((await machine.check()).WorkerRestarting.status).not.toBe('failing');
+  }
 });
 
 test('a worker that has just started is not called free of a restart loop', async () => {

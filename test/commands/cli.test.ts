@@ -26,7 +26,7 @@ test('with no flag for it, serve finds the install as its owners do, logs that, 
 
 test.each([
   [['--bogus'], "unknown option '--bogus'"],
-  [['chekc'], "unknown command 'chekc'. The commands are serve, check"],
+  [['chekc'], "unknown command 'chekc'. The commands are check, status, serve"],
   [['check', 'now'], 'too many arguments'],
   [['generate'], "'--out <folder>' not specified"],
   [['check', '--log.level=loud'], '--log.level is "loud", but must be one of debug, info, warn, error'],
@@ -61,7 +61,37 @@ test('--version, --help and --config.check print and exit', async () => {
   expect(await check('--web.config.file', 'rate_limit: 1')).toMatchObject({ code: 2 });
 });
 
-test('the demo shows all six failures as the README does, and removes its folder', async () => {
+const SIX_FAILURES = 'claude-mem is failing: index, version, scope, routing, backfill and disk.';
+
+test('check --demo prints what the README shows, and removes its folder', async () => {
+  const temporary = scratchFolder();
+  const { code, stdout } = await runCli(['check', '--demo'], { TMPDIR: temporary });
+  // Sizes depend on the filesystem, and dates on the day.
+  const steady = (report) =>
+    report
+      .replace(/\/\S*demo-\w+/g, '~')
+      .replace(/\s+/g, ' ')
+      .replace(/[\d.]+ (k|M)?B|\d{4}-\d\d-\d\d|\d+ minutes/g, 'N');
+  const [, shown] = /```text\n(claude-mem is failing.*?)```/s.exec(
+    fs.readFileSync(join(PACKAGE_ROOT, 'README.md'), 'utf8'),
+  );
+  expect(steady(stdout)).toContain(steady(shown));
+  expect([code, fs.readdirSync(temporary)]).toEqual([1, []]);
+});
+
+test('output that cannot be written is an error, and no exit 0', async () => {
+  const { code, stderr } = await runProcess(
+    'sh',
+    ['-c', '"$0" dist/exporter/main.js status 1</dev/null', process.execPath],
+    {
+      cwd: PACKAGE_ROOT,
+      env: { HOME: scratchFolder() },
+    },
+  );
+  expect([code, stderr]).toEqual([2, expect.stringContaining('cannot write the output')]);
+});
+
+test('the demo serves all six failures, and removes its folder', async () => {
   const temporary = scratchFolder();
   const demo = await startCli(['demo', '--web.listen-address=127.0.0.1:0'], {
     TMPDIR: temporary,
@@ -71,20 +101,7 @@ test('the demo shows all six failures as the README does, and removes its folder
   expect(parseScrape(await (await fetch(`${demo.url}/metrics`)).text()).value('index_enabled')).toBe(1);
 
   const { code, stdout } = await runProcess('sh', ['-c', command], { env: { HOME: scratchFolder() } });
-  expect([code, stdout.match(/^FAILING.*/gm)]).toEqual([
-    1,
-    ['scope', 'index', 'routing', 'version', 'backfill', 'disk'].map((failure) => `FAILING  ${failure}`),
-  ]);
-  // Sizes depend on the filesystem, and the wait on the load.
-  const steady = (report) =>
-    report
-      .replace(/\/\S*demo-\w+/g, '~')
-      .replace(/[\d.]+ (k|M)?B|\d seconds/g, 'N')
-      .split('\n');
-  const [, shown] = /```text\n(FAILING.*?)```/s.exec(
-    fs.readFileSync(join(PACKAGE_ROOT, 'README.md'), 'utf8'),
-  );
-  expect(steady(shown)).toEqual(steady(stdout));
+  expect([code, stdout.split('\n')[0]]).toEqual([1, SIX_FAILURES]);
 
   demo.child.kill('SIGINT');
   await demo.closed;
@@ -100,10 +117,10 @@ test("generate writes the user's thresholds into rules, dashboards and runbooks,
   ).toMatchObject({ code: 0 });
   const read = (name) => fs.readFileSync(join(out, name), 'utf8');
   for (const content of ['alerts/claude-mem.rules.yml', 'dashboards/claude-mem-overview.json'].map(read)) {
-    expect(content).toContain('>= 777');
     expect(content).toContain('https://wiki.example/mem/ClaudeMemIndexEmpty.html');
-    expect(content).not.toMatch(/NotEnabledGlobally|plugin_enabled_globally/);
+    expect(content).not.toContain('NotEnabledGlobally');
   }
+  expect(read('alerts/claude-mem.rules.yml')).toContain('>= 777');
   expect(read('runbooks/ClaudeMemIndexEmpty.html')).toContain('777 or more');
   expect(await runCli(['generate', '--out', scratchFile('a file', '')])).toMatchObject({
     code: 2,

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
+import { COLLECTORS } from '../../exporter/collectors/all.js';
 import { loadConfig } from '../../exporter/commands/config/config.js';
 import { UsageError } from '../../exporter/base/errors.js';
 import { PACKAGE_ROOT } from '../../exporter/base/package.js';
@@ -23,7 +24,9 @@ test('flags beat variables, which beat the file', () => {
 
 test('every collector but the probe is on until it is switched', () => {
   const names = (config) => config.collectors.map(({ name }) => name);
-  expect(names(loadConfig({}, {}))).toHaveLength(13);
+  expect(names(loadConfig({}, {}))).toEqual(
+    COLLECTORS.map(({ name }) => name).filter((name) => name !== 'probe'),
+  );
   const switched = names(
     fromFile(
       'collector: { probe: true, disk: true }',
@@ -72,7 +75,7 @@ test('one line switches an alert off, and thresholds take units', () => {
 test.each([
   ['log:\n  level: loud', /:2: log.level is "loud", but must be one of debug, info, warn, error/],
   ['\nlog:\n  colour: true', /:3: unknown key log.colour. Accepted there: level, format/],
-  ['port: 1', /:1: unknown key port. Accepted there: web, data_dir/],
+  ['port: 1', /:1: unknown key port. Accepted there: projects, web, data_dir/],
   [
     'alerts:\n  ClaudeMemTypo: false',
     /:2: unknown key alerts.ClaudeMemTypo. Accepted there: ClaudeMemNotEnabledGlobally/,

@@ -2,13 +2,14 @@ import { resolve } from 'node:path';
 import { Window } from 'happy-dom';
 import { expect, test } from 'vitest';
 import { service } from '../../exporter/commands/service.js';
+import { scratchFile } from '../support/scratch.js';
 
 const host = (platform, environment = {}) => ({ home: '/home/me', platform, environment });
 const installed = { node: '/usr/bin/node', script: '/usr/lib/node_modules/claude-mem-exporter/main.js' };
 
 test('the unit carries the flags and the variables that say where things are, and no secret', () => {
   const flags = {
-    'config.file': 'my 100% $x.yml',
+    'data-dir': 'my 100% $x',
     'collector.probe': true,
     'collector.disk': false,
     'projects.salt': 'SECRET',
@@ -22,7 +23,7 @@ test('the unit carries the flags and the variables that say where things are, an
   };
   const { unit, advice } = service(flags, undefined, host('linux', environment), installed);
   expect(unit).toContain(
-    `"serve" "--config.file=${resolve('my 100%% $$x.yml')}" "--collector.probe" "--no-collector.disk"\n`,
+    `"serve" "--data-dir=${resolve('my 100%% $$x')}" "--collector.probe" "--no-collector.disk"\n`,
   );
   expect(unit).toContain(
     'Environment="CLAUDE_CONFIG_DIR=/srv/me@work"\nEnvironment="CLAUDE_MEM_CHROMA_MODE=remote"',
@@ -50,4 +51,12 @@ test("a copy in npx's cache is refused, and Node from a version manager is warne
   expect(() => print({ script: '/home/me/.npm/_npx/1f/node_modules/main.js' })).toThrow("npx's cache");
   expect(print({ node: '/home/me/.nvm/versions/node/v22.1.0/bin/node' })).toContain('version manager');
   expect(print({})).not.toContain('Warning');
+});
+
+test('hashing is refused where the unit would lose its salt, and works with the salt in the config file', () => {
+  const print = (flags) =>
+    service({ 'projects.names': 'hash', ...flags }, undefined, host('linux'), installed);
+  expect(() => print({ 'projects.salt': 'SECRET' })).toThrow('Put it in a config file');
+  const file = scratchFile('config.yml', 'projects: { salt: SECRET }');
+  expect(print({ 'config.file': file }).unit).toContain(`"--config.file=${file}"`);
 });

@@ -4,9 +4,10 @@ import { request } from 'undici';
 import { expect, test } from 'vitest';
 import { budgetFor } from '../../exporter/web/app.js';
 import { createScraper } from '../../exporter/collectors/scraper.js';
+import { asWords, runCli } from '../support/cli.js';
 import { Machine } from '../support/machine.js';
 import { program } from '../support/programs.js';
-import { parseScrape, readScrape } from '../support/scrape.js';
+import { parseScrape } from '../support/scrape.js';
 import { eventually, scratchFile, startProcess } from '../support/scratch.js';
 import { scrapeJob, startPrometheus } from '../support/stack.js';
 
@@ -87,25 +88,33 @@ test('a collector that outlasts the deadline fails alone, and is not started twi
     { name: 'slow', collect: () => new Promise(() => starts++) },
     { name: 'quick', collect: () => undefined },
   ];
-  const scrape = createScraper({
-    collectors,
-    sources: () => ({}),
-    projects: { limit: 1 },
-    clock: Date.now,
-    log: () => undefined,
-  });
-  await scrape({ total: 20 });
-  expect([(await readScrape(await scrape({ total: 20 }))).failed, starts]).toEqual([['slow'], 1]);
+  const scrape = createScraper({ collectors, clock: Date.now, log: () => undefined });
+  await scrape({}, 20);
+  expect([[...(await scrape({}, 20)).errors.keys()], starts]).toEqual([['slow'], 1]);
 });
 
-test("the landing page says what was found and what fails, with users' text escaped", async () => {
+test("the page says what was found and what fails, with users' text escaped", async () => {
   const machine = await Machine.healthy('<b>home');
   fs.rmSync(machine.database);
   const page = await text((await machine.serve()).url);
   expect(page).toMatch(/&#60;b&#62;home\/.claude-mem<\/td><td>default/);
   expect(page).toMatch(/store<.*Failing:.*claude-mem.db does not exist.*Install claude-mem/);
-  expect(page).toMatch(/scope<.*Works.*probe<.*Off/s);
-  expect(page).not.toContain('<b>');
+  expect(page).toMatch(/scope<.*Read.*probe<.*Off/s);
+  expect(page).not.toContain('<b>home');
+});
+
+test("the page and check's file keep hashed names hashed", async () => {
+  const machine = await Machine.audited();
+  const hashing = { 'projects.names': 'hash', 'projects.salt': 'pepper' };
+  const file = join(machine.home, 'page.html');
+  await runCli(['check', '--html', file, ...asWords({ ...machine.flags, ...hashing })], {
+    HOME: machine.home,
+  });
+  expect(await text((await machine.serve()).url)).toContain('storefront');
+  for (const page of [await text((await machine.serve(hashing)).url), fs.readFileSync(file, 'utf8')]) {
+    expect(page).toContain('left no trace');
+    expect(page).not.toMatch(/storefront|pepper/);
+  }
 });
 
 test('runbooks are served with the configured thresholds', async () => {
