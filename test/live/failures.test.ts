@@ -1,16 +1,12 @@
-// Each failure is caused in a real install, seen in the metrics and in `check`, and cured by its own fix.
+// Each failure is caused in a real install, seen in the metrics and in `check`, and cured by the plan that it prints.
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
 import { coverageTable } from '../support/scrape.js';
 import { eventually } from '../support/scratch.js';
-import { BROKEN, LiveInstall, SOUND } from './live-install.js';
-
-const complaints = async (machine) =>
-  Object.entries(await machine.check()).flatMap(([name, { status }]) =>
-    ['failing', 'unknown'].includes(status) ? name : [],
-  );
+import { BROKEN, NEWEST, SOUND } from './live-install.js';
+import { WorkerOnlyInstall } from './worker-only.js';
 
 const expectFullCoverage = (scrape) =>
   eventually(async () => {
@@ -27,8 +23,8 @@ async function duringOutage(install, work) {
 }
 
 test(`${BROKEN} indexes no observation, and the upgrade cures that`, async () => {
-  const install = await LiveInstall.start(BROKEN);
-  const scrape = install.machine.exporter();
+  const install = await WorkerOnlyInstall.start(BROKEN);
+  const scrape = await install.exporter.serve();
   await install.session('shop', 21);
   await eventually(async () =>
     expect((await scrape()).by('kind', 'index_coverage_ratio')).toEqual({
@@ -37,33 +33,34 @@ test(`${BROKEN} indexes no observation, and the upgrade cures that`, async () =>
       prompt: 1,
     }),
   );
-  expect(await complaints(install.machine)).toEqual(['IndexEmpty', 'VersionFaulty', 'BackfillStalled']);
+  install.upstream.publish(NEWEST);
 
-  await install.applyFix((await install.machine.check()).IndexEmpty);
+  const { exporter } = install;
+  await exporter.follow(await exporter.expectFailing('IndexEmpty', 'VersionFaulty', 'BackfillStalled'));
   await expectFullCoverage(scrape);
   expect((await scrape()).value('indexed_rows', { kind: 'observation' })).toBe(21);
-  expect(await complaints(install.machine)).toEqual([]);
+  await exporter.expectHealthy();
 });
 
 describe.each(SOUND)('%s', (version) => {
   async function healthyInstall() {
-    const install = await LiveInstall.start(version);
-    const scrape = install.machine.exporter();
+    const install = await WorkerOnlyInstall.start(version);
+    const scrape = await install.exporter.serve();
     await install.session('shop', 3);
     await expectFullCoverage(scrape);
-    return { install, scrape, machine: install.machine };
+    return { install, scrape, exporter: install.exporter };
   }
 
   test('a healthy install raises nothing, and its processes and probe are seen', async () => {
-    const { machine } = await healthyInstall();
-    expect(await complaints(machine)).toEqual([]);
-    const found = await machine.scrape({ 'collector.probe': true });
+    const { exporter } = await healthyInstall();
+    await exporter.expectHealthy();
+    const found = await (await exporter.serve('--collector.probe'))();
     expect(found.by('role', 'processes')).toEqual({ worker: 1, chroma: 2, observer: 0 });
     expect([found.value('search_probe_success'), found.value('version_info', { version })]).toEqual([1, 2]);
   });
 
   test('an outage leaves a backlog, which a restart clears', async () => {
-    const { install, scrape, machine } = await healthyInstall();
+    const { install, scrape, exporter } = await healthyInstall();
     await duringOutage(install, () => install.session('shop', 20));
     expect((await scrape()).by('kind', 'unindexed_rows', { state: 'backlog' })).toEqual({
       observation: 20,
@@ -71,19 +68,19 @@ describe.each(SOUND)('%s', (version) => {
       prompt: 1,
     });
 
-    await install.applyFix((await machine.check()).BackfillStalled);
+    await exporter.follow(await exporter.expectFailing('BackfillStalled'));
     await expectFullCoverage(scrape);
-    expect(await complaints(machine)).toEqual([]);
+    await exporter.expectHealthy();
   });
 
   test('a restart indexes every backlog row and no stranded row; the state reset indexes those', async () => {
-    const { install, scrape, machine } = await healthyInstall();
+    const { install, scrape, exporter } = await healthyInstall();
     // A lost index strands rows on every release. So does a good write after a failed one, on older releases.
     await install.session('billing', 10);
     await expectFullCoverage(scrape);
-    await install.shell('npx claude-mem stop');
-    fs.rmSync(join(machine.dataDir, 'chroma'), { recursive: true });
-    await install.run('npx claude-mem start');
+    await install.worker('stop');
+    fs.rmSync(join(install.home.dataDir, 'chroma'), { recursive: true });
+    await install.worker('start');
     await duringOutage(install, async () => {
       await install.session('shop', 2);
       await install.session('blog', 2);
@@ -101,20 +98,20 @@ describe.each(SOUND)('%s', (version) => {
       rows.indexed = (rows.indexed ?? 0) + rows.backlog;
       delete rows.backlog;
     }
-    await install.run('npx claude-mem restart');
+    await install.worker('restart');
     await eventually(async () =>
       expect((await scrape()).value('unindexed_rows', { state: 'backlog' })).toBe(0),
     );
     await sleep(2000);
     expect(coverageTable(await scrape())).toEqual(predicted);
 
-    await install.applyFix((await machine.check()).RowsStranded);
+    await exporter.follow(await exporter.expectFailing('RowsStranded'));
     await expectFullCoverage(scrape);
-    expect(await complaints(machine)).toEqual([]);
+    await exporter.expectHealthy();
   });
 
   test('a model that refuses every call stalls capture, until the login works again', async () => {
-    const { install, scrape, machine } = await healthyInstall();
+    const { install, scrape, exporter } = await healthyInstall();
     install.isLoggedOut = true;
     for (let session = 0; session < 12; session++) await (await install.beginSession('shop')).useTool();
     await sleep(2000);
@@ -124,11 +121,11 @@ describe.each(SOUND)('%s', (version) => {
         during.value(name),
       ),
     ).toEqual([1, 12, 12]);
-    expect((await machine.check()).CaptureStalled.status).toBe('failing');
+    expect((await exporter.check()).verdicts.CaptureStalled.status).toBe('failing');
 
     install.isLoggedOut = false;
     await (await install.beginSession('shop')).useTool();
     await eventually(async () => expect((await scrape()).value('prompts_since_last_observation')).toBe(0));
-    expect((await machine.check()).CaptureStalled.status).toBe('ok');
+    expect((await exporter.check()).verdicts.CaptureStalled.status).toBe('ok');
   });
 });

@@ -1,12 +1,11 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { openDatabase } from '../../exporter/base/sqlite-driver.js';
 import { expect, test } from 'vitest';
-import { startCli } from '../support/cli.js';
-import { parseScrape } from '../support/scrape.js';
+import { openDatabase } from '../../exporter/base/sqlite-driver.js';
 import { eventually } from '../support/scratch.js';
-import { BROKEN, LiveInstall, SOUND } from './live-install.js';
+import { BROKEN, SOUND } from './live-install.js';
+import { WorkerOnlyInstall } from './worker-only.js';
 
 const TOOL_CALLS = 60;
 
@@ -31,18 +30,11 @@ async function observationsLostBeside(install, read) {
   return TOOL_CALLS - (await install.stored()).observations;
 }
 
-async function startExporter({ machine }) {
-  const { url } = await startCli(['--web.listen-address=127.0.0.1:0', '--no-collector.registry'], {
-    HOME: machine.home,
-  });
-  return async () => parseScrape(await (await fetch(`${url}/metrics`)).text());
-}
-
 test(`scraped without pause, ${BROKEN} loses no observation and no scrape fails`, async () => {
-  const install = await LiveInstall.start(BROKEN);
-  expect(fs.readFileSync(install.machine.database)[18], 'the header says rollback journal').toBe(1);
+  const install = await WorkerOnlyInstall.start(BROKEN);
+  expect(fs.readFileSync(install.home.database)[18], 'the header says rollback journal').toBe(1);
   await install.session('warm-up', 0);
-  const scrape = await startExporter(install);
+  const scrape = await install.exporter.serve();
   const [failures, counts] = [[], new Set()];
   const lost = await observationsLostBeside(install, async () => {
     const found = await scrape();
@@ -54,8 +46,8 @@ test(`scraped without pause, ${BROKEN} loses no observation and no scrape fails`
 });
 
 test(`beside a reader that takes locks, ${BROKEN} does lose observations`, async () => {
-  const install = await LiveInstall.start(BROKEN);
-  const reader = openDatabase(install.machine.database, { readonly: true });
+  const install = await WorkerOnlyInstall.start(BROKEN);
+  const reader = openDatabase(install.home.database, { readonly: true });
   const lost = await observationsLostBeside(install, async () => {
     reader.exec('BEGIN; SELECT count(*) FROM observations');
     await sleep(20);
@@ -68,9 +60,9 @@ test(`beside a reader that takes locks, ${BROKEN} does lose observations`, async
 });
 
 /** Worked out the slow and obvious way, once nothing runs. */
-function truth({ database, indexFile }) {
+function truth({ database, dataDir }) {
   const store = openDatabase(database);
-  store.prepare('ATTACH ? AS chroma').run(indexFile);
+  store.prepare('ATTACH ? AS chroma').run(join(dataDir, 'chroma/chroma.sqlite3'));
   const counts = store
     .prepare(
       `SELECT count(*) AS stored, count(*) FILTER (WHERE id IN (
@@ -86,10 +78,10 @@ function truth({ database, indexFile }) {
 test.each([BROKEN, ...SOUND])(
   'with %s and its Chroma killed mid-write, no figure is wrong and the exporter recovers alone',
   async (version) => {
-    const install = await LiveInstall.start(version);
-    const { machine } = install;
+    const install = await WorkerOnlyInstall.start(version);
+    const { home } = install;
     await install.session('shop', 1);
-    const scrape = await startExporter(install);
+    const scrape = await install.exporter.serve();
     const figures = (found) => ({
       stored: found.value('stored_rows', { kind: 'observation' }),
       indexed: found.value('indexed_rows', { kind: 'observation' }),
@@ -111,25 +103,22 @@ test.each([BROKEN, ...SOUND])(
         const before = await eventually(async () => (await indexedPrompts()) ?? expect.unreachable());
         const { useTool } = await install.beginSession('shop');
         await eventually(async () => expect(await indexedPrompts()).toBeGreaterThan(before));
-        const pids = [
-          JSON.parse(fs.readFileSync(join(machine.dataDir, 'worker.pid'))).pid,
-          Number(fs.readFileSync(join(machine.home, 'chroma.pid'))),
-        ];
+        const pids = [install.workerPid, Number(fs.readFileSync(join(home.path, 'chroma.pid')))];
         const made = install.observationsMade;
         await Promise.all(Array.from({ length: 40 }, useTool));
         while (install.observationsMade < made + 10 + 3 * round) await sleep(1);
         for (const pid of pids) process.kill(pid, 'SIGKILL');
         await sleep(500);
-        await install.run('npx claude-mem start');
+        await install.worker('start');
         // Chroma starts on first use, and only it may roll back its own journal.
-        await fetch(`${install.url}/api/chroma/status?deep=1`);
+        await install.askWorker('chroma/status?deep=1');
       }
     });
-    await install.shell('npx claude-mem stop');
+    await install.worker('stop');
 
     await eventually(async () => expect((await scrape()).failed).toEqual([]));
     await watch();
-    expect(highest).toEqual(truth(machine));
+    expect(highest).toEqual(truth(home));
     expect(highest.stored).toBeGreaterThan(50);
   },
 );

@@ -1,150 +1,104 @@
-import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import { join } from 'node:path';
-import { json } from 'node:stream/consumers';
 import { expect, onTestFinished } from 'vitest';
-import { HOUR } from '../../exporter/base/time.js';
-import { Machine } from '../support/machine.js';
-import { eventually, freePort, runProcess, startServer } from '../support/scratch.js';
-import { BUN } from './tools.js';
+import { eventually, freePort } from '../support/scratch.js';
+import { Exporter } from './exporter.js';
+import { editJson, readJson } from './files.js';
+import { Home } from './home.js';
+import { RELEASES } from './tools.js';
+import { Upstream } from './upstream.js';
 
-if (!process.env.LIVE_RELEASES)
-  throw new Error('A real worker must run in isolation: use `npm run test:live`.');
+export const PLUGIN = 'claude-mem@thedotmack';
+export const [BROKEN, ...SOUND] = RELEASES;
+export const NEWEST = RELEASES.at(-1);
 
-export const [BROKEN, ...SOUND] = process.env.LIVE_RELEASES.split(' ');
-
-/** Answers as an observer would, going by a mark in the last message. */
-function scriptedModel(install) {
-  return startServer(async (request, response) => {
-    const { content } = (await json(request)).messages.at(-1);
-    if (install.isLoggedOut) return response.writeHead(401).end('{"error":{"message":"login expired"}}');
-    const unique = randomUUID();
-    let reply = 'Understood.';
-    if (content.includes('MARK_SUMMARY'))
-      reply = `<summary><request>${unique}</request><learned>Much</learned></summary>`;
-    if (content.includes('MARK_TOOL')) {
-      install.observationsMade++;
-      reply = `<observation><type>change</type><title>${unique}</title><facts><fact>A fact</fact></facts><narrative>${unique}</narrative></observation>`;
-    }
-    response
-      .setHeader('content-type', 'application/json')
-      .end(
-        JSON.stringify({ model: 'scripted', choices: [{ message: { role: 'assistant', content: reply } }] }),
-      );
-  });
+function killIfAlive(pid) {
+  try {
+    process.kill(pid, 'SIGKILL');
+  } catch (error) {
+    if (error.code !== 'ESRCH') throw error;
+  }
 }
 
-/** A real claude-mem in a scratch home. The exporter finds its worker unaided. */
-export class LiveInstall {
-  isLoggedOut = false;
-  observationsMade = 0;
-
-  static async start(version) {
-    const install = new LiveInstall();
-    const machine = (install.machine = await Machine.empty());
-    const port = await freePort();
-    install.url = `http://127.0.0.1:${port}`;
-    machine.worker.url = undefined;
-    // Rows written in the next minutes are then no longer recent.
-    machine.now += 2 * HOUR;
-    machine.writeSettings({
-      CLAUDE_MEM_WORKER_PORT: String(port),
-      CLAUDE_MEM_PROVIDER: 'openrouter',
-      CLAUDE_MEM_OPENROUTER_BASE_URL: (await scriptedModel(install)).url,
-      CLAUDE_MEM_OPENROUTER_MODEL: 'scripted',
-      CLAUDE_MEM_OPENROUTER_API_KEY: 'unused',
-    });
-    const bin = join(machine.home, 'bin');
-    for (const [name, script] of Object.entries({ uvx: 'chroma-bridge.js', npx: 'npx.js' })) {
-      machine.write(join(bin, name), `#!/bin/sh\nexec node ${join(import.meta.dirname, script)} "$@"\n`);
-      fs.chmodSync(join(bin, name), 0o755);
+/** The processes of this namespace that were started with the given home. */
+const processesOf = (home) =>
+  fs.readdirSync('/proc').filter((pid) => {
+    try {
+      return fs.readFileSync(`/proc/${pid}/environ`, 'utf8').split('\0').includes(`HOME=${home.path}`);
+    } catch {
+      return false;
     }
-    fs.symlinkSync(BUN, join(bin, 'bun'));
-    install.environment = {
-      PATH: `${bin}:${process.env.PATH}`,
-      HOME: machine.home,
-      LIVE_RELEASES: process.env.LIVE_RELEASES,
-      DO_NOT_TRACK: '1',
-      CLAUDE_MEM_TELEMETRY: '0',
-    };
-    onTestFinished(() => install.shell('npx claude-mem stop'));
-    await install.run(`npx claude-mem@${version} install`);
-    return install;
+  });
+
+/** A real claude-mem in a scratch home, installed by the real `claude` and `npx`. */
+export class LiveInstall {
+  async prepare(version, settings) {
+    this.upstream = await Upstream.start();
+    this.upstream.publish(version);
+    this.home = new Home(this.upstream);
+    this.exporter = new Exporter(this.home, this.upstream.registry);
+    const port = await freePort();
+    this.url = `http://127.0.0.1:${port}`;
+    editJson(this.home.settings, { CLAUDE_MEM_WORKER_PORT: String(port), ...settings });
+    // The worker and its children are detached, and would go on writing to the home while it is deleted.
+    onTestFinished(() =>
+      eventually(() => {
+        const running = processesOf(this.home);
+        for (const pid of running) killIfAlive(Number(pid));
+        expect(running).toEqual([]);
+      }),
+    );
   }
 
-  async shell(command) {
-    const { code, stdout, stderr } = await runProcess('sh', ['-c', command], {
-      cwd: this.machine.home,
-      env: this.environment,
-    });
-    expect(code, `${command}: ${stdout}${stderr}`).toBe(0);
+  async addPlugin(scope = 'user', cwd = this.home.path) {
+    await this.home.shell('claude plugin marketplace add thedotmack/claude-mem');
+    await this.home.shell(`claude plugin install ${PLUGIN} --scope ${scope}`, cwd);
   }
 
-  /** Runs a command that leaves a worker running, and waits until that is ready. */
-  async run(command) {
-    await this.shell(command);
-    await eventually(async () => expect((await fetch(`${this.url}/api/readiness`)).status).toBe(200));
+  /** Claude Code brings the plugin without its packages. */
+  async addPackages() {
+    await this.home.shell('npx claude-mem repair');
   }
 
-  /** Runs the first command of a failing verdict's fix, which must stand in its runbook too. */
-  async applyFix({ alert, status, fix }) {
-    expect(status).toBe('failing');
-    const [, command] = /`(.*?)`/.exec(fix);
-    const runbook = fs.readFileSync(join(import.meta.dirname, `../../docs/runbooks/${alert}.md`), 'utf8');
-    expect(runbook).toContain(command.replaceAll(this.machine.home, '~'));
-    await this.run(command);
+  async worker(command) {
+    await this.home.shell(`npx claude-mem ${command}`);
+    if (command !== 'stop') await this.workerReady();
   }
 
-  setEmbedderDown(isDown) {
-    const flag = join(this.machine.home, 'embedder-down');
-    if (isDown) fs.writeFileSync(flag, '');
-    else fs.rmSync(flag);
+  workerReady() {
+    return eventually(async () => expect((await fetch(`${this.url}/api/readiness`)).status).toBe(200));
   }
 
-  async post(route, body) {
-    const response = await fetch(`${this.url}/api/sessions/${route}`, {
-      method: 'POST',
-      headers: { 'content-type': 'application/json' },
-      body: JSON.stringify(body),
-    });
-    await response.arrayBuffer();
+  get workerPid() {
+    return readJson(join(this.home.dataDir, 'worker.pid')).pid;
   }
 
-  /** Sends what Claude Code's hooks would. */
-  async beginSession(project) {
-    const contentSessionId = randomUUID();
-    const cwd = join(this.machine.home, 'code', project);
-    fs.mkdirSync(cwd, { recursive: true });
-    await this.post('init', { contentSessionId, project, prompt: `Do ${contentSessionId}` });
-    return {
-      useTool: () =>
-        this.post('observations', {
-          contentSessionId,
-          cwd,
-          tool_name: 'Edit',
-          tool_input: { edit: randomUUID() },
-          tool_response: { text: 'MARK_TOOL' },
-        }),
-      end: () => this.post('summarize', { contentSessionId, last_assistant_message: 'MARK_SUMMARY' }),
-    };
+  async askWorker(route) {
+    return (await fetch(`${this.url}/api/${route}`)).json();
   }
 
   /** By the worker's own count. */
   async stored() {
-    return (await (await fetch(`${this.url}/api/stats`)).json()).database;
+    return (await this.askWorker('stats')).database;
   }
 
-  /** One prompt, some observations and a summary, all stored by the time it returns. */
-  async session(project, observations) {
-    const before = await this.stored();
-    const { useTool, end } = await this.beginSession(project);
-    for (let made = 1; made <= observations; made++) {
-      await useTool();
-      await eventually(async () =>
-        expect((await this.stored()).observations).toBe(before.observations + made),
-      );
-    }
-    await end();
-    await eventually(async () => expect((await this.stored()).summaries).toBe(before.summaries + 1));
+  untilStored(kind, count) {
+    return eventually(async () => expect((await this.stored())[kind], kind).toBeGreaterThanOrEqual(count));
+  }
+
+  /** Takes a lock, which only the releases with a write-ahead log can bear. */
+  async query(sql) {
+    const script = `const [, file, sql] = process.argv;
+      const store = new (require('bun:sqlite').Database)(file, { readonly: true });
+      console.log(JSON.stringify(store.query(sql).all()));`;
+    const { stdout, stderr } = await this.home.run('bun', ['-e', script, this.home.database, sql]);
+    expect(stderr).toBe('');
+    return JSON.parse(stdout);
+  }
+
+  setEmbedderDown(isDown) {
+    const flag = join(this.home.path, 'embedder-down');
+    if (isDown) fs.writeFileSync(flag, '');
+    else fs.rmSync(flag);
   }
 }

@@ -4,24 +4,19 @@ import { COLLECTION } from '../../exporter/sources/claude-mem/chroma/documents.j
 import { Machine } from '../support/machine.js';
 import { coverageTable } from '../support/scrape.js';
 import { eventually, freePort, scratchFolder, startProcess, startServer } from '../support/scratch.js';
-import { chromaClient, chromaCommand } from './tools.js';
+import { callChroma, chromaClient, chromaCommand } from './tools.js';
 
 const INDEXED = 5000;
 
-async function remoteInstall() {
+async function remoteInstall(settings) {
   const [folder, port] = [scratchFolder(), await freePort()];
-  const remote = { chroma: chromaClient(port, 'default_tenant', 'memories'), pages: 0, onPage: undefined };
+  const remote = { chroma: chromaClient(port), pages: 0, onPage: undefined };
   remote.start = async () => {
     const [command, ...words] = chromaCommand(folder, port);
     remote.server = startProcess(command, words);
-    await eventually(() => chromaClient(port)(''));
+    await eventually(() => remote.chroma(''));
   };
   await remote.start();
-  await fetch(`http://127.0.0.1:${port}/api/v2/tenants/default_tenant/databases`, {
-    method: 'POST',
-    headers: { 'content-type': 'application/json' },
-    body: '{"name":"memories"}',
-  });
   // In between, so that the test can count pages and act on one.
   const relay = await startServer(async (incoming, response) => {
     if (incoming.url.endsWith('/get')) await remote.onPage?.(++remote.pages);
@@ -46,7 +41,7 @@ async function remoteInstall() {
   machine.writeSettings({
     CLAUDE_MEM_CHROMA_MODE: 'remote',
     CLAUDE_MEM_CHROMA_PORT: String(relay.port),
-    CLAUDE_MEM_CHROMA_DATABASE: 'memories',
+    ...settings,
   });
   remote.fill = async () => {
     remote.id = (await remote.chroma('', { name: COLLECTION })).id;
@@ -54,7 +49,7 @@ async function remoteInstall() {
   };
   remote.add = (ids) =>
     remote.chroma(`/${remote.id}/add`, { ids, embeddings: ids.map((_, place) => [place, 1]) });
-  return { machine, remote };
+  return { machine, remote, port };
 }
 
 const observations = (scrape) => coverageTable(scrape).shop.observation;
@@ -76,6 +71,18 @@ test('coverage is exact across pages, and follows additions and deletions', asyn
 
   await remote.chroma(`/${remote.id}/delete`, { ids: ['obs_7_narrative'] });
   expect(observations(await scrape())).toMatchObject({ indexed: INDEXED, stranded: 11 });
+});
+
+test('the default tenant and database are read, as chroma-mcp ignores those that the settings name', async () => {
+  const { machine, remote, port } = await remoteInstall({
+    CLAUDE_MEM_CHROMA_TENANT: 'team',
+    CLAUDE_MEM_CHROMA_DATABASE: 'memories',
+  });
+  await remote.fill();
+  await callChroma(port, '/tenants', { name: 'team' });
+  await callChroma(port, '/tenants/team/databases', { name: 'memories' });
+  await chromaClient(port, 'team', 'memories')('', { name: COLLECTION });
+  expect(observations(await machine.scrape())).toMatchObject({ indexed: INDEXED });
 });
 
 test('a deletion between two pages hides no row', async () => {

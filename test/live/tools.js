@@ -5,8 +5,16 @@ export const TOOLS = join(import.meta.dirname, '../../.tools/live');
 export const BUN = join(TOOLS, 'node_modules/@oven/bun-linux-x64/bin/bun');
 export const CHROMA_ADDON = join(TOOLS, 'node_modules/chromadb-js-bindings-linux-x64-gnu');
 export const NEWER_GLIBC = join(TOOLS, 'glibc');
+export const ZOD_VERSION = '4.4.3';
+export const CLAUDE_CODE_VERSION = '2.1.358';
+export const CLAUDE_CODE_FOLDER = join(TOOLS, `claude-code-${CLAUDE_CODE_VERSION}`);
+export const CLAUDE = join(CLAUDE_CODE_FOLDER, 'node_modules/@anthropic-ai/claude-code-linux-x64/claude');
 
-export const releaseFolder = (version) => join(TOOLS, 'releases', version);
+/** The claude-mem releases that are run. The first indexes no observation. */
+export const RELEASES = ['13.9.3', '13.15.0', '13.25.3'];
+
+export const tarballOf = (name, version) => join(TOOLS, 'tarballs', `${name}-${version}.tgz`);
+export const marketplaceOf = (version) => join(TOOLS, 'marketplaces', version);
 
 /** The command that runs a real Chroma server. */
 export function chromaCommand(folder, port) {
@@ -28,16 +36,18 @@ export function chromaCommand(folder, port) {
   ];
 }
 
+export async function callChroma(port, path, body) {
+  const response = await fetch(
+    `http://127.0.0.1:${port}/api/v2${path}`,
+    body && { method: 'POST', headers: { 'content-type': 'application/json' }, body: JSON.stringify(body) },
+  );
+  const text = await response.text();
+  if (!response.ok) throw new Error(text);
+  return JSON.parse(text);
+}
+
 /** Calls the collection routes of Chroma's v2 API. */
 export const chromaClient =
   (port, tenant = 'default_tenant', database = 'default_database') =>
-  async (path, body) => {
-    const url = `http://127.0.0.1:${port}/api/v2/tenants/${tenant}/databases/${database}/collections${path}`;
-    const response = await fetch(
-      url,
-      body && { method: 'POST', headers: { 'content-type': 'application/json' }, body: JSON.stringify(body) },
-    );
-    const text = await response.text();
-    if (!response.ok) throw new Error(text);
-    return JSON.parse(text);
-  };
+  (path, body) =>
+    callChroma(port, `/tenants/${tenant}/databases/${database}/collections${path}`, body);
