@@ -15,6 +15,7 @@ test('an install for one project misses the others, until it is made for the use
   const [shop, blog] = [await install.repository('shop'), await install.repository('blog')];
   await install.addPlugin('project', shop);
   await install.addPackages();
+  await install.worker('start');
   await install.capturedSession(shop);
   for (let session = 0; session < 3; session++) expect(await install.isCaptured(blog)).toBe(false);
 

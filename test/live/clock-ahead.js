@@ -1,5 +1,3 @@
-// Loaded before the exporter, which judges neither new rows nor a fault that has not lasted an hour.
-const AHEAD_MS = 70 * 60_000;
-
+// Loaded before the exporter, which judges neither new rows nor a fault that has only just begun.
 const realNow = Date.now;
-Date.now = () => realNow() + AHEAD_MS;
+Date.now = () => realNow() + Number(process.env.CLOCK_AHEAD_MS);

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { PACKAGE_ROOT } from '../../exporter/base/package.js';
+import { MINUTE } from '../../exporter/base/time.js';
 import { listening } from '../support/cli.js';
 import { parseScrape } from '../support/scrape.js';
 import { eventually, startProcess } from '../support/scratch.js';
@@ -15,11 +16,17 @@ const shortName = (alert) => alert.replace('ClaudeMem', '');
 export class Exporter {
   constructor(home, registry) {
     this.home = home;
+    // Past the hour that most faults must last, and short of the two after which a refusal is history.
+    this.setClockAhead(70 * MINUTE);
     this.program = join(home.bin, 'claude-mem-exporter');
     writeScript(
       this.program,
       `CLAUDE_MEM_EXPORTER_REGISTRY_URL=${registry} exec node --import ${CLOCK} ${MAIN} "$@"`,
     );
+  }
+
+  setClockAhead(duration) {
+    this.home.environment.CLOCK_AHEAD_MS = String(duration);
   }
 
   /** `verdicts` and `failing` name the alerts without their prefix. */

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import { dirname } from 'node:path';
+import { DAY } from '../../exporter/base/time.js';
 
 export function writeFile(path, content, options) {
   fs.mkdirSync(dirname(path), { recursive: true });
@@ -14,4 +15,11 @@ export const readJson = (path) => JSON.parse(fs.readFileSync(path, 'utf8'));
 export function editJson(path, values) {
   const before = fs.existsSync(path) ? readJson(path) : {};
   writeFile(path, JSON.stringify({ ...before, ...values }, undefined, 2));
+}
+
+/** Real blocks, since the exporter counts what deleting a file would free. */
+export function writeOldFile(path, megabytes) {
+  writeFile(path, Buffer.alloc(megabytes * 1e6));
+  const longAgo = new Date(Date.now() - 90 * DAY);
+  fs.utimesSync(path, longAgo, longAgo);
 }

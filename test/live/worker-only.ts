@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
+import { HOUR } from '../../exporter/base/time.js';
 import { startServer } from '../support/scratch.js';
 import { LiveInstall } from './live-install.js';
 
@@ -39,6 +40,8 @@ export class WorkerOnlyInstall extends LiveInstall {
       CLAUDE_MEM_OPENROUTER_MODEL: 'scripted',
       CLAUDE_MEM_OPENROUTER_API_KEY: 'unused',
     });
+    // A backfill counts as stalled after two hours.
+    install.exporter.setClockAhead(3 * HOUR);
     await install.addPlugin();
     await install.addPackages();
     await install.worker('start');

@@ -1,0 +1,47 @@
+import fs from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { HOUR } from '../../exporter/base/time.js';
+import { ClaudeCodeInstall, bashCall } from './claude-code.js';
+import { writeOldFile } from './files.js';
+import { BROKEN, NEWEST } from './live-install.js';
+
+test('with several faults at once, the plan is run as printed and `check` then passes', async () => {
+  const install = await ClaudeCodeInstall.prepare({
+    version: BROKEN,
+    settings: { CLAUDE_MEM_MODEL: 'claude-sonnet-4-6' },
+  });
+  const { exporter, home, observer } = install;
+  exporter.setClockAhead(3 * HOUR);
+  const shop = await install.repository('shop');
+  await install.addPlugin('project', shop);
+  await install.addPackages();
+  await install.worker('start');
+  observer.observationsPerBatch = 50;
+  await install.capturedSession(shop, [bashCall(), bashCall()]);
+  const deadWeight = [
+    'logs/claude-mem-2020-01-01.log',
+    'claude-mem.db.bak-cwd-remap-1577836800000',
+    'backups/claude-mem-pre-12.4.3-2020-01-01T00-00-00-000Z.db',
+  ].map((name) => join(home.dataDir, name));
+  for (const path of deadWeight) writeOldFile(path, 100);
+  install.upstream.publish(NEWEST);
+
+  await exporter.follow(
+    await exporter.expectFailing(
+      'VersionFaulty',
+      'IndexEmpty',
+      'BackfillStalled',
+      'NotEnabledGlobally',
+      'DiskReclaimable',
+      'RoutingIneffective',
+    ),
+  );
+  await exporter.expectHealthy();
+
+  expect(deadWeight.filter(fs.existsSync)).toEqual([]);
+  const found = await (await exporter.serve())();
+  expect(found.value('indexed_rows', { kind: 'observation' })).toBe(100);
+  await install.capturedSession(await install.repository('blog'));
+  expect(observer.batches.at(-1)).toContain('haiku');
+});
