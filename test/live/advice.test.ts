@@ -25,7 +25,7 @@ test('an install for one project misses the others, until it is made for the use
   await exporter.expectHealthy();
 });
 
-test('a disabled plugin is turned on again', async () => {
+test('a disabled plugin and disabled hooks are each turned on again', async () => {
   const install = await ClaudeCodeInstall.start();
   const shop = await install.repository('shop');
   await install.capturedSession(shop);
@@ -34,6 +34,12 @@ test('a disabled plugin is turned on again', async () => {
 
   const { exporter } = install;
   await exporter.follow(await exporter.expectFailing('NotEnabledGlobally'));
+  await exporter.expectHealthy();
+  expect(await install.isCaptured(shop)).toBe(true);
+
+  editJson(install.home.claudeSettings, { disableAllHooks: true });
+  expect(await install.isCaptured(shop)).toBe(false);
+  await exporter.follow(await exporter.expectFailing('HooksBlocked'));
   await exporter.expectHealthy();
   expect(await install.isCaptured(shop)).toBe(true);
 });
@@ -115,7 +121,7 @@ test('a worker that has never started gets its packages', async () => {
   for (let session = 0; session < 3; session++) await install.ask(shop);
   expect(fs.existsSync(home.database)).toBe(false);
 
-  await exporter.follow(await exporter.expectFailing('WorkerNeverStarted'));
+  await exporter.follow(await exporter.expectFailing('WorkerNotStarting'));
   await install.workerReady();
   await install.capturedSession(shop);
   await exporter.expectHealthy();
@@ -129,7 +135,7 @@ test('a worker that cannot find `claude` is told where it is', async () => {
   editJson(home.settings, { CLAUDE_CODE_PATH: join(home.path, 'uninstalled/claude') });
   await install.worker('restart');
 
-  await exporter.follow(await exporter.expectFailing('ProgramMissing'));
+  await exporter.follow(await exporter.expectFailing('ClaudeNotFound'));
   await install.capturedSession(shop);
   await exporter.expectHealthy();
 });

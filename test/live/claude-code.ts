@@ -69,7 +69,7 @@ export class ClaudeCodeInstall extends LiveInstall {
 
   /** Whether a new session reaches the store. The hook that reports a prompt ends before the model is asked. */
   async isCaptured(cwd) {
-    const sessions = async () => (await this.query('SELECT id FROM sdk_sessions')).length;
+    const sessions = async () => (await this.sql('SELECT id FROM sdk_sessions')).length;
     const before = await sessions();
     await this.ask(cwd);
     return (await sessions()) > before;

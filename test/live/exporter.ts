@@ -5,7 +5,7 @@ import { MINUTE } from '../../exporter/base/time.js';
 import { listening } from '../support/cli.js';
 import { parseScrape } from '../support/scrape.js';
 import { eventually, startProcess } from '../support/scratch.js';
-import { writeScript } from './files.js';
+import { editJson, writeScript } from './files.js';
 
 const MAIN = join(PACKAGE_ROOT, 'dist/exporter/main.js');
 const CLOCK = join(import.meta.dirname, 'clock-ahead.js');
@@ -14,6 +14,8 @@ const shortName = (alert) => alert.replace('ClaudeMem', '');
 
 /** The built exporter, on a user's PATH. It finds the install and its worker unaided. */
 export class Exporter {
+  #checkFlags = [];
+
   constructor(home, registry) {
     this.home = home;
     // Past the hour that most faults must last, and short of the two after which a refusal is history.
@@ -29,9 +31,19 @@ export class Exporter {
     this.home.environment.CLOCK_AHEAD_MS = String(duration);
   }
 
+  setThresholds(alerts) {
+    const file = join(this.home.path, 'exporter.yml');
+    editJson(file, { alerts });
+    this.#checkFlags = ['--config.file', file];
+  }
+
   /** `verdicts` and `failing` name the alerts without their prefix. */
   async check() {
-    const { code, stdout, stderr } = await this.home.run(this.program, ['check', '--json']);
+    const { code, stdout, stderr } = await this.home.run(this.program, [
+      'check',
+      '--json',
+      ...this.#checkFlags,
+    ]);
     expect(stdout, stderr).not.toBe('');
     const { checks, plan } = JSON.parse(stdout);
     const complaints = checks.filter(({ status }) => ['failing', 'unknown'].includes(status));

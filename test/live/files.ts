@@ -18,8 +18,10 @@ export function editJson(path, values) {
 }
 
 /** Real blocks, since the exporter counts what deleting a file would free. */
+export const writeLargeFile = (path, megabytes) => writeFile(path, Buffer.alloc(megabytes * 1e6));
+
 export function writeOldFile(path, megabytes) {
-  writeFile(path, Buffer.alloc(megabytes * 1e6));
+  writeLargeFile(path, megabytes);
   const longAgo = new Date(Date.now() - 90 * DAY);
   fs.utimesSync(path, longAgo, longAgo);
 }

@@ -87,13 +87,11 @@ export class LiveInstall {
   }
 
   /** Takes a lock, which only the releases with a write-ahead log can bear. */
-  async query(sql) {
-    const script = `const [, file, sql] = process.argv;
-      const store = new (require('bun:sqlite').Database)(file, { readonly: true });
-      console.log(JSON.stringify(store.query(sql).all()));`;
-    const { stdout, stderr } = await this.home.run('bun', ['-e', script, this.home.database, sql]);
+  async sql(...statements) {
+    const words = ['-json', '-cmd', '.timeout 10000', this.home.database, ...statements];
+    const { stdout, stderr } = await this.home.run('sqlite3', words);
     expect(stderr).toBe('');
-    return JSON.parse(stdout);
+    return JSON.parse(stdout || '[]');
   }
 
   setEmbedderDown(isDown) {
