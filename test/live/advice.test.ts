@@ -39,7 +39,7 @@ test('a disabled plugin and disabled hooks are each turned on again', async () =
 
   editJson(install.home.claudeSettings, { disableAllHooks: true });
   expect(await install.isCaptured(shop)).toBe(false);
-  await exporter.follow(await exporter.expectFailing('HooksBlocked'));
+  await exporter.follow(await exporter.expectFailing('HooksBlocked', 'NotEnabledGlobally'));
   await exporter.expectHealthy();
   expect(await install.isCaptured(shop)).toBe(true);
 });
