@@ -121,7 +121,7 @@ test('a worker that has never started gets its packages', async () => {
   for (let session = 0; session < 3; session++) await install.ask(shop);
   expect(fs.existsSync(home.database)).toBe(false);
 
-  await exporter.follow(await exporter.expectFailing('WorkerNotStarting'));
+  await exporter.follow(await exporter.expectFailing('WorkerNotStarting', 'SessionsNotCaptured'));
   await install.workerReady();
   await install.capturedSession(shop);
   await exporter.expectHealthy();
@@ -134,6 +134,7 @@ test('a worker that cannot find `claude` is told where it is', async () => {
   await install.capturedSession(shop);
   editJson(home.settings, { CLAUDE_CODE_PATH: join(home.path, 'uninstalled/claude') });
   await install.worker('restart');
+  await install.ask(shop);
 
   await exporter.follow(await exporter.expectFailing('ClaudeNotFound'));
   await install.capturedSession(shop);

@@ -90,6 +90,9 @@ export class Exporter {
         env: this.home.environment,
       }),
     );
-    return async () => parseScrape(await (await fetch(`${url}/metrics`)).text());
+    const scrape = async () => parseScrape(await (await fetch(`${url}/metrics`)).text());
+    // An early scrape shares the look that `serve` takes as it starts, and would miss what a test does next.
+    await scrape();
+    return scrape;
   }
 }

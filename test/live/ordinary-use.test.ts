@@ -51,11 +51,13 @@ test('ordinary use of Claude Code raises nothing', async () => {
   expect(plan).toEqual([]);
   expect([verdicts.SessionsNotCaptured.status, verdicts.CaptureStalled.status]).toEqual(['ok', 'ok']);
   const found = await (await install.exporter.serve())();
-  expect(found.by('project', 'stored_rows', { kind: 'prompt' })).toMatchObject({
+  // A resumed session keeps its id, and a branch with no prompt of its own is no session.
+  expect(found.by('project', 'sessions_7d', { state: 'captured' })).toEqual({
+    shop: 13,
     'shop/shop-hotfix': 1,
     blog: 1,
   });
-  expect(found.text).toBe('');
+  expect(found.value('missed_sessions_7d')).toBe(0);
 });
 
 test('tokens are those that the Claude provider recorded, each batch counted once', async () => {
