@@ -30,7 +30,12 @@ export class ClaudeCodeInstall extends LiveInstall {
       customApiKeyResponses: { approved: [API_KEY] },
     });
     editJson(home.claudeSettings, {
-      permissions: { defaultMode: 'dontAsk', allow: ['Read', 'Agent', 'Bash(echo:*)'] },
+      // Claude Code would offer auto mode in a dialog that takes the keys.
+      permissions: {
+        defaultMode: 'dontAsk',
+        disableAutoMode: 'disable',
+        allow: ['Read', 'Agent', 'Bash(echo:*)'],
+      },
     });
     return install;
   }

@@ -5,7 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
 import { coverageTable } from '../support/scrape.js';
 import { eventually } from '../support/scratch.js';
-import { BROKEN, NEWEST, SOUND } from './live-install.js';
+import { SOUND } from './live-install.js';
 import { WorkerOnlyInstall } from './worker-only.js';
 
 const expectFullCoverage = (scrape) =>
@@ -21,26 +21,6 @@ async function duringOutage(install, work) {
   await sleep(2000);
   install.setEmbedderDown(false);
 }
-
-test(`${BROKEN} indexes no observation, and the upgrade cures that`, async () => {
-  const install = await WorkerOnlyInstall.start(BROKEN);
-  const scrape = await install.exporter.serve();
-  await install.session('shop', 21);
-  await eventually(async () =>
-    expect((await scrape()).by('kind', 'index_coverage_ratio')).toEqual({
-      observation: 0,
-      summary: 1,
-      prompt: 1,
-    }),
-  );
-  install.upstream.publish(NEWEST);
-
-  const { exporter } = install;
-  await exporter.follow(await exporter.expectFailing('IndexEmpty', 'VersionFaulty', 'BackfillStalled'));
-  await expectFullCoverage(scrape);
-  expect((await scrape()).value('indexed_rows', { kind: 'observation' })).toBe(21);
-  await exporter.expectHealthy();
-});
 
 describe.each(SOUND)('%s', (version) => {
   async function healthyInstall() {

@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { HOUR } from '../../exporter/base/time.js';
+import { eventually } from '../support/scratch.js';
 import { ClaudeCodeInstall, bashCall } from './claude-code.js';
 import { writeOldFile } from './files.js';
 import { BROKEN, NEWEST } from './live-install.js';
@@ -19,6 +20,14 @@ test('with several faults at once, the plan is run as printed and `check` then p
   await install.worker('start');
   observer.observationsPerBatch = 50;
   await install.capturedSession(shop, [bashCall(), bashCall()]);
+  const scrape = await exporter.serve();
+  await eventually(async () =>
+    expect((await scrape()).by('kind', 'index_coverage_ratio')).toEqual({
+      observation: 0,
+      summary: 1,
+      prompt: 1,
+    }),
+  );
   const deadWeight = [
     'logs/claude-mem-2020-01-01.log',
     'claude-mem.db.bak-cwd-remap-1577836800000',
@@ -40,8 +49,9 @@ test('with several faults at once, the plan is run as printed and `check` then p
   await exporter.expectHealthy();
 
   expect(deadWeight.filter(fs.existsSync)).toEqual([]);
-  const found = await (await exporter.serve())();
-  expect(found.value('indexed_rows', { kind: 'observation' })).toBe(100);
+  await eventually(async () =>
+    expect((await scrape()).value('indexed_rows', { kind: 'observation' })).toBe(100),
+  );
   await install.capturedSession(await install.repository('blog'));
   expect(observer.batches.at(-1)).toContain('haiku');
 });
