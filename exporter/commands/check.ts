@@ -11,8 +11,6 @@ import { writeFile } from './write-file.js';
 
 const TIME_TO_REPORT = SECOND;
 const USUAL_WIDTH = 80;
-const DEMO_NOTE =
-  'This install is made up and already deleted. Do not run the commands: some would reach your own.';
 
 export async function checkInstall(config: Config, surroundings: Surroundings, timeoutMs: number) {
   // The report stays on this machine, so it names every project, and it says itself what could not be read.
@@ -45,7 +43,6 @@ export async function check(givenConfig: Config, given: Surroundings, flags: Che
     surroundings,
     Math.max(left - TIME_TO_REPORT, config.checkTimeout / 2),
   );
-  if (flags.demo) report.notes.push(DEMO_NOTE);
   const exitCode = { ok: 0, not_applicable: 0, failing: EXIT_CODES.failing, unknown: EXIT_CODES.unknown }[
     JSON_STATUSES[report.status]
   ];

@@ -11,6 +11,8 @@ import { registryRoutes, serveJson, workerRoutes } from '../demo/made-up-servers
 import type { Surroundings } from '../judge/monitor.js';
 import type { Config } from './config/config.js';
 
+const CAVEAT = 'This install is made up. Do not run the commands: some would reach your own.';
+
 function buildInstall(now: number): MadeUpInstall {
   sqliteDriver();
   try {
@@ -50,7 +52,7 @@ export async function inDemo(
   const host = { ...surroundings.host, home, environment: {}, managedDir: join(home, 'managed') };
   return {
     config: { ...config, sources, recordFile: join(home, 'record.json') },
-    surroundings: { ...surroundings, host },
+    surroundings: { ...surroundings, host, caveat: CAVEAT },
   };
 }
 

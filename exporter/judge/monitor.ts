@@ -29,6 +29,8 @@ export interface Surroundings {
   host: Host;
   clock: Clock;
   log: Log;
+  /** What every report must say of this install. */
+  caveat?: string;
 }
 
 export interface MonitorOptions {
@@ -94,7 +96,7 @@ function placesOf(facts: Facts, { sources }: MonitorOptions, registry: string, r
 /** `collectorLog` gets the collectors' failures, which a report says itself. */
 export function createMonitor(
   options: MonitorOptions,
-  { host, clock, log }: Surroundings,
+  { host, clock, log, caveat }: Surroundings,
   {
     timeoutFix = 'It goes on in the background. If this lasts, raise the scrape timeout.',
     collectorLog = log,
@@ -129,7 +131,7 @@ export function createMonitor(
       errors,
       view,
       verdicts,
-      report: async () => reportOn(verdicts, view, await readSetup(facts, host)),
+      report: async () => reportOn(verdicts, view, await readSetup(facts, host), caveat),
       async past(step) {
         if (!readings.has('store')) return undefined;
         const [store, coverage] = [await facts.store(), await optional(facts.coverage)];

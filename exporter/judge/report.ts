@@ -111,7 +111,7 @@ function sentenceFor(verdicts: Verdict[]): string {
     : 'claude-mem is working.';
 }
 
-export function reportOn(verdicts: Verdict[], view: View, setup: Setup): Report {
+export function reportOn(verdicts: Verdict[], view: View, setup: Setup, caveat?: string): Report {
   const checks = verdicts.map((verdict) => ({ ...verdict, findings: findingsOf(verdict, view) }));
   const failing = checks.filter(({ status }) => status === 'failing');
   const errors = new Map(
@@ -135,6 +135,7 @@ export function reportOn(verdicts: Verdict[], view: View, setup: Setup): Report 
     afterwards: failing.filter((check) => isEffect(check, verdicts)).map(({ alert }) => alert.name),
     unreadable: [...errors].map(([cause, fix]) => ({ cause, fix })),
     notes: [
+      ...(caveat ? [caveat] : []),
       ...(isNewer
         ? [
             `This claude-mem is newer than ${NEWEST_KNOWN}, the newest release that the exporter knows, so a verdict may be wrong.`,

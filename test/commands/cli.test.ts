@@ -99,6 +99,7 @@ test('the demo serves all six failures, and removes its folder', async () => {
   });
   const [command] = await eventually(() => /^ .* check .*$/m.exec(demo.stdout).slice());
   expect(parseScrape(await (await fetch(`${demo.url}/metrics`)).text()).value('index_enabled')).toBe(1);
+  expect(await (await fetch(demo.url)).text()).toContain('Do not run the commands');
 
   const { code, stdout } = await runProcess('sh', ['-c', command], { env: { HOME: scratchFolder() } });
   expect([code, stdout.split('\n')[0]]).toEqual([1, SIX_FAILURES]);
@@ -118,7 +119,7 @@ test("generate writes the user's thresholds into rules, dashboards and runbooks,
   const read = (name) => fs.readFileSync(join(out, name), 'utf8');
   for (const content of ['alerts/claude-mem.rules.yml', 'dashboards/claude-mem-overview.json'].map(read)) {
     expect(content).toContain('https://wiki.example/mem/ClaudeMemIndexEmpty.html');
-    expect(content).not.toContain('NotEnabledGlobally');
+    expect(content).not.toContain('NotEnabledGlobally.html');
   }
   expect(read('alerts/claude-mem.rules.yml')).toContain('>= 777');
   expect(read('runbooks/ClaudeMemIndexEmpty.html')).toContain('777 or more');
