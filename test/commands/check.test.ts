@@ -1,12 +1,14 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { parse } from 'yaml';
+import { rulesFile } from '../../exporter/prometheus/rules-file.js';
 import { textReport } from '../../exporter/commands/check-report.js';
 import { statusLine } from '../../exporter/commands/status.js';
 import { DAY, HOUR, MINUTE } from '../../exporter/base/time.js';
 import { asWords, runCli } from '../support/cli.js';
 import { Machine } from '../support/machine.js';
-import { stopServer } from '../support/scratch.js';
+import { scratchFile, stopServer } from '../support/scratch.js';
 
 const runCheck = (machine, ...words) =>
   runCli(['check', ...asWords(machine.flags), ...words], { HOME: machine.home });
@@ -140,6 +142,20 @@ describe('the record', () => {
     ]);
   });
 
+  test('leaves no draft behind where it cannot be written', async () => {
+    const machine = await Machine.healthy();
+    const folder = join(machine.home, 'state');
+    const rename = vi.spyOn(fs, 'renameSync').mockImplementation(() => {
+      throw Object.assign(new Error(), { code: 'EBUSY' });
+    });
+    onTestFinished(() => rename.mockRestore());
+    await machine.check({ 'check.record-file': join(folder, 'record.json') });
+    expect([fs.readdirSync(folder), machine.logged]).toMatchObject([
+      [],
+      [{ cause: expect.stringContaining('EBUSY') }],
+    ]);
+  });
+
   test('of format 1 opens whole', async () => {
     const machine = await Machine.healthy();
     const file = join(machine.home, 'record.json');
@@ -181,6 +197,21 @@ test("a project's name cannot move the cursor or forge a line", async () => {
     });
   expect(textReport(await machine.report(), { width: 200, hasColour: false })).toContain(
     String.raw`in a\u001b[2J\nok       disk are stranded`,
+  );
+});
+
+test("the config's severity and labels reach check and the rules alike", async () => {
+  const machine = await Machine.healthy();
+  addBacklog(machine);
+  const yaml = 'alerts: { ClaudeMemBackfillStalled: { severity: info, labels: { team: me } } }';
+  const flags = { 'config.file': scratchFile('config.yml', yaml) };
+  expect((await machine.check(flags)).BackfillStalled).toMatchObject({
+    severity: 'info',
+    findings: [{ labels: { kind: 'summary', team: 'me' } }],
+  });
+  const { alerts, rules } = machine.config(flags);
+  expect(parse(rulesFile(alerts, rules)).groups.flatMap((group) => group.rules)).toContainEqual(
+    expect.objectContaining({ labels: { failure: 'backfill', severity: 'info', team: 'me' } }),
   );
 });
 

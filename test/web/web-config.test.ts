@@ -1,14 +1,16 @@
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { join } from 'node:path';
-import { hashSync } from 'bcryptjs';
+import { compare, hashSync } from 'bcryptjs';
 import { Agent, request } from 'undici';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { readWebConfig } from '../../exporter/web/web-config.js';
 import { Machine } from '../support/machine.js';
 import { program } from '../support/programs.js';
 import { eventually, scratchFolder } from '../support/scratch.js';
 import { scrapeJob, startPrometheus } from '../support/stack.js';
+
+vi.mock('bcryptjs', { spy: true });
 
 const TLS = 'tls_server_config:\n  cert_file: cert.pem\n  key_file: key.pem\n';
 // htpasswd writes the 2y prefix.
@@ -86,4 +88,15 @@ test.each([
   const machine = await Machine.healthy();
   await machine.serve({ 'web.listen-address': address, 'web.config.file': webConfig(yaml).file });
   expect(machine.logged.filter(({ message }) => message.includes('beyond loopback'))).toHaveLength(expected);
+});
+
+test('a client that repeats a stale password costs one bcrypt, and not one a request', async () => {
+  const { url } = await (await Machine.healthy()).serve({ 'web.config.file': webConfig(USERS).file });
+  const ask = async (login) =>
+    (await fetch(`${url}/-/healthy`, { headers: { authorization: `Basic ${btoa(login)}` } })).status;
+  const statuses = await Promise.all(
+    ['stale', 'stale', 'stale', 'right: yes'].map((word) => ask(`prometheus:${word}`)),
+  );
+  expect(statuses).toEqual([401, 401, 401, 200]);
+  expect(compare.mock.calls.filter(([password]) => password === 'stale')).toHaveLength(1);
 });
