@@ -1,8 +1,9 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { PACKAGE_ROOT } from '../../exporter/base/package.js';
-import { UNPACKED, program } from './programs.js';
-import { eventually, freePort, runProcess, scratchFile, scratchFolder, startProcess } from './scratch.js';
+import { program } from './programs.js';
+import { eventually, runProcess, scratchFile, scratchFolder } from './scratch.js';
+import { start, startPrometheus } from './stack.js';
 
 /** Seconds between two scrapes, and between two points of a chart. */
 export const STEP = 1200;
@@ -34,26 +35,6 @@ export function stored(instance, scrapes) {
   );
 }
 
-async function start(name, wordsFor, readyRoute) {
-  const address = `127.0.0.1:${await freePort()}`;
-  const command = program(name);
-  const started = startProcess(command, wordsFor(address), {
-    cwd: command.startsWith(UNPACKED) ? UNPACKED : undefined,
-  });
-  const url = `http://${address}`;
-  await eventually(async () => {
-    const response = await fetch(url + readyRoute).catch(() => undefined);
-    if (!response?.ok) throw new Error(`${name} is not ready: ${started.stderr}`);
-  });
-  async function api(route, parameters) {
-    const request = { method: 'POST', body: new URLSearchParams(parameters) };
-    const answer = await (await fetch(`${url}/api/v1/${route}`, request)).json();
-    if (answer.status !== 'success') throw new Error(`${answer.error} in ${parameters.query}`);
-    return answer.data.result;
-  }
-  return { url, api };
-}
-
 const openMetrics = (lines) => `${lines.join('\n')}\n# EOF\n`;
 
 /** A real Prometheus that holds these lines, and evaluates the rules file if it is given one. */
@@ -65,14 +46,7 @@ export async function prometheusWith(lines, rules = 'groups: []') {
     data,
   ]);
   if (code !== 0) throw new Error(stderr);
-  const config = scratchFile('config.yml', `rule_files: [${scratchFile('rules.yml', rules)}]`);
-  const wordsFor = (address) => [
-    `--config.file=${config}`,
-    `--storage.tsdb.path=${data}`,
-    '--storage.tsdb.retention.time=1y',
-    `--web.listen-address=${address}`,
-  ];
-  return start('prometheus', wordsFor, '/-/ready');
+  return startPrometheus({ rule_files: [scratchFile('rules.yml', rules)] }, { data });
 }
 
 export async function victoriaMetricsWith(lines) {
@@ -87,21 +61,26 @@ export async function victoriaMetricsWith(lines) {
   const count = 'sum(count_over_time({job="laptops"}[30d]))';
   await eventually(async () => {
     await fetch(`${server.url}/internal/force_flush`);
-    const [found] = await server.api('query', { query: count });
+    const [found] = await server.query(count);
     if (Number(found?.value[1]) !== lines.length) throw new Error(`${found?.value[1]} samples arrived`);
   });
   return server;
 }
 
 /** Asks what Grafana would ask for one query. Times are in seconds. */
-export function ask(server, { expr, instant }, { instance = '.+', time, range = 3 * DAY, step = STEP }) {
+export async function ask(
+  server,
+  { expr, instant },
+  { instance = '.+', time, range = 3 * DAY, step = STEP },
+) {
   const query = expr
     .replaceAll('$job', '.+')
     .replaceAll('$instance', instance)
     .replaceAll('$__interval', `${step}s`);
-  return instant
+  const { result } = await (instant
     ? server.api('query', { query, time, step })
-    : server.api('query_range', { query, start: time - range, end: time, step });
+    : server.api('query_range', { query, start: time - range, end: time, step }));
+  return result;
 }
 
 export async function answersFor(server, panel, view) {
