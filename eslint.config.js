@@ -43,7 +43,7 @@ export default defineConfig(
   oneWay,
   {
     files: ['exporter/web/assets/*.js'],
-    languageOptions: { globals: { ...globals.browser, Chart: 'readonly' } },
+    languageOptions: { globals: globals.browser },
   },
   {
     files: ['preview/*.jsx'],

@@ -58,7 +58,10 @@ export const version: Collector<typeof metrics> = {
     reading.set(metrics.isUnknown, isBefore(NEWEST_KNOWN, current));
 
     if (!running || !installed) return;
-    if (expected.includes(running)) return reading.set(metrics.mismatchPrompts, 0);
+    if (expected.includes(running)) {
+      reading.set(metrics.mismatchPrompts, 0);
+      return;
+    }
     // Until the next session, an old worker after an upgrade is no fault.
     const prompts = (await optional(facts.store))?.tables.prompt.rows;
     const since = prompts && localRowsBetween(prompts, updatedAt ?? Infinity, facts.now + CLOCK_SKEW);

@@ -95,8 +95,7 @@ test('headless questions are owed nothing unless they used a tool', async () => 
     addPrompts(machine, 1, 1, {
       session: machine.addTranscript('shop', machine.now, { entrypoint: 'sdk-cli' }),
     });
-  const figures = async () =>
-    valuesOf(await machine.scrape(), 'unanswered_prompts', 'unsummarised_sessions');
+  const figures = async () => valuesOf(await machine.scrape(), 'unanswered_prompts', 'unsummarised_sessions');
   expect(await figures()).toEqual([0, 0]);
   machine.sql('CREATE TABLE tool_uses AS SELECT content_session_id FROM sdk_sessions WHERE id > 7');
   expect(await figures()).toEqual([4, 0]);

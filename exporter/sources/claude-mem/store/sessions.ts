@@ -3,9 +3,9 @@ import { type Connection, columnsOf, databaseVersion, numberFrom, readDatabase }
 
 const IDS_PER_READ = 500;
 
-async function inBatches<Id, Row>(
+async function inBatches<Row>(
   path: string,
-  ids: Id[],
+  ids: string[] | number[],
   query: (connection: Connection) => string,
 ): Promise<Row[]> {
   const found: Row[] = [];
@@ -26,7 +26,7 @@ export interface KnownSessions {
 }
 
 async function findSessions(path: string, ids: string[]): Promise<KnownSessions> {
-  const found = await inBatches<string, { id: string; project: string }>(
+  const found = await inBatches<{ id: string; project: string }>(
     path,
     ids,
     () => `SELECT CAST(content_session_id AS TEXT) AS id, CAST(coalesce(project, '') AS TEXT) AS project
