@@ -4,7 +4,7 @@ import { setFlagsFromString } from 'node:v8';
 
 setFlagsFromString('--semi-space-growth-factor=1');
 setFlagsFromString('--heap-growing-percent=30');
-// Optimising undici's WebAssembly parser takes tens of megabytes, to speed up a few small answers.
+// Behind a proxy, optimising undici's WebAssembly parser takes tens of megabytes, to speed up a few small answers.
 setFlagsFromString('--liftoff-only');
 setFlagsFromString('--no-wasm-tier-up');
 setFlagsFromString('--no-wasm-dynamic-tiering');

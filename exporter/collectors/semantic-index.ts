@@ -1,4 +1,4 @@
-import { type Reading, gauge, toSeconds } from '../metrics/metric.js';
+import { type Reading, gauge, readingOf, toSeconds } from '../metrics/metric.js';
 import { type BackfillFacts, measureBackfill } from '../sources/claude-mem/chroma/backfill.js';
 import { type Coverage, STATES } from '../sources/claude-mem/chroma/coverage.js';
 import { KINDS, type Kind } from '../sources/claude-mem/kinds.js';
@@ -121,6 +121,12 @@ function setKind(
   reading.set(metrics.orphans, orphans, { kind });
 }
 
+const countsOf = readingOf((reading, { kinds, store }: Coverage) => {
+  const projects = projectActivity(store);
+  for (const [project, time] of projects) reading.markActive(project, time);
+  for (const kind of KINDS) setKind(reading, kind, kinds[kind], projects.keys());
+});
+
 function setBackfill(
   reading: Reading,
   { rowsPerSecond, lastWriteAt, backlog, stranded }: BackfillFacts,
@@ -143,9 +149,7 @@ export const index: Collector<typeof metrics> = {
     const coverage = await facts.coverage();
     reading.set(metrics.enabled, coverage !== undefined);
     if (!coverage) return;
-    const projects = projectActivity(await facts.store());
-    for (const [project, time] of projects) reading.markActive(project, time);
-    for (const kind of KINDS) setKind(reading, kind, coverage.kinds[kind], projects.keys());
+    reading.include(countsOf(coverage));
     setBackfill(reading, measureBackfill(coverage, facts.record, facts.now));
 
     const { rows, oldestAt, newestAt } = coverage.unreached;

@@ -1,5 +1,5 @@
 import { attempt } from '../base/errors.js';
-import { gauge, toSeconds } from '../metrics/metric.js';
+import { gauge, readingOf, toSeconds } from '../metrics/metric.js';
 import { KINDS } from '../sources/claude-mem/kinds.js';
 import { isNamedByRemote } from '../sources/claude-mem/project-name.js';
 import type { StoreFacts } from '../sources/claude-mem/store/summary.js';
@@ -33,20 +33,24 @@ export function projectActivity({ kinds }: StoreFacts): Map<string, number> {
   return activity.size > 0 ? activity : new Map([['', 0]]);
 }
 
+const countsOf = readingOf((reading, found: StoreFacts) => {
+  const projects = projectActivity(found);
+  for (const [project, time] of projects) reading.markActive(project, time);
+  for (const kind of KINDS) {
+    const stored = new Map(found.kinds[kind].projects.map((project) => [project.name, project.stored]));
+    for (const project of projects.keys())
+      reading.set(metrics.storedRows, stored.get(project) ?? 0, { project, kind });
+    reading.set(metrics.lastStored, toSeconds(found.kinds[kind].newestAt), { kind });
+  }
+});
+
 export const store: Collector<typeof metrics> = {
   name: 'store',
   reads: "claude-mem's SQLite database",
   metrics,
   async collect(facts, reading) {
     const found = await facts.store();
-    const projects = projectActivity(found);
-    for (const [project, time] of projects) reading.markActive(project, time);
-    for (const kind of KINDS) {
-      const stored = new Map(found.kinds[kind].projects.map((project) => [project.name, project.stored]));
-      for (const project of projects.keys())
-        reading.set(metrics.storedRows, stored.get(project) ?? 0, { project, kind });
-      reading.set(metrics.lastStored, toSeconds(found.kinds[kind].newestAt), { kind });
-    }
+    reading.include(countsOf(found));
 
     const rules = attempt(facts.settings);
     // A repository can well be named as its owner is.

@@ -1,5 +1,4 @@
 import { Command, Help, Option } from 'commander';
-import wrapAnsi from 'wrap-ansi';
 import { PROGRAM, VERSION } from '../base/package.js';
 import { COLLECTORS } from '../collectors/all.js';
 import type { Flags } from './config/inputs.js';
@@ -75,7 +74,7 @@ function flagSummary(commands: readonly Command[]): string {
     const flags = command.options.flatMap(({ long = '' }) =>
       /collector\.(?!disk$|probe$)/.test(long) ? [] : long,
     );
-    const list = wrapAnsi(flags.join(' '), HELP_WIDTH - 4).replace(/^/gm, '    ');
+    const list = new Help().boxWrap(flags.join(' '), HELP_WIDTH - 4).replace(/^/gm, '    ');
     return `  ${command.name()}\n${list}`;
   });
   return `\nFlags by command:\n${lines.join('\n')}\n\nEach collector has a switch like --no-collector.disk.\nFlags beat ${VARIABLE_PREFIX}* variables, which beat the file.`;

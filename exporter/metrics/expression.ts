@@ -1,6 +1,6 @@
 // A condition is written once. It prints as PromQL for rules and panels, and runs on one scrape for the judge.
 import { SECOND, durationLiteral } from '../base/time.js';
-import type { Labels, Metric, Sample } from './metric.js';
+import { type Labels, type Metric, type Sample, groupByMetric } from './metric.js';
 
 export interface Series {
   labels: Labels;
@@ -18,15 +18,14 @@ export interface Scope {
 
 /** One scrape. Evaluating on it changes nothing, so each expression's result is kept. */
 export class View {
-  readonly #byMetric = new Map<Metric, Sample[]>();
+  readonly #byMetric: Map<Metric, Sample[]>;
   readonly #results = new Map<Expression, Series[]>();
 
   constructor(
     samples: Sample[],
     readonly now: number,
   ) {
-    for (const sample of samples)
-      if (!this.#byMetric.get(sample.metric)?.push(sample)) this.#byMetric.set(sample.metric, [sample]);
+    this.#byMetric = groupByMetric(samples);
   }
 
   samplesOf(metric: Metric): Sample[] {
@@ -69,9 +68,8 @@ export const bracketed = (text: string): string =>
   text.includes('\n') ? `(\n${indented(text)}\n)` : `(${text})`;
 
 function keyOf({ labels }: Series, names: readonly string[]): string {
-  let key = '';
-  for (const name of names) key += `${labels[name]}\0`;
-  return key;
+  if (names.length === 1) return labels[names[0] ?? ''] ?? '';
+  return names.map((name) => labels[name]).join('\0');
 }
 
 type Apply = (left: number, right: number) => number | undefined;
@@ -273,9 +271,10 @@ function printMatch(label: string, match: Match): string {
   return `${label}${match.length === 1 ? '=' : '=~'}"${match.join('|')}"`;
 }
 
-function isMatch(value: string, match: Match): boolean {
-  if (typeof match === 'string') return value === match;
-  return 'not' in match ? value !== match.not : match.includes(value);
+function matcherFor(label: string, match: Match): (series: Series) => boolean {
+  if (typeof match === 'string') return ({ labels }) => labels[label] === match;
+  if ('not' in match) return ({ labels }) => labels[label] !== match.not;
+  return ({ labels }) => match.includes(labels[label] ?? '');
 }
 
 export function select<Label extends string>(
@@ -283,6 +282,7 @@ export function select<Label extends string>(
   where?: [Label] extends [never] ? never : Partial<Record<NoInfer<Label>, Match>>,
 ): Expression<Label> {
   const matches = Object.entries(where ?? {}) as [string, Match][];
+  const filters = matches.map(([label, match]) => matcherFor(label, match));
   return new Expression({
     labels: metric.labels,
     metrics: [metric],
@@ -295,10 +295,7 @@ export function select<Label extends string>(
       ];
       return wrap(all.length > 0 ? `${metric.name}{${all.join(', ')}}` : metric.name);
     },
-    evaluate: (view) =>
-      view
-        .samplesOf(metric)
-        .filter(({ labels }) => matches.every(([label, match]) => isMatch(labels[label] ?? '', match))),
+    evaluate: (view) => filters.reduce((samples, filter) => samples.filter(filter), view.samplesOf(metric)),
   });
 }
 

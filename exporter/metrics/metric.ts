@@ -25,6 +25,13 @@ export function gauge<const Label extends string = never>(
   return { name: `claude_mem_${name}`, help, labels, combine };
 }
 
+export function groupByMetric(samples: Sample[]): Map<Metric, Sample[]> {
+  const groups = new Map<Metric, Sample[]>();
+  for (const sample of samples)
+    if (!groups.get(sample.metric)?.push(sample)) groups.set(sample.metric, [sample]);
+  return groups;
+}
+
 /** What one collector found. */
 export class Reading {
   readonly samples: Sample[] = [];
@@ -51,6 +58,13 @@ export class Reading {
     this.samples.push({ metric, labels: Object.fromEntries(cut), value: 1 });
   }
 
+  /** Adds what another reading holds. */
+  include({ samples, activity, trouble }: Reading): void {
+    for (const sample of samples) this.samples.push(sample);
+    activity.forEach((time, project) => this.markActive(project, time));
+    trouble.forEach((share, project) => this.markTrouble(project, share));
+  }
+
   markActive(project: string, time: number): void {
     this.activity.set(project, Math.max(time, this.activity.get(project) ?? 0));
   }
@@ -58,6 +72,21 @@ export class Reading {
   markTrouble(project: string, share: number): void {
     if (share > 0) this.trouble.set(project, Math.max(share, this.trouble.get(project) ?? 0));
   }
+}
+
+/** For the many samples that follow from one fact alone: they are made once, and serve for as long as it stands. */
+export function readingOf<Fact extends object>(
+  fill: (reading: Reading, fact: Fact) => void,
+): (fact: Fact) => Reading {
+  const readings = new WeakMap<Fact, Reading>();
+  return (fact) => {
+    let reading = readings.get(fact);
+    if (!reading) {
+      fill((reading = new Reading()), fact);
+      readings.set(fact, reading);
+    }
+    return reading;
+  };
 }
 
 export const toSeconds = (milliseconds: number | undefined): number | undefined =>

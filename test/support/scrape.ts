@@ -41,7 +41,7 @@ export function parseScrape(text) {
 }
 
 export const readScrape = async ({ samples, errors }) => ({
-  ...parseScrape(await renderSamples(samples)),
+  ...parseScrape(String(await renderSamples(samples))),
   errors,
 });
 

@@ -3,7 +3,7 @@ import { SourceError, errorCode } from '../../base/errors.js';
 import { type Clock, MINUTE } from '../../base/time.js';
 import { Background } from '../host/background.js';
 import { MIB } from '../host/files.js';
-import { directAgent, publicUrl, requestJson } from '../host/http-client.js';
+import { publicUrl, requestJson } from '../host/http-client.js';
 import type { RunningWorker } from './worker.js';
 
 const INTERVAL = 10 * MINUTE;
@@ -20,7 +20,6 @@ export interface ProbeResult {
 async function search({ url, headers }: RunningWorker): Promise<ProbeResult | undefined> {
   const startedAt = performance.now();
   const response = await requestJson(`${publicUrl(url)}/api/chroma/status?deep=1`, {
-    dispatcher: directAgent,
     timeout: TIMEOUT,
     limit: MIB,
     headers,

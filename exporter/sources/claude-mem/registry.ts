@@ -1,11 +1,11 @@
 import SemVer from 'semver/classes/semver.js';
-import { EnvHttpProxyAgent } from 'undici';
 import { z } from 'zod';
 import { SourceError, errorCode } from '../../base/errors.js';
 import { type Clock, DAY, HOUR, MINUTE, SECOND } from '../../base/time.js';
 import { Background } from '../host/background.js';
 import { MIB } from '../host/files.js';
 import { type JsonResponse, publicUrl, requestJson } from '../host/http-client.js';
+import { proxyTransport } from '../host/proxy.js';
 import { isBefore, isStable, isVersion } from './releases.js';
 import type { Environment } from '../host/host.js';
 
@@ -28,27 +28,17 @@ export interface Releases {
 }
 
 async function fetchPackument(registry: string, environment: Environment): Promise<JsonResponse> {
-  const setting = (name: string) => environment[name] ?? environment[name.toUpperCase()];
   const { username, password } = new URL(registry);
-  let dispatcher: EnvHttpProxyAgent | undefined;
   try {
     const login = Buffer.from(decodeURIComponent(`${username}:${password}`)).toString('base64');
-    dispatcher = new EnvHttpProxyAgent({
-      httpProxy: setting('npm_config_proxy') ?? setting('http_proxy') ?? '',
-      httpsProxy: setting('npm_config_https_proxy') ?? setting('https_proxy') ?? '',
-      // No proxy can reach this machine's loopback.
-      noProxy: setting('no_proxy') === '*' ? '*' : `localhost,127.0.0.1,[::1],${setting('no_proxy') ?? ''}`,
-    });
     return await requestJson(`${publicUrl(registry)}/claude-mem`, {
-      dispatcher,
+      transport: proxyTransport(environment),
       timeout: 20 * SECOND,
       limit: 32 * MIB,
       headers: username ? { authorization: `Basic ${login}` } : {},
     });
   } catch (error) {
     throw new SourceError(`cannot reach the registry at ${publicUrl(registry)} (${errorCode(error)})`, FIX);
-  } finally {
-    await dispatcher?.destroy();
   }
 }
 

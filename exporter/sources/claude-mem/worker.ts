@@ -5,7 +5,7 @@ import { optional } from '../../base/async.js';
 import { SourceError, errorCode } from '../../base/errors.js';
 import { type Clock, MINUTE, SECOND, hasElapsed } from '../../base/time.js';
 import { MIB, isSameFile, statFile } from '../host/files.js';
-import { type JsonResponse, directAgent, publicUrl, requestJson } from '../host/http-client.js';
+import { type JsonResponse, publicUrl, requestJson } from '../host/http-client.js';
 import { isBefore } from './releases.js';
 import type { PidFile } from './worker-address.js';
 
@@ -78,8 +78,8 @@ function notAWorker(url: string, status: number): SourceError {
 function interpret(error: unknown, url: string): JsonResponse | 'stopped' | 'hung' {
   const code = errorCode(error);
   if (code === 'TimeoutError') return 'hung';
-  if (/^(ECONNREFUSED|ECONNRESET|EPIPE|ETIMEDOUT|UND_ERR_SOCKET)$/.test(code)) return 'stopped';
-  if (/^HPE_|HTTPParserError/.test(code)) return { status: 0, body: undefined };
+  if (/^(ECONNREFUSED|ECONNRESET|EPIPE|ETIMEDOUT)$/.test(code)) return 'stopped';
+  if (code.startsWith('HPE_')) return { status: 0, body: undefined };
   throw new SourceError(
     `cannot ask the worker at ${publicUrl(url)} (${code})`,
     'Check that address, or set --worker.url.',
@@ -100,7 +100,6 @@ export class WorkerClient {
     for (const url of question.urls) {
       const get: Get = (route, headers) =>
         requestJson(`${publicUrl(url)}${route}`, {
-          dispatcher: directAgent,
           timeout: Math.max(1, giveUpAt - performance.now()),
           limit: MIB,
           headers,

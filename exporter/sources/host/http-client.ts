@@ -1,16 +1,37 @@
-import { Agent, type Dispatcher, request } from 'undici';
+import http from 'node:http';
+import type { Readable } from 'node:stream';
 import { PROGRAM, VERSION } from '../../base/package.js';
 import { parseJson } from './files.js';
 
-/** Ignores proxy settings: the worker and Chroma are reached directly or not at all. */
-export const directAgent = new Agent();
+export interface Request {
+  method: 'GET' | 'POST';
+  headers: Record<string, string>;
+  body: string | undefined;
+  signal: AbortSignal;
+}
+
+export type Transport = (url: string, request: Request) => Promise<{ statusCode: number; body: Readable }>;
+
+/** Unlike Node's own agent, this heeds no proxy setting. */
+const agent = new http.Agent({ keepAlive: true, timeout: 2000 });
+
+const direct: Transport = async (url, { body, ...request }) => {
+  const client = url.startsWith('https:') ? await import('node:https') : http;
+  return new Promise((resolve, reject) => {
+    client
+      .request(url, { ...request, agent: client === http && agent })
+      .on('response', (response) => resolve({ statusCode: response.statusCode ?? 0, body: response }))
+      .on('error', reject)
+      .end(body);
+  });
+};
 
 export interface JsonRequest {
-  dispatcher: Dispatcher;
   timeout: number;
   limit: number;
   headers?: Record<string, string>;
   post?: unknown;
+  transport?: Transport;
 }
 
 export interface JsonResponse {
@@ -21,20 +42,21 @@ export interface JsonResponse {
 
 /** Follows no redirect, so a header goes to the named host only. */
 export async function requestJson(url: string, options: JsonRequest): Promise<JsonResponse> {
-  const { dispatcher, timeout, limit, headers, post } = options;
+  const { timeout, limit, headers, post, transport = direct } = options;
   const abort = new AbortController();
   const timer = setTimeout(() => abort.abort(new DOMException('no answer in time', 'TimeoutError')), timeout);
+  const body = JSON.stringify(post) as string | undefined;
   try {
-    const response = await request(url, {
-      dispatcher,
+    const response = await transport(url, {
+      method: body ? 'POST' : 'GET',
       signal: abort.signal,
       headers: {
         'user-agent': `${PROGRAM}/${VERSION}`,
         accept: 'application/json',
-        ...(post === undefined ? {} : { 'content-type': 'application/json' }),
+        ...(body && { 'content-type': 'application/json' }),
         ...headers,
       },
-      ...(post === undefined ? {} : { method: 'POST', body: JSON.stringify(post) }),
+      body,
     });
     const chunks: Buffer[] = [];
     let size = 0;
@@ -43,6 +65,10 @@ export async function requestJson(url: string, options: JsonRequest): Promise<Js
       chunks.push(chunk);
     }
     return { status: response.statusCode, body: parseJson(Buffer.concat(chunks).toString()) };
+  } catch (error) {
+    // A request that was cut off reports only that, and not why.
+    abort.signal.throwIfAborted();
+    throw error;
   } finally {
     clearTimeout(timer);
   }

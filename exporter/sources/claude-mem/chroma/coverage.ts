@@ -1,8 +1,8 @@
 // Compares the store's ids with the index's, and puts each missing row in its state.
 import { CLOCK_SKEW } from '../../../base/time.js';
 import { KINDS, type Kind, perKind } from '../kinds.js';
-import type { Store } from '../store/mirror.js';
 import { HAS_CONTENT, HAS_TITLE, IS_LOCAL } from '../store/rows.js';
+import type { StoreFacts } from '../store/summary.js';
 import type { IndexedRows } from './documents.js';
 import { Gap, RECENT, type Writes, combineWrites } from './gap.js';
 import type { SyncState } from './sync-state.js';
@@ -37,6 +37,7 @@ export interface Coverage {
   kinds: Record<Kind, { projects: ProjectCoverage[]; orphans: number }>;
   writes: Writes;
   unreached: Unreached;
+  store: StoreFacts;
   index: IndexSnapshot;
 }
 
@@ -89,11 +90,12 @@ export class CoverageTracker {
 
   /** The coverage, and the time at which it changes even if nothing is written. */
   measure(
-    { tables }: Store,
+    store: StoreFacts,
     index: IndexSnapshot,
     sweepsAll: boolean,
     now: number,
   ): { facts: Coverage; expiresAt: number } {
+    const { tables } = store;
     const gaps = perKind((kind) => {
       const [{ rows }, ids] = [tables[kind], index.rows.ids[kind]];
       let gap = this.#gaps[kind];
@@ -117,7 +119,7 @@ export class CoverageTracker {
       Infinity,
     );
     return {
-      facts: { kinds, writes, unreached: context.unreached, index },
+      facts: { kinds, writes, unreached: context.unreached, store, index },
       expiresAt: oldestRecentAt + RECENT,
     };
   }

@@ -47,17 +47,23 @@ const KIND_OF_PREFIX: Record<string, Kind> = { obs: 'observation', summary: 'sum
 const ROW_DOCUMENTS = /(?:^|,)(obs|summary|prompt)_(\d+)(?![^_,])[^,]*(?:,\1_\2_[^,]*){0,100}/g;
 /** Chroma's times are UTC, as `2026-03-14 09:26:53`. */
 const TIME_LENGTH = 19;
+const DATE_LENGTH = 10;
+const ZERO = '0'.charCodeAt(0);
 
-const minutes = { text: '', seconds: 0 };
+const day = { text: ' ', seconds: NaN };
 
-/** Documents come in runs, so a time mostly differs from the last only in its seconds. */
+const twoDigitsAt = (text: string, at: number) =>
+  (text.charCodeAt(at) - ZERO) * 10 + text.charCodeAt(at + 1) - ZERO;
+
+/** Parsing a date is slow, and a document is mostly of the same day as the one before. */
 function secondsAt(times: string, start: number): number {
-  const minute = times.slice(start, start + TIME_LENGTH - 3);
-  if (minute !== minutes.text) {
-    minutes.text = minute;
-    minutes.seconds = Date.parse(`${minute.replace(' ', 'T')}Z`) / SECOND;
+  if (!times.startsWith(day.text, start)) {
+    day.text = times.slice(start, start + DATE_LENGTH);
+    day.seconds = Date.parse(day.text) / SECOND;
   }
-  const seconds = minutes.seconds + Number(times.slice(start + TIME_LENGTH - 2, start + TIME_LENGTH));
+  const clock = start + DATE_LENGTH + 1;
+  const minutes = twoDigitsAt(times, clock) * 60 + twoDigitsAt(times, clock + 3);
+  const seconds = day.seconds + minutes * 60 + twoDigitsAt(times, clock + 6);
   return seconds > UNDATED ? seconds : UNDATED;
 }
 

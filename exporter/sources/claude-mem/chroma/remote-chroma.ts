@@ -3,7 +3,7 @@ import { SourceError, errorCode } from '../../../base/errors.js';
 import { type Clock, SECOND, hasElapsed } from '../../../base/time.js';
 import { Background } from '../../host/background.js';
 import { MIB } from '../../host/files.js';
-import { type JsonResponse, directAgent, requestJson } from '../../host/http-client.js';
+import { type JsonResponse, requestJson } from '../../host/http-client.js';
 import type { RemoteChromaSettings } from '../settings.js';
 import { FULL_PASS_INTERVAL } from '../store/mirror.js';
 import type { IndexSnapshot } from './coverage.js';
@@ -104,7 +104,6 @@ export class RemoteChroma {
     const { origin, apiKey } = this.settings;
     try {
       return await requestJson(`${origin}${COLLECTIONS}/${path}`, {
-        dispatcher: directAgent,
         timeout: 30 * SECOND,
         limit: 4 * MIB,
         headers: apiKey ? { 'x-chroma-token': apiKey, authorization: `Bearer ${apiKey}` } : {},

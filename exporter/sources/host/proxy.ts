@@ -1,0 +1,19 @@
+import type { Environment } from './host.js';
+import type { Transport } from './http-client.js';
+
+/** The way through the proxy that npm would take, or undefined where none is set. */
+export function proxyTransport(environment: Environment): Transport | undefined {
+  const setting = (name: string) => environment[name] ?? environment[name.toUpperCase()];
+  const httpProxy = setting('npm_config_proxy') ?? setting('http_proxy') ?? '';
+  const httpsProxy = setting('npm_config_https_proxy') ?? setting('https_proxy') ?? '';
+  if ((!httpProxy && !httpsProxy) || setting('no_proxy') === '*') return undefined;
+  // No proxy can reach this machine's loopback.
+  const noProxy = `localhost,127.0.0.1,[::1],${setting('no_proxy') ?? ''}`;
+  return async (url, request) => {
+    // Loaded only here, since it takes a tenth of the exporter's memory.
+    const undici = await import('undici');
+    const dispatcher = new undici.EnvHttpProxyAgent({ httpProxy, httpsProxy, noProxy });
+    // Closing waits for the request's end, which its signal bounds.
+    return undici.request(url, { ...request, dispatcher }).finally(() => void dispatcher.close());
+  };
+}
