@@ -134,7 +134,9 @@ test('a worker that cannot find `claude` is told where it is', async () => {
   await install.capturedSession(shop);
   editJson(home.settings, { CLAUDE_CODE_PATH: join(home.path, 'uninstalled/claude') });
   await install.worker('restart');
-  await install.ask(shop);
+  const terminal = await install.open(shop);
+  await install.turn(terminal, [readCall(shop)]);
+  await terminal.close();
 
   await exporter.follow(await exporter.expectFailing('ClaudeNotFound'));
   await install.capturedSession(shop);
