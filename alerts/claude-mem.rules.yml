@@ -95,7 +95,8 @@ groups:
             {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
             On {{ $labels.instance }}: The last {{
               range printf `last_over_time(claude_mem_sessions_missed_in_a_row{%s, project=%q, project!="(other)"}[14d])` $on $labels.project | query }}{{
-              value . | printf "%.0f" }}{{ else }}unknown{{ end }} sessions in {{ $labels.project }} left no trace. Fix: Find what keeps the hooks out of that project. Look in its .claude/settings.json and settings.local.json for "claude-mem@thedotmack": false or disableAllHooks. If it is left out on purpose, add it to CLAUDE_MEM_EXCLUDED_PROJECTS.
+              value . | printf "%.0f" }}{{ else }}unknown{{ end }} sessions in {{ $labels.project }} left no trace. Fix: {{
+              if printf `last_over_time(claude_mem_hook_input_lost_timestamp_seconds{%[1]s}[14d]) unless on (job, instance) max by (job, instance) (last_over_time(claude_mem_last_stored_timestamp_seconds{%[1]s, kind="prompt"}[14d])) > on (job, instance) last_over_time(claude_mem_hook_input_lost_timestamp_seconds{%[1]s}[14d])` $on | query }}Get input to the hooks again. Update Claude Code and claude-mem, and open a new terminal. ~/.claude-mem/CAPTURE_BROKEN names the hook and the shell that lost it.{{ else }}Find what keeps the hooks out of that project. Look in its .claude/settings.json and settings.local.json for "claude-mem@thedotmack": false or disableAllHooks. If it is left out on purpose, add it to CLAUDE_MEM_EXCLUDED_PROJECTS.{{ end }}
           since: |-
             {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
             {{ range printf `last_over_time(claude_mem_check_since_timestamp_seconds{%s, alert="ClaudeMemSessionsNotCaptured"}[14d])` $on | query }}{{ value . | humanizeTimestamp | printf "%.10s" }}{{ end }}
@@ -156,7 +157,7 @@ groups:
             and on (job, instance) instance:claude_mem_awake
             unless on (job, instance) (
               claude_mem_exporter_build_info
-              unless on (job, instance) claude_mem_collector_success{collector=~"index|worker"} == 0
+              unless on (job, instance) claude_mem_collector_success{collector="index"} == 0
               unless on (job, instance) time() - claude_mem_worker_last_launch_timestamp_seconds < 300
             )
           )
@@ -547,6 +548,10 @@ groups:
                   claude_mem_unanswered_prompts >= 10
                   unless on (job, instance) claude_mem_last_stored_timestamp_seconds{kind=~"observation|summary"}
                 )
+                or (
+                  claude_mem_unanswered_prompts >= 20
+                  and on (job, instance) max by (job, instance) (claude_mem_last_stored_timestamp_seconds{kind="prompt"}) - on (job, instance) claude_mem_first_unanswered_prompt_timestamp_seconds >= 86400
+                )
               )
             )
             and (
@@ -577,7 +582,7 @@ groups:
             On {{ $labels.instance }}: {{
               range printf `last_over_time(claude_mem_prompts_since_last_observation{%s}[14d])` $on | query }}{{
               value . | printf "%.0f" | reReplaceAll `^(.+?)(...)?(...)?(...)?$` "$1,$2,$3,$4" | reReplaceAll `,+$` "" }}{{ else }}unknown{{ end }} prompts have come with no observation. Fix: {{
-              if printf `(claude_mem_routing_info{%[1]s, provider!="claude"} or last_over_time(claude_mem_routing_info{%[1]s, provider!="claude"}[14d]) unless on () claude_mem_routing_info{%[1]s})` $on | query }}Renew the provider's key. Check the key, the credit and the model's name for the provider in ~/.claude-mem/settings.json.{{ else }}Renew the observer's login. Run `claude`, then `/login`. If ~/.claude-mem/.env holds an API key, it is that key or its credit.{{ end }}
+              if printf `(claude_mem_observer_provider_info{%[1]s, provider!="claude"} or last_over_time(claude_mem_observer_provider_info{%[1]s, provider!="claude"}[14d]) unless on () claude_mem_observer_provider_info{%[1]s}) unless on (job, instance) (claude_mem_worker_dependency_degraded{%[1]s, dependency="codex_cli"} or last_over_time(claude_mem_worker_dependency_degraded{%[1]s, dependency="codex_cli"}[14d]) unless on () claude_mem_worker_dependency_degraded{%[1]s}) == 1` $on | query }}Renew the provider's key. Check the key, the credit and the model's name for the provider in ~/.claude-mem/settings.json.{{ else }}Renew the observer's login. Run `claude`, then `/login`. If ~/.claude-mem/.env holds an API key, it is that key or its credit.{{ end }}
           since: |-
             {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
             {{ range printf `last_over_time(claude_mem_check_since_timestamp_seconds{%s, alert="ClaudeMemCaptureStalled"}[14d])` $on | query }}{{ value . | humanizeTimestamp | printf "%.10s" }}{{ end }}
@@ -587,14 +592,14 @@ groups:
           max by (job, instance) (
             claude_mem_prompts_since_last_observation > 0
             and on (job, instance) claude_mem_worker_dependency_degraded{dependency="claude_cli"} == 1
-            unless on (job, instance) claude_mem_routing_info{provider!="claude"}
+            unless on (job, instance) claude_mem_observer_provider_info{provider!="claude"}
           )
           or (
             max by (job, instance) (ALERTS{alertname="ClaudeMemClaudeNotFound", alertstate="firing"})
             and on (job, instance) instance:claude_mem_awake
             unless on (job, instance) (
               claude_mem_exporter_build_info
-              unless on (job, instance) claude_mem_collector_success{collector=~"routing|worker|capture"} == 0
+              unless on (job, instance) claude_mem_collector_success{collector=~"settings|worker|capture"} == 0
             )
           )
         for: 5m
@@ -679,7 +684,7 @@ groups:
             On {{ $labels.instance }}: The observer's last {{
               range printf `last_over_time(claude_mem_observer_consecutive_failures{%s}[14d])` $on | query }}{{
               value . | printf "%.0f" | reReplaceAll `^(.+?)(...)?(...)?(...)?$` "$1,$2,$3,$4" | reReplaceAll `,+$` "" }}{{ else }}unknown{{ end }} calls failed. Fix: {{
-              if printf `(claude_mem_routing_info{%[1]s, provider!="claude"} or last_over_time(claude_mem_routing_info{%[1]s, provider!="claude"}[14d]) unless on () claude_mem_routing_info{%[1]s})` $on | query }}Renew the provider's key. Check the key, the credit and the model's name for the provider in ~/.claude-mem/settings.json.{{ else }}Renew the observer's login. Run `claude`, then `/login`. If ~/.claude-mem/.env holds an API key, it is that key or its credit.{{ end }}
+              if printf `(claude_mem_observer_provider_info{%[1]s, provider!="claude"} or last_over_time(claude_mem_observer_provider_info{%[1]s, provider!="claude"}[14d]) unless on () claude_mem_observer_provider_info{%[1]s}) unless on (job, instance) (claude_mem_worker_dependency_degraded{%[1]s, dependency="codex_cli"} or last_over_time(claude_mem_worker_dependency_degraded{%[1]s, dependency="codex_cli"}[14d]) unless on () claude_mem_worker_dependency_degraded{%[1]s}) == 1` $on | query }}Renew the provider's key. Check the key, the credit and the model's name for the provider in ~/.claude-mem/settings.json.{{ else }}Renew the observer's login. Run `claude`, then `/login`. If ~/.claude-mem/.env holds an API key, it is that key or its credit.{{ end }}
           since: |-
             {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
             {{ range printf `last_over_time(claude_mem_check_since_timestamp_seconds{%s, alert="ClaudeMemObserverFailing"}[14d])` $on | query }}{{ value . | humanizeTimestamp | printf "%.10s" }}{{ end }}
@@ -688,7 +693,10 @@ groups:
         expr: |-
           max by (job, instance) (
             claude_mem_hook_input_loss_age_seconds < 86400
-            unless on (job, instance) claude_mem_last_stored_timestamp_seconds{kind="prompt"} > on (job, instance) group_left () claude_mem_hook_input_lost_timestamp_seconds
+            and (
+              claude_mem_hook_input_lost_timestamp_seconds
+              unless on (job, instance) max by (job, instance) (claude_mem_last_stored_timestamp_seconds{kind="prompt"}) > on (job, instance) claude_mem_hook_input_lost_timestamp_seconds
+            )
             unless claude_mem_capture_local == 0
           )
           or (
@@ -740,7 +748,10 @@ groups:
       - alert: ClaudeMemSummariesMissing
         expr: |-
           max by (job, instance) (
-            claude_mem_unsummarised_sessions >= 3
+            (
+              claude_mem_unsummarised_sessions >= 3
+              or claude_mem_unsummarised_prompts >= 20
+            )
             and claude_mem_unsummarised_observations >= 20
             and time() - claude_mem_first_unsummarised_observation_timestamp_seconds >= 3600
           )
@@ -761,8 +772,8 @@ groups:
           description: |-
             {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
             On {{ $labels.instance }}: {{
-              range printf `last_over_time(claude_mem_unsummarised_sessions{%s}[14d])` $on | query }}{{
-              value . | printf "%.0f" | reReplaceAll `^(.+?)(...)?(...)?(...)?$` "$1,$2,$3,$4" | reReplaceAll `,+$` "" }}{{ else }}unknown{{ end }} sessions have come with observations and no summary. Fix: Find why no summary is stored. Search the newest file in ~/.claude-mem/logs for "summar". If CLAUDE_MEM_TIER_SUMMARY_MODEL is set, check that the provider has that model.
+              range printf `last_over_time(claude_mem_unsummarised_observations{%s}[14d])` $on | query }}{{
+              value . | printf "%.0f" | reReplaceAll `^(.+?)(...)?(...)?(...)?$` "$1,$2,$3,$4" | reReplaceAll `,+$` "" }}{{ else }}unknown{{ end }} observations have come with no summary. Fix: Find why no summary is stored. Search the newest file in ~/.claude-mem/logs for "summar". If CLAUDE_MEM_TIER_SUMMARY_MODEL is set, check that the provider has that model.
           since: |-
             {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
             {{ range printf `last_over_time(claude_mem_check_since_timestamp_seconds{%s, alert="ClaudeMemSummariesMissing"}[14d])` $on | query }}{{ value . | humanizeTimestamp | printf "%.10s" }}{{ end }}
@@ -875,7 +886,7 @@ groups:
           failure: worker
         annotations:
           summary: The worker accepts connections and does not answer.
-          description: "On {{ $labels.instance }}: The worker hangs: it accepts connections and does not answer. Fix: Restart the worker: `npx claude-mem restart`"
+          description: "On {{ $labels.instance }}: The worker hangs: it runs, and gives no sign of life. Fix: Restart the worker: `npx claude-mem restart`"
           runbook_url: http://127.0.0.1:19777/runbooks/ClaudeMemWorkerHung.html
       - alert: ClaudeMemWorkerNotReady
         expr: |-
@@ -978,6 +989,10 @@ groups:
           max by (job, instance) (
             claude_mem_worker_queue_depth > 0
             unless on (job, instance) time() - claude_mem_last_stored_timestamp_seconds{kind=~"observation|summary"} < 3600
+            unless (
+              time() - claude_mem_first_unanswered_prompt_timestamp_seconds < 900
+              and claude_mem_worker_queue_stuck_seconds < 900
+            )
             and claude_mem_worker_queue_stuck_seconds >= 3600
           )
           or (
@@ -1000,7 +1015,7 @@ groups:
             On {{ $labels.instance }}: Nothing is being stored, and the queue holds {{
               range printf `last_over_time(claude_mem_worker_queue_depth{%s}[14d])` $on | query }}{{
               value . | printf "%.0f" | reReplaceAll `^(.+?)(...)?(...)?(...)?$` "$1,$2,$3,$4" | reReplaceAll `,+$` "" }}{{ else }}unknown{{ end }}. Fix: {{
-              if printf `(claude_mem_routing_info{%[1]s, provider!="claude"} or last_over_time(claude_mem_routing_info{%[1]s, provider!="claude"}[14d]) unless on () claude_mem_routing_info{%[1]s})` $on | query }}Renew the provider's key. Check the key, the credit and the model's name for the provider in ~/.claude-mem/settings.json.{{ else }}Renew the observer's login. Run `claude`, then `/login`. If ~/.claude-mem/.env holds an API key, it is that key or its credit.{{ end }}
+              if printf `(claude_mem_observer_provider_info{%[1]s, provider!="claude"} or last_over_time(claude_mem_observer_provider_info{%[1]s, provider!="claude"}[14d]) unless on () claude_mem_observer_provider_info{%[1]s}) unless on (job, instance) (claude_mem_worker_dependency_degraded{%[1]s, dependency="codex_cli"} or last_over_time(claude_mem_worker_dependency_degraded{%[1]s, dependency="codex_cli"}[14d]) unless on () claude_mem_worker_dependency_degraded{%[1]s}) == 1` $on | query }}Renew the provider's key. Check the key, the credit and the model's name for the provider in ~/.claude-mem/settings.json.{{ else }}Renew the observer's login. Run `claude`, then `/login`. If ~/.claude-mem/.env holds an API key, it is that key or its credit.{{ end }}
           runbook_url: http://127.0.0.1:19777/runbooks/ClaudeMemQueueStuck.html
       - alert: ClaudeMemProcessLeak
         expr: |-
@@ -1133,7 +1148,7 @@ groups:
           failure: settings
         annotations:
           summary: claude-mem cannot parse its settings, and runs on its defaults.
-          description: "On {{ $labels.instance }}: settings.json is not valid JSON, so claude-mem ignores all of it. Fix: Mend claude-mem's settings.json. Correct the JSON in ~/.claude-mem/settings.json; most often it is a comma before a closing brace. Then restart the worker."
+          description: "On {{ $labels.instance }}: settings.json is not valid JSON, so claude-mem ignores all of it. Fix: Mend claude-mem's settings.json. Correct the JSON in ~/.claude-mem/settings.json; most often it is a comma before a closing brace, or before 13.4.1 a byte-order mark. Then restart the worker."
           runbook_url: http://127.0.0.1:19777/runbooks/ClaudeMemSettingsIgnored.html
       - alert: ClaudeMemSettingIneffective
         expr: |-
@@ -1152,7 +1167,7 @@ groups:
           failure: settings
         annotations:
           summary: A setting does not do what it seems to.
-          description: "On {{ $labels.instance }}: {{ $labels.setting }} in settings.json has no effect. Fix: Correct the setting. Change or remove it in ~/.claude-mem/settings.json, then restart the worker."
+          description: "On {{ $labels.instance }}: {{ $labels.setting }} in settings.json does not do what it seems to. Fix: Correct the setting. Change or remove it in ~/.claude-mem/settings.json, then restart the worker."
           runbook_url: http://127.0.0.1:19777/runbooks/ClaudeMemSettingIneffective.html
   - name: claude-mem-native
     interval: 1m

@@ -21,7 +21,14 @@ export class SourceError extends Error {
 }
 
 /** A database is there, and SQLite finds it malformed. */
-export class DamagedError extends SourceError {}
+export class DamagedError extends SourceError {
+  constructor(
+    readonly path: string,
+    code: string,
+  ) {
+    super(`${path} is damaged or is not a database (${code})`, 'See ClaudeMemStoreDamaged.');
+  }
+}
 
 /** A background read has no answer yet. Unknown, but no fault. */
 export class PendingError extends SourceError {

@@ -1,5 +1,6 @@
 import type { NumberType } from '../base/values.js';
 import { collectorsOf } from '../collectors/all.js';
+import type { Collector } from '../collectors/collector.js';
 import { type Expression, seconds } from '../metrics/expression.js';
 import type { Labels } from '../metrics/metric.js';
 import type { Remarks, Wording } from './figures.js';
@@ -28,7 +29,7 @@ export interface RepairChoice {
   repair: Repair;
   /** Without it, the repair is the one to try where no other fits. */
   where?: Expression;
-  /** It is needed even beside the repair of a cause. */
+  /** It is needed beside the usual repair or a cause's, and not in its place. */
   isIndependent?: boolean;
 }
 
@@ -44,6 +45,8 @@ export interface Rule<Label extends string = string> {
     /** Has a result where the time is from the exporter's record, and not from claude-mem's files. */
     isRecorded?: Expression;
   };
+  /** Collectors that only sharpen the condition: it is judged without them too. */
+  sharpenedBy?: Pick<Collector, 'name'>[];
   /** A `for` of its own, where the fault can be a passing spike. */
   pending?: number;
   /** The fault is there and going away. */
@@ -130,6 +133,8 @@ export function configureAlert(definition: AlertDefinition, failure: string, cho
     failure,
     causes: causedBy.map((cause) => (typeof cause === 'string' ? { alert: cause } : cause)),
     fails: conditionOf(rule),
-    needs: collectorsOf([...rule.when.metrics, ...(rule.lasted?.seconds.metrics ?? [])]),
+    needs: collectorsOf([...rule.when.metrics, ...(rule.lasted?.seconds.metrics ?? [])]).filter(
+      (needed) => !rule.sharpenedBy?.some((collector) => collector.name === needed),
+    ),
   };
 }

@@ -4,48 +4,32 @@ import { count, duration } from '../base/values.js';
 import { capture } from '../collectors/capture.js';
 import { fulltext } from '../collectors/fulltext.js';
 import { hooks } from '../collectors/hooks.js';
-import { observer } from '../collectors/observer.js';
-import { quota } from '../collectors/quota.js';
-import { routing } from '../collectors/routing.js';
 import { store } from '../collectors/store.js';
-import { worker } from '../collectors/worker.js';
 import { seconds, select } from '../metrics/expression.js';
-import { type AlertName, type Failure, type RepairChoice, defineAlert } from './alert.js';
+import { type Failure, defineAlert } from './alert.js';
 import { number, small, time } from './figures.js';
-import { restoreHookInput } from './repairs/hooks.js';
 import {
-  dropCooldown,
-  findSummaryFault,
-  logIn,
-  pointAtClaude,
-  renewKey,
-  startNewSession,
-  waitForQuota,
-} from './repairs/observer.js';
+  OBSERVER_CAUSES,
+  OBSERVER_REPAIRS,
+  claudeNotFound,
+  cooldownStale,
+  lastObserved,
+  observerFailing,
+  prompts,
+  quotaCooldown,
+  whileObserving,
+} from './observer.js';
+import { restoreHookInput } from './repairs/hooks.js';
+import { findObservationFault, findSummaryFault, startNewSession } from './repairs/observer.js';
 import { rebuildKeywordIndex } from './repairs/store.js';
 import { captureElsewhere } from './settings.js';
 
 const { metrics } = capture;
-const prompts = select(metrics.prompts);
 const unansweredPrompts = select(metrics.unansweredPrompts);
-const lastObserved = select(metrics.lastObserved);
-const waitEnd = select(quota.metrics.waitEnd);
-const whileObserving = { where: prompts, otherwise: 'the observer is turned off' };
+const lastPrompt = select(store.metrics.lastStored, { kind: 'prompt' }).maxBy();
+const inputLostAt = select(hooks.metrics.inputLost);
+export const inputStaysLost = inputLostAt.unless(lastPrompt.above(inputLostAt));
 const whileSummarising = { where: unansweredPrompts, otherwise: 'observations or summaries are turned off' };
-
-/** What stops the observer, whichever way that shows. */
-export const OBSERVER_CAUSES: AlertName[] = [
-  'ClaudeMemClaudeNotFound',
-  'ClaudeMemQuotaCooldown',
-  'ClaudeMemCooldownStale',
-  'ClaudeMemSettingsIgnored',
-];
-
-export const OBSERVER_REPAIRS: RepairChoice[] = [
-  { repair: renewKey, where: select(routing.metrics.info, { provider: { not: 'claude' } }) },
-  { repair: waitForQuota, where: waitEnd.above(0) },
-  { repair: logIn },
-];
 
 const captureStalled = defineAlert(
   {
@@ -57,6 +41,7 @@ const captureStalled = defineAlert(
   {
     prompts: [count, 10],
     sessions: [count, 3],
+    prompts_over_a_day: [count, 20],
     prompts_without_observation: [count, 50],
     for: [duration, HOUR],
   },
@@ -65,11 +50,16 @@ const captureStalled = defineAlert(
     const enough = unansweredPrompts.atLeast(limit.prompts);
     const unanswered = enough
       .and(select(metrics.unansweredSessions).atLeast(limit.sessions))
-      .or(enough.unless(select(store.metrics.lastStored, { kind: ['observation', 'summary'] })));
+      .or(enough.unless(select(store.metrics.lastStored, { kind: ['observation', 'summary'] })))
+      .or(
+        unansweredPrompts
+          .atLeast(limit.prompts_over_a_day)
+          .and(lastPrompt.minus(select(metrics.oldestUnanswered)).atLeast(seconds(DAY))),
+      );
     const unobserved = prompts.atLeast(limit.prompts_without_observation);
     return {
       firesWhen:
-        `for ${exactDuration(limit.for)}, ${limit.prompts} or more prompts in ${limit.sessions} or more sessions, or in any on a new install, have had neither observation nor summary; ` +
+        `for ${exactDuration(limit.for)}, ${limit.prompts} or more prompts in ${limit.sessions} or more sessions, or in any on a new install, or ${limit.prompts_over_a_day} over a day or more, have had neither observation nor summary; ` +
         `or ${limit.prompts_without_observation} have had no observation`,
       when: unobserved.or(unanswered),
       lasted: {
@@ -86,90 +76,12 @@ const captureStalled = defineAlert(
         `${figure('prompts', number(prompts))} prompts have come with no observation.`,
       detail: ({ figure, value }) =>
         `Sessions: ${figure('sessions', small(select(metrics.sessions)))}.${value(lastObserved) ? '' : ' This machine has never stored one.'}`,
-      repairs: OBSERVER_REPAIRS,
-    };
-  },
-);
-
-const claudeNotFound = defineAlert(
-  {
-    name: 'ClaudeMemClaudeNotFound',
-    severity: 'critical',
-    summary: 'The worker cannot find the claude program.',
-  },
-  {},
-  () => ({
-    firesWhen:
-      'the worker reports that it cannot run `claude`, its provider is Claude, and prompts go without an observation',
-    when: prompts
-      .above(0)
-      .and(select(worker.metrics.degraded, { dependency: 'claude_cli' }).is(1))
-      .unless(select(routing.metrics.info, { provider: { not: 'claude' } })),
-    applies: whileObserving,
-    since: lastObserved.or(select(metrics.oldestPrompt)),
-    describe: () =>
-      'The worker cannot find `claude`, on its PATH or at CLAUDE_CODE_PATH, so nothing is observed.',
-    repairs: [{ repair: pointAtClaude }],
-  }),
-);
-
-const quotaCooldown = defineAlert(
-  { name: 'ClaudeMemQuotaCooldown', severity: 'warning', summary: 'The observer waits for quota.' },
-  {},
-  () => ({
-    firesWhen: "the provider's quota is spent, and the observer has paused",
-    when: waitEnd.age().below(0),
-    applies: { where: waitEnd, otherwise: 'this release records no cooldown' },
-    describe: ({ figure }) =>
-      `The quota is spent, and the observer is in a cooldown until ${figure('until', time(waitEnd))}.`,
-    repairs: [{ repair: waitForQuota }],
-  }),
-);
-
-const cooldownStale = defineAlert(
-  {
-    name: 'ClaudeMemCooldownStale',
-    severity: 'critical',
-    summary: 'A quota cooldown has outlived its window.',
-  },
-  {},
-  () => {
-    const staleSince = select(quota.metrics.staleSince);
-    return {
-      firesWhen: 'the worker renews a cooldown for a quota window that has already reset',
-      when: staleSince.above(0),
-      applies: { where: staleSince, otherwise: 'this release records no cooldown' },
-      since: staleSince,
-      describe: () => 'The quota is back, and the worker still renews its cooldown.',
-      repairs: [{ repair: dropCooldown }],
-    };
-  },
-);
-
-const observerFailing = defineAlert(
-  {
-    name: 'ClaudeMemObserverFailing',
-    severity: 'warning',
-    summary: "The observer's calls to its model fail.",
-    causedBy: ['ClaudeMemCaptureStalled', ...OBSERVER_CAUSES],
-  },
-  { failures: [count, 3], within: [duration, 2 * HOUR] },
-  (limit) => {
-    const { failures, failed, failureAge, failingSince, succeeded } = observer.metrics;
-    return {
-      firesWhen: `${limit.failures} or more observer calls failed in a row, the last within ${exactDuration(limit.within)} awake and after the last success`,
-      when: select(failures)
-        .atLeast(limit.failures)
-        .and(select(failureAge).below(seconds(limit.within)))
-        .unless(select(succeeded).atLeast(select(failed))),
-      applies: {
-        where: select(failures),
-        otherwise: 'the observer is off, or there is no record of its health',
-      },
-      since: select(failingSince),
-      describe: ({ figure }) =>
-        `The observer's last ${figure('failures', number(select(failures)))} calls failed.`,
-      repairs: OBSERVER_REPAIRS,
+      repairs: [
+        ...OBSERVER_REPAIRS,
+        // Summaries show that the model answers.
+        { repair: findObservationFault, where: unansweredPrompts.below(limit.prompts) },
+        { repair: restoreHookInput, where: inputLostAt.above(lastObserved), isIndependent: true },
+      ],
     };
   },
 );
@@ -181,19 +93,14 @@ const hooksLoseInput = defineAlert(
     summary: "claude-mem's hooks get no input from Claude Code.",
   },
   { within: [duration, DAY] },
-  (limit) => {
-    const lostAt = select(hooks.metrics.inputLost);
-    return {
-      firesWhen: `a hook got no input within ${exactDuration(limit.within)} awake, and no prompt has been stored since`,
-      when: select(hooks.metrics.inputLossAge)
-        .below(seconds(limit.within))
-        .unless(select(store.metrics.lastStored, { kind: 'prompt' }).above(lostAt)),
-      chosen: captureElsewhere,
-      describe: ({ figure }) =>
-        `A hook got no input at ${figure('at', time(lostAt))}, and no prompt has been stored since.`,
-      repairs: [{ repair: restoreHookInput }],
-    };
-  },
+  (limit) => ({
+    firesWhen: `a hook got no input within ${exactDuration(limit.within)} awake, and no prompt has been stored since`,
+    when: select(hooks.metrics.inputLossAge).below(seconds(limit.within)).and(inputStaysLost),
+    chosen: captureElsewhere,
+    describe: ({ figure }) =>
+      `A hook got no input at ${figure('at', time(inputLostAt))}, and no prompt has been stored since.`,
+    repairs: [{ repair: restoreHookInput }],
+  }),
 );
 
 const sessionsStalled = defineAlert(
@@ -225,19 +132,21 @@ const summariesMissing = defineAlert(
     summary: 'Observations are stored, and summaries are not.',
     causedBy: ['ClaudeMemCaptureStalled', ...OBSERVER_CAUSES],
   },
-  { sessions: [count, 3], observations: [count, 20], for: [duration, HOUR] },
+  { sessions: [count, 3], prompts: [count, 20], observations: [count, 20], for: [duration, HOUR] },
   (limit) => {
     const [sessions, oldest] = [select(metrics.unsummarisedSessions), select(metrics.oldestUnsummarised)];
     return {
-      firesWhen: `for ${exactDuration(limit.for)}, ${limit.sessions} or more sessions and ${limit.observations} or more observations have come with no summary`,
+      firesWhen: `for ${exactDuration(limit.for)}, ${limit.observations} or more observations, and ${limit.sessions} sessions or ${limit.prompts} prompts, have come with no summary`,
       when: sessions
         .atLeast(limit.sessions)
+        .or(select(metrics.unsummarisedPrompts).atLeast(limit.prompts))
         .and(select(metrics.unsummarisedObservations).atLeast(limit.observations)),
       lasted: { seconds: oldest.age(), atLeast: limit.for },
       applies: whileSummarising,
       since: oldest,
       describe: ({ figure }) =>
-        `${figure('sessions', number(sessions))} sessions have come with observations and no summary.`,
+        `${figure('observations', number(select(metrics.unsummarisedObservations)))} observations have come with no summary.`,
+      detail: ({ figure }) => `Sessions: ${figure('sessions', small(sessions))}.`,
       repairs: [{ repair: findSummaryFault }],
     };
   },

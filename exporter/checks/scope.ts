@@ -2,7 +2,9 @@ import { counted } from '../base/text.js';
 import { DAY, exactDuration } from '../base/time.js';
 import { count, duration } from '../base/values.js';
 import { scope } from '../collectors/scope.js';
+import { ownMetrics } from '../collectors/scraper.js';
 import { TELLING_RUN, sessions } from '../collectors/sessions.js';
+import { worker } from '../collectors/worker.js';
 import { seconds, select } from '../metrics/expression.js';
 import { OTHER } from '../metrics/projects.js';
 import {
@@ -12,6 +14,7 @@ import {
   POLICY_REASONS,
 } from '../sources/claude-code/scope.js';
 import { type Failure, defineAlert } from './alert.js';
+import { inputStaysLost } from './capture.js';
 import { type Remarks, small } from './figures.js';
 import {
   changePolicy,
@@ -19,8 +22,10 @@ import {
   enableHooks,
   includeProject,
   mendClaudeSettings,
+  restoreHookInput,
   restoreLauncher,
 } from './repairs/hooks.js';
+import { freePort } from './repairs/worker.js';
 import { captureElsewhere } from './settings.js';
 
 const enabled = select(scope.metrics.enabledGlobally);
@@ -132,7 +137,11 @@ const sessionsNotCaptured = defineAlert(
     since: firstMissed,
     describe: ({ figure, label }) =>
       `The last ${figure('missed', small(missedInARow))} sessions in ${label('project')} left no trace.`,
-    repairs: [{ repair: includeProject }],
+    repairs: [
+      { repair: restoreHookInput, where: inputStaysLost },
+      { repair: freePort, where: select(ownMetrics.success, { collector: worker.name }).is(0) },
+      { repair: includeProject },
+    ],
   }),
 );
 

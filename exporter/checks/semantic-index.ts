@@ -84,6 +84,7 @@ const indexingDead = defineAlert(
       when: unreached
         .atLeast(limit.rows)
         .and(select(metrics.unreachedSpan).atLeast(seconds(limit.for)).or(degraded('uvx', 'chroma').maxBy())),
+      sharpenedBy: [worker],
       tooEarly: workerJustStarted,
       chosen: captureElsewhere,
       applies: whileIndexIsOn,

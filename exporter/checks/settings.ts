@@ -34,7 +34,7 @@ const settingIneffective = defineAlert(
   () => ({
     firesWhen: 'a setting has a value that claude-mem reads otherwise than it seems',
     when: select(settings.metrics.ineffective),
-    describe: ({ label }) => `${label('setting')} in settings.json has no effect.`,
+    describe: ({ label }) => `${label('setting')} in settings.json does not do what it seems to.`,
     detail: ({ label }) => `The reason: ${new Map(Object.entries(PROBLEMS)).get(label('problem')) ?? ''}.`,
     repairs: [{ repair: correctSetting }],
   }),

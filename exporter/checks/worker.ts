@@ -1,5 +1,6 @@
 import { HOUR, MINUTE, SECOND, exactDuration, roughDuration } from '../base/time.js';
 import { count, duration, size } from '../base/values.js';
+import { capture } from '../collectors/capture.js';
 import { hooks } from '../collectors/hooks.js';
 import { processes } from '../collectors/process.js';
 import { scope } from '../collectors/scope.js';
@@ -10,11 +11,14 @@ import { worker } from '../collectors/worker.js';
 import { seconds, select } from '../metrics/expression.js';
 import { windowFor } from '../metrics/windows.js';
 import { type Failure, defineAlert } from './alert.js';
-import { OBSERVER_CAUSES, OBSERVER_REPAIRS } from './capture.js';
 import { bytes, labelOf, number, small } from './figures.js';
+import { OBSERVER_CAUSES, OBSERVER_REPAIRS } from './observer.js';
 import { endLeaks, matchDataDir, reinstall, restart, upgrade } from './repairs/worker.js';
 import { captureElsewhere } from './settings.js';
 import { versionFrom } from './version.js';
+
+/** The observer's first answer after a break comes within this. */
+const FIRST_ANSWER = 15 * MINUTE;
 
 const { metrics } = worker;
 const up = select(metrics.up);
@@ -85,10 +89,10 @@ const workerHung = defineAlert(
   },
   { for: [duration, 2 * MINUTE] },
   (limit) => ({
-    firesWhen: `the worker has accepted connections and not answered for ${exactDuration(limit.for)} awake`,
+    firesWhen: `the worker has accepted connections and not answered, or run without its heartbeat, for ${exactDuration(limit.for)} awake`,
     when: hung,
     lasted: { seconds: hung, atLeast: limit.for, isRecorded: hung },
-    describe: () => 'The worker hangs: it accepts connections and does not answer.',
+    describe: () => 'The worker hangs: it runs, and gives no sign of life.',
     repairs: [{ repair: restart }],
   }),
 );
@@ -193,9 +197,18 @@ const queueStuck = defineAlert(
   (limit) => {
     const stuck = select(metrics.queueStuck);
     const lastStored = select(store.metrics.lastStored, { kind: ['observation', 'summary'] });
+    // After a break, the first tool call finds nothing stored for hours.
+    const isBackAtWork = select(capture.metrics.oldestUnanswered)
+      .age()
+      .below(seconds(FIRST_ANSWER))
+      .and(stuck.below(seconds(FIRST_ANSWER)));
     return {
       firesWhen: `the queue was never empty and nothing was stored for ${exactDuration(limit.for)} awake`,
-      when: queue.above(0).unless(lastStored.age().below(seconds(limit.for))),
+      when: queue
+        .above(0)
+        .unless(lastStored.age().below(seconds(limit.for)))
+        .unless(isBackAtWork),
+      sharpenedBy: [capture],
       lasted: { seconds: stuck, atLeast: limit.for, isRecorded: stuck },
       applies: whileAnswering,
       unknown: { where: ready.is(1).unless(queue), because: 'the worker did not report its queue' },

@@ -38,6 +38,10 @@ const metrics = {
     'unsummarised_sessions',
     "Interactive Claude Code sessions with a prompt since this machine's last summary.",
   ),
+  unsummarisedPrompts: gauge(
+    'unsummarised_prompts',
+    "Prompts in interactive Claude Code sessions since this machine's last summary.",
+  ),
   unsummarisedObservations: gauge(
     'unsummarised_observations',
     "This machine's observations since its last summary.",
@@ -61,7 +65,7 @@ export const capture: Collector<typeof metrics> = {
   reads: 'the prompts that no observation or summary has followed',
   metrics,
   async collect(facts, reading) {
-    const { isObserving, isSummarising } = facts.settings();
+    const { isObserving, isSummarising } = await facts.settingsInEffect();
     reading.set(metrics.expected, isObserving, { kind: 'observation' });
     reading.set(metrics.expected, isSummarising, { kind: 'summary' });
     if (!isObserving) return;
@@ -77,6 +81,7 @@ export const capture: Collector<typeof metrics> = {
     reading.set(metrics.unansweredSessions, found.sinceObservationOrSummary.sessions);
     reading.set(metrics.oldestUnanswered, toSeconds(found.sinceObservationOrSummary.oldestAt));
     reading.set(metrics.unsummarisedSessions, found.sinceSummary.sessions);
+    reading.set(metrics.unsummarisedPrompts, found.sinceSummary.prompts);
     reading.set(metrics.unsummarisedObservations, found.observationsSinceSummary.count);
     reading.set(metrics.oldestUnsummarised, toSeconds(found.observationsSinceSummary.oldestAt));
     const [longest] = found.stalledSessions

@@ -1,3 +1,4 @@
+import type { SourceError } from '../base/errors.js';
 import type { Metric, Reading } from '../metrics/metric.js';
 import type { Facts } from '../sources/facts.js';
 
@@ -8,7 +9,9 @@ export interface Collector<Metrics extends Record<string, Metric> = Record<strin
   isOptIn?: boolean;
   /** Unless it is switched itself, it is on where that collector is. It stands apart so that each fails alone. */
   follows?: string;
+  /** It runs after the others, and is given their errors. */
+  isLast?: boolean;
   metrics: Metrics;
   /** If it throws, nothing that it set is served. */
-  collect(facts: Facts, reading: Reading): Promise<void> | void;
+  collect(facts: Facts, reading: Reading, errors: SourceError[]): Promise<void> | void;
 }

@@ -1,4 +1,4 @@
-import { attempt } from '../base/errors.js';
+import { optional } from '../base/async.js';
 import { gauge, toSeconds } from '../metrics/metric.js';
 import type { Collector } from './collector.js';
 
@@ -21,8 +21,8 @@ export const observer: Collector<typeof metrics> = {
   reads: "claude-mem's record of the observer's calls",
   follows: 'capture',
   metrics,
-  collect(facts, reading) {
-    const settings = attempt(facts.settings);
+  async collect(facts, reading) {
+    const settings = await optional(facts.settingsInEffect);
     if (settings && !settings.isObserving && !settings.isSummarising) return;
     const { consecutiveFailures, failingSinceAt, lastErrorAt, lastSuccessAt } = facts.observerHealth() ?? {};
     reading.set(metrics.failures, consecutiveFailures);

@@ -1,7 +1,7 @@
 import { optional } from '../base/async.js';
 import { attempt } from '../base/errors.js';
-import { DAY, HOUR, MINUTE } from '../base/time.js';
 import { gauge, toSeconds } from '../metrics/metric.js';
+import { assessQuota } from '../sources/claude-mem/quota.js';
 import type { Collector } from './collector.js';
 
 const metrics = {
@@ -17,6 +17,10 @@ const metrics = {
     'quota_cooldown_stale_timestamp_seconds',
     'When the window reset on whose account the worker still renews its cooldown; 0 where it does not.',
   ),
+  isSpent: gauge(
+    'quota_spent',
+    "1 where the observer's last known attempt was refused for quota, and it has had no occasion for another.",
+  ),
 };
 
 export const quota: Collector<typeof metrics> = {
@@ -29,21 +33,17 @@ export const quota: Collector<typeof metrics> = {
     if (!cooldowns) return;
     reading.set(metrics.cooldownEnd, toSeconds(cooldowns[0]?.endsAt ?? 0));
 
-    let [waitEnd, staleSince] = [0, 0];
-    const provider = await optional(facts.provider);
-    const cooldown = cooldowns.find((one) => !one.provider || !provider || one.provider === provider);
-    if (cooldown && attempt(facts.settings)?.isObserving !== false) {
-      const [running, store] = await Promise.all([facts.running(), optional(facts.store)]);
-      const resetsAt = running?.quotaResetsAt(cooldown.window ?? '') ?? cooldown.endsAt;
-      // Newer releases go on with another provider meanwhile.
-      const isBypassed = (store?.kinds.observation.newestLocalAt ?? 0) > cooldown.armedAt + MINUTE;
-      // A lapsed cooldown is armed anew only by the next tool call.
-      const lapsedFor = facts.record.awakeSince(cooldown.endsAt);
-      if (resetsAt < cooldown.armedAt - MINUTE) staleSince = isBypassed || lapsedFor > DAY ? 0 : resetsAt;
-      else if (!isBypassed && (resetsAt > facts.now || lapsedFor < 2 * HOUR))
-        waitEnd = Math.max(cooldown.endsAt, resetsAt);
-    }
+    const isObserving = (await optional(facts.settingsInEffect))?.isObserving ?? true;
+    const { waitEnd, staleSince, isSpent } = assessQuota({
+      cooldowns: isObserving ? cooldowns : [],
+      observer: isObserving ? attempt(facts.observerHealth) : undefined,
+      provider: await optional(facts.provider),
+      running: await facts.running(),
+      store: await optional(facts.store),
+      record: facts.record,
+    });
     reading.set(metrics.waitEnd, toSeconds(waitEnd));
     reading.set(metrics.staleSince, toSeconds(staleSince));
+    reading.set(metrics.isSpent, isSpent);
   },
 };

@@ -45,10 +45,10 @@ class Runner {
   #succeededAt: number | undefined;
   #reported: string | undefined;
 
-  readonly #read = shared((facts: Facts) =>
+  readonly #read = shared((facts: Facts, errors: SourceError[]) =>
     settle(async () => {
       const reading = new Reading();
-      await this.collector.collect(facts, reading);
+      await this.collector.collect(facts, reading, errors);
       return reading;
     }),
   );
@@ -58,9 +58,9 @@ class Runner {
     private readonly options: ScraperOptions,
   ) {}
 
-  async run(facts: Facts, deadline: number) {
+  async run(facts: Facts, deadline: number, errors: SourceError[]) {
     const startedAt = performance.now();
-    const outcome: Outcome<Reading> = (await within(deadline - startedAt, this.#read(facts))) ?? {
+    const outcome: Outcome<Reading> = (await within(deadline - startedAt, this.#read(facts, errors))) ?? {
       ok: false,
       error: new SourceError('the read did not finish in time', this.options.timeoutFix),
     };
@@ -86,11 +86,18 @@ class Runner {
 
 export function createScraper(options: ScraperOptions): (facts: Facts, timeoutMs: number) => Promise<Scrape> {
   const runners = options.collectors.map((collector) => new Runner(collector, options));
+  const turns = [false, true].map((isLast) =>
+    runners.filter(({ collector }) => Boolean(collector.isLast) === isLast),
+  );
   return async (facts, timeoutMs) => {
     const deadline = performance.now() + timeoutMs;
-    const runs: ReturnType<Runner['run']>[] = [];
-    await forEachYielding(runners, (runner) => runs.push(runner.run(facts, deadline)));
-    const results = await Promise.all(runs);
+    const results: Awaited<ReturnType<Runner['run']>>[] = [];
+    for (const turn of turns) {
+      const met = results.flatMap(({ outcome }) => (outcome.ok ? [] : outcome.error));
+      const runs: ReturnType<Runner['run']>[] = [];
+      await forEachYielding(turn, (runner) => runs.push(runner.run(facts, deadline, met)));
+      results.push(...(await Promise.all(runs)));
+    }
     await yieldToEventLoop();
 
     const readings = new Map<string, Reading>();

@@ -14,8 +14,11 @@ const metrics = {
   ),
   captureLocal: gauge(
     'capture_local',
-    "0 where the settings send capture to a server or to another machine's worker.",
+    "0 where the settings send capture to a server or to another machine's worker, and no prompts arrive here.",
   ),
+  provider: gauge('observer_provider_info', "The provider of the observer's model that is in effect.", [
+    'provider',
+  ]),
 };
 
 export const settings: Collector<typeof metrics> = {
@@ -23,9 +26,10 @@ export const settings: Collector<typeof metrics> = {
   reads: "claude-mem's settings.json",
   metrics,
   async collect(facts, reading) {
-    const found = facts.settings();
+    const found = await facts.settingsInEffect();
     reading.set(metrics.parsable, found.file.isParsable);
     reading.set(metrics.captureLocal, found.isCaptureLocal);
+    reading.setInfo(metrics.provider, { provider: await facts.provider() });
     for (const { setting, problem } of findIneffective(found, (await facts.running())?.provider))
       reading.setInfo(metrics.ineffective, { setting, problem });
   },

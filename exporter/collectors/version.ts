@@ -52,7 +52,9 @@ export const version: Collector<typeof metrics> = {
     }
     if (running) reading.set(metrics.info, 1, { source: 'running', version: running });
     if (installed) reading.set(metrics.info, 1, { source: 'installed', version: installed });
-    const fault = faultOf(current, running !== undefined);
+    const observedAt = async () => (await optional(facts.store))?.kinds.observation.newestLocalAt ?? 0;
+    const hasRun = running !== undefined || (await observedAt()) > (updatedAt ?? Infinity);
+    const fault = faultOf(current, hasRun);
     reading.set(metrics.faulty, fault !== undefined);
     if (fault) reading.set(metrics.fault, 1, { version: current, fault });
     reading.set(metrics.isUnknown, isBefore(NEWEST_KNOWN, current));

@@ -29,7 +29,7 @@ const metrics = {
   ),
   hung: gauge(
     'worker_hung_seconds',
-    'Time awake for which the worker has accepted connections and not answered. Absent where it does not hang.',
+    'Time awake for which the worker has accepted connections and not answered, or run without its heartbeat. Absent where it does not hang.',
   ),
   ready: gauge('worker_ready', '1 where the worker has finished initialising.'),
   startTime: gauge('worker_start_time_seconds', 'When the answering worker started.'),

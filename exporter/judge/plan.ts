@@ -27,13 +27,11 @@ function repairsFor(verdict: Verdict, verdicts: Verdict[], view: View): Repair[]
   const { repairs } = verdict.alert;
   return verdict.subjects.flatMap((subject) => {
     const fitting = repairs.filter(({ where }) => where && view.first(where, subject.labels));
-    const causes = causesOf(verdict, subject, verdicts);
-    if (causes.length === 0)
-      return (fitting.length > 0 ? fitting : repairs.filter(({ where }) => !where)).map(
-        ({ repair }) => repair,
-      );
     const own = fitting.flatMap(({ repair, isIndependent }) => (isIndependent ? repair : []));
-    return [...causes.flatMap((cause) => repairsFor(cause, verdicts, view)), ...own];
+    const causes = causesOf(verdict, subject, verdicts);
+    if (causes.length > 0) return [...causes.flatMap((cause) => repairsFor(cause, verdicts, view)), ...own];
+    const usual = fitting.length > own.length ? [] : repairs.filter(({ where }) => !where);
+    return [...fitting, ...usual].map(({ repair }) => repair);
   });
 }
 

@@ -1,6 +1,8 @@
+import { join } from 'node:path';
 import { Memo, once, optional, shared, unwrap } from '../base/async.js';
 import { attempt } from '../base/errors.js';
 import { type Clock, MINUTE, SECOND } from '../base/time.js';
+import { habitsOf } from './claude-code/habits.js';
 import { createNativeMemoryReader } from './claude-code/native-memory.js';
 import { readPlugin } from './claude-code/plugin.js';
 import { findOffReasons } from './claude-code/scope.js';
@@ -9,6 +11,7 @@ import { type ClaudeSettings, readClaudeSettings } from './claude-code/settings.
 import { Transcripts } from './claude-code/transcripts.js';
 import { type CaptureFacts, readCapture } from './claude-mem/capture.js';
 import { Disk } from './claude-mem/disk.js';
+import { fallsBack } from './claude-mem/fallback.js';
 import {
   readCooldowns,
   readHookFailures,
@@ -19,9 +22,9 @@ import { createProbe } from './claude-mem/probe.js';
 import { createProcessReader } from './claude-mem/processes.js';
 import { projectName } from './claude-mem/project-name.js';
 import { Registry } from './claude-mem/registry.js';
-import { isVersion } from './claude-mem/releases.js';
+import { isBefore, isVersion } from './claude-mem/releases.js';
 import { readSettingsFile } from './claude-mem/settings-file.js';
-import { LOG_LIFETIME, interpretSettings } from './claude-mem/settings.js';
+import { LOG_LIFETIME, type Settings, interpretSettings } from './claude-mem/settings.js';
 import { StoreAndIndex } from './claude-mem/store-and-index.js';
 import { createLogCheck } from './claude-mem/store/damage.js';
 import { createExcessReader } from './claude-mem/store/excess.js';
@@ -79,19 +82,25 @@ export function createSources(options: SourceOptions) {
     const { dataDir, claudeDir, database } = locations;
     const plugin = once(() => readPlugin(claudeDir));
     const claudeSettings = once(() => readClaudeSettings(locations, host));
-    const settings = once(() =>
-      interpretSettings(
-        readSettingsFile(dataDir, host.environment),
-        attempt(plugin)?.version,
-        attempt(claudeSettings)?.environment ?? host.environment,
-      ),
-    );
+    // Hooks get Claude Code's variables, and pass them on to the worker that they start.
+    const environment = once(() => attempt(claudeSettings)?.environment ?? host.environment);
+    function readSettings(isLocal?: boolean): Settings {
+      const installed = attempt(plugin)?.version;
+      const file = readSettingsFile(dataDir, environment(), { acceptsMark: !isBefore(installed, '13.4.1') });
+      return interpretSettings(file, installed, environment(), isLocal);
+    }
+    const settings = once(readSettings);
     const pidFile = once(() => readPidFile(locations));
     const addresses = once((): [WorkerAddress, ...WorkerAddress[]] =>
-      workerUrl ? [{ url: workerUrl, foundBy: '--worker.url' }] : workerAddresses(locations, host, pidFile()),
+      workerUrl
+        ? [{ url: workerUrl, foundBy: '--worker.url' }]
+        : workerAddresses(locations, { ...host, environment: environment() }, pidFile()),
     );
+    const processesOf = (answeringPid?: number) =>
+      readProcesses({ locations, platform: host.platform, answeringPid, recordedPid: pidFile()?.pid });
     const worker = once(async () => {
-      if (attempt(settings)?.exitsWhenIdle) return readHeartbeat(dataDir, now);
+      if (attempt(settings)?.exitsWhenIdle)
+        return readHeartbeat(dataDir, now, async () => Boolean((await optional(processesOf))?.worker.count));
       return readWorker({
         urls: addresses().map(({ url }) => url),
         database,
@@ -109,7 +118,12 @@ export function createSources(options: SourceOptions) {
       sweepsAll: attempt(plugin)?.version !== undefined && settings().hasRelease('16.0.0'),
     });
     const storeAndIndex = once(() =>
-      readStoreAndIndex(locations, () => (options.readsIndex ? indexSetup() : undefined), budget.network),
+      readStoreAndIndex({
+        locations,
+        index: () => (options.readsIndex ? indexSetup() : undefined),
+        mayBeAbsent: attempt(settings)?.isCaptureLocal === false,
+        waitMs: budget.network,
+      }),
     );
     const store = async () => unwrap((await storeAndIndex()).store);
     const observerHealth = once(() => readObserverHealth(dataDir, now));
@@ -123,6 +137,13 @@ export function createSources(options: SourceOptions) {
       locations,
       record,
       settings,
+      environment,
+      /** As the hooks were seen to apply them. */
+      settingsInEffect: once(async () => {
+        if (settings().isCaptureLocal) return settings();
+        const files = [settings().file.path, join(claudeDir, 'settings.json')];
+        return fallsBack(files, await optional(store), record) ? readSettings(true) : settings();
+      }),
       plugin,
       pluginCopies,
       claudeSettings,
@@ -150,7 +171,7 @@ export function createSources(options: SourceOptions) {
           facts: await readCapture(
             found,
             database,
-            (ids) => transcripts.findHeadless(claudeDir, ids),
+            (ids) => transcripts.findHeads(claudeDir, ids).then((heads) => heads && habitsOf(heads)),
             clock(),
           ),
           expiresAt: now + MINUTE,
@@ -188,12 +209,7 @@ export function createSources(options: SourceOptions) {
         ),
       async processes() {
         const answering = await running();
-        return readProcesses({
-          locations,
-          platform: host.platform,
-          answeringPid: answering?.servesOtherStore ? undefined : answering?.pid,
-          recordedPid: pidFile()?.pid,
-        });
+        return processesOf(answering?.servesOtherStore ? undefined : answering?.pid);
       },
     };
   };

@@ -2,7 +2,7 @@ import { join, resolve } from 'node:path';
 import { attempt } from '../base/errors.js';
 import { expandHome } from '../base/shell.js';
 import { readSettingsFile } from './claude-mem/settings-file.js';
-import { isSameFile } from './host/files.js';
+import { MIB, isObject, isSameFile, parseJson, readText } from './host/files.js';
 import type { Host } from './host/host.js';
 
 export interface GivenLocations {
@@ -23,15 +23,18 @@ export interface Locations {
 /** The collectors that need the file report it where it cannot be read. */
 const movedBySettings = (folder: string) => attempt(() => readSettingsFile(folder, {}).text('DATA_DIR'));
 
+/** Hooks and the worker that they start get the variables under `env`. */
+function movedByClaudeCode(claudeDir: string): string | undefined {
+  const settings = parseJson(attempt(() => readText(join(claudeDir, 'settings.json'), 4 * MIB)) ?? '');
+  const path = isObject(settings) && isObject(settings.env) && settings.env.CLAUDE_MEM_DATA_DIR;
+  return typeof path === 'string' ? path : undefined;
+}
+
 export function locate(given: GivenLocations, { home, environment }: Host): Locations {
   const firstOf = (candidates: [string, string | undefined][], fallback: string) => {
     const [foundBy = 'default', path = fallback] = candidates.find(([, value]) => value) ?? [];
     return { foundBy, path: resolve(expandHome(path, home)) };
   };
-  const base = firstOf([['CLAUDE_MEM_DATA_DIR', environment.CLAUDE_MEM_DATA_DIR]], join(home, '.claude-mem'));
-  const own =
-    base.foundBy === 'default' ? firstOf([['settings.json', movedBySettings(base.path)]], base.path) : base;
-  const data = given.dataDir === undefined ? own : { foundBy: '--data-dir', path: given.dataDir };
   const claude = firstOf(
     [
       ['--claude-dir', given.claudeDir],
@@ -39,6 +42,16 @@ export function locate(given: GivenLocations, { home, environment }: Host): Loca
     ],
     join(home, '.claude'),
   );
+  const base = firstOf(
+    [
+      ['CLAUDE_MEM_DATA_DIR', environment.CLAUDE_MEM_DATA_DIR],
+      ["Claude Code's settings", movedByClaudeCode(claude.path)],
+    ],
+    join(home, '.claude-mem'),
+  );
+  const own =
+    base.foundBy === 'default' ? firstOf([['settings.json', movedBySettings(base.path)]], base.path) : base;
+  const data = given.dataDir === undefined ? own : { foundBy: '--data-dir', path: given.dataDir };
   return {
     dataDir: data.path,
     database: join(data.path, 'claude-mem.db'),

@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { optional } from '../base/async.js';
 import { attempt } from '../base/errors.js';
 import { DAY } from '../base/time.js';
+import { observerFolders } from './claude-code/transcripts.js';
 import { SYNC_STATE_FILE } from './claude-mem/chroma/sync-state.js';
-import { observerFolders } from './claude-mem/disk.js';
 import { LOG_LIFETIME } from './claude-mem/settings.js';
 import { deadQueueRows } from './claude-mem/store/excess.js';
 import type { Facts } from './facts.js';
@@ -92,7 +92,8 @@ export async function readSetup(facts: Facts, host: Host): Promise<Setup> {
     marketplace: plugin?.marketplace ?? USUAL_SETUP.marketplace,
     provider: await optional(facts.provider),
     invalidKey: claude?.settings?.userFault || undefined,
-    isModelInFile: host.environment.CLAUDE_MEM_MODEL === undefined && Boolean(settings?.file.text('MODEL')),
+    isModelInFile:
+      facts.environment().CLAUDE_MEM_MODEL === undefined && Boolean(settings?.file.text('MODEL')),
     isIndexRemote: typeof settings?.chroma === 'object',
     logDays: (settings?.logLifetime ?? LOG_LIFETIME) / DAY,
     hasBackups: attempt(() => statFile(join(dataDir, 'backups'))) !== undefined,

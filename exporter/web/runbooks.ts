@@ -1,5 +1,5 @@
 // A runbook is written by hand, but for its thresholds, its causes and its repairs, which are the alert's own.
-import { readFileSync } from 'node:fs';
+import fs from 'node:fs';
 import { join } from 'node:path';
 import { marked } from 'marked';
 import { PACKAGE_ROOT } from '../base/package.js';
@@ -39,7 +39,8 @@ function mitigation({ causes, repairs }: Alert): string {
 }
 
 export function runbookMarkdown(alert: Alert): string {
-  return readFileSync(join(PACKAGE_ROOT, RUNBOOK_FOLDER, `${alert.name}.md`), 'utf8')
+  return fs
+    .readFileSync(join(PACKAGE_ROOT, RUNBOOK_FOLDER, `${alert.name}.md`), 'utf8')
     .replace(/^\*\*Fires when\*\*.*$/m, () => `**Fires when** ${alert.firesWhen}.`)
     .replace(/^## Mitigation\n.*/ms, () => `## Mitigation\n\n${mitigation(alert)}\n`);
 }

@@ -1,8 +1,11 @@
+import fs from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { DAY, HOUR, MINUTE } from '../../exporter/base/time.js';
-import { addClaudeSettings, installOf, valuesOf } from '../support/installs.js';
+import { addClaudeSettings, installOf, prefixed, valuesOf } from '../support/installs.js';
 import { Machine } from '../support/machine.js';
+
+const SERVER = { RUNTIME: 'server', SERVER_API_KEY: 'key', SERVER_PROJECT_ID: 'id' };
 
 function addPrompts(machine, sessions, count, more) {
   for (let session = 0; session < sessions; session++)
@@ -50,7 +53,7 @@ test('the health files give counts and times, and nothing where the release has 
   const health = async () =>
     Object.fromEntries(
       (await scrape()).samples
-        .filter(({ name }) => /^(observer_(?!tokens)|hook_|quota_cooldown_end)/.test(name))
+        .filter(({ name }) => /^(observer_(?!tokens|provider)|hook_|quota_cooldown_end)/.test(name))
         .map(({ name, value }) => [name, value]),
     );
   expect(await health()).toEqual({});
@@ -106,7 +109,7 @@ test('headless questions are owed nothing unless they used a tool', async () => 
 test('imported prompts are stored, but are owed neither an observation nor a document', async () => {
   const machine = await Machine.healthy();
   addPrompts(machine, 3, 5, { at: machine.now - 30 * MINUTE, isIndexed: false });
-  addPrompts(machine, 1, 1);
+  addPrompts(machine, 1, 1, { session: machine.addTranscript('shop', machine.now) });
   const figures = async () => {
     const scrape = await machine.scrape();
     return [
@@ -126,7 +129,10 @@ test.each([
   ['15.9.0', { OBSERVER_ENABLED: 'false' }, {}, 1, 1],
   ['15.9.0', { WORKER_URL: 'http://127.0.0.1:1' }, {}, 0, 0],
   ['15.8.3', { WORKER_URL: 'http://127.0.0.1:1' }, {}, 1, 1],
-  ['13.25.3', { RUNTIME: 'server', SERVER_API_KEY: 'key' }, {}, 0, 0],
+  ['15.10.0', {}, { CLAUDE_MEM_OBSERVER_ENABLED: 'false' }, 0, 0],
+  ['13.25.3', SERVER, {}, 0, 0],
+  ['13.25.3', { ...SERVER, RUNTIME: ' Server-Beta' }, {}, 0, 0],
+  ['13.25.3', { ...SERVER, SERVER_PROJECT_ID: '' }, {}, 1, 1],
   ['13.25.3', { RUNTIME: 'server' }, {}, 1, 1],
   ['13.29.0', {}, { CLAUDE_MEM_DISABLE_OBSERVATION: '1' }, 0, 1],
   ['13.29.0', {}, { CLAUDE_MEM_DISABLE_TOOL_HOOKS: 1 }, 0, 1],
@@ -140,6 +146,67 @@ test.each([
   const scrape = await machine.scrape();
   expect(scrape.by('kind', 'capture_expected')).toEqual({ observation, summary });
   expect(scrape.value('unanswered_prompts')).toBe(observation && summary ? 3 : undefined);
+});
+
+test('a server that takes no capture shows in the prompts that still arrive here', async () => {
+  const machine = await installOf('13.25.3', SERVER);
+  machine.now += MINUTE;
+  addPrompts(machine, 3, 3);
+  expect(await verdictLater(machine)).toBe('not_applicable');
+  addPrompts(machine, 1, 2);
+  expect(await verdictLater(machine)).toBe('failing');
+  expect((await machine.check()).SettingIneffective.findings[0].labels.problem).toBe('no_server');
+  machine.write(join(machine.dataDir, 'settings.json'), prefixed(SERVER), machine.now);
+  expect(await verdictLater(machine)).toBe('not_applicable');
+});
+
+test('a machine that sends capture elsewhere needs no database', async () => {
+  const machine = await installOf('13.25.3', SERVER);
+  fs.rmSync(machine.database);
+  fs.rmSync(join(machine.dataDir, 'chroma'), { recursive: true });
+  expect((await machine.report()).status).toBe('ok');
+});
+
+test('a question that kept no transcript counts as headless, where other sessions keep theirs', async () => {
+  const machine = await Machine.healthy();
+  addPrompts(machine, 10, 1);
+  expect(await verdictLater(machine)).toBe('ok');
+  fs.rmSync(join(machine.claudeDir, 'projects'), { recursive: true });
+  expect(await verdictLater(machine)).toBe('failing');
+});
+
+test("sessions are owed nothing where their repository's settings turn summaries off", async () => {
+  const machine = await installOf('16.0.1');
+  const cwd = join(machine.home, 'quiet');
+  addPrompts(machine, 1, 4, { session: machine.addTranscript('quiet', machine.now, { cwd }) });
+  const owed = async () => (await machine.scrape()).value('unsummarised_prompts');
+  expect(await owed()).toBe(4);
+  machine.write(join(cwd, '.claude/settings.local.json'), { env: { CLAUDE_MEM_DISABLE_SUMMARY: '1' } });
+  expect(await owed()).toBe(0);
+});
+
+test.each([
+  [19, 25 * HOUR, 'ok'],
+  [20, 23 * HOUR, 'ok'],
+  [20, 25 * HOUR, 'failing'],
+])('one session with %i prompts over %i ms and nothing else is %s', async (prompts, span, status) => {
+  const machine = await Machine.healthy();
+  const session = machine.addTranscript('shop', machine.now);
+  addPrompts(machine, 1, prompts - 1, { session });
+  machine.now += span;
+  addPrompts(machine, 1, 1, { session });
+  expect(await verdictLater(machine)).toBe(status);
+});
+
+test.each([
+  [19, 'ok'],
+  [20, 'failing'],
+])('one session with %i prompts, observations and no summary is %s', async (prompts, status) => {
+  const machine = await Machine.healthy();
+  addPrompts(machine, 1, prompts);
+  machine.addRows({ kind: 'observation', project: 'shop', at: machine.now + 1, count: 20 });
+  machine.now += 2 * HOUR;
+  expect((await machine.check()).SummariesMissing.status).toBe(status);
 });
 
 test('a session is stalled only where others were observed meanwhile, and only for a day', async () => {
@@ -217,3 +284,37 @@ test.each([
     ).toEqual(expected.map((minutes) => time(minutes) / 1000));
   },
 );
+
+test.each([
+  ['names no window, and every window has reset', undefined, { five_hour: -HOUR }, HOUR, -HOUR],
+  [
+    'names no window, and one is still open',
+    undefined,
+    { five_hour: -HOUR, seven_day: DAY },
+    HOUR,
+    undefined,
+  ],
+  ['has outlasted its five hours by over a day', 'five_hour', {}, 30 * HOUR, -25 * HOUR],
+  ['has outlasted its five hours by less', 'five_hour', {}, 28 * HOUR, undefined],
+  ['is within its week', 'seven_day', {}, 6 * DAY, undefined],
+])('whether a cooldown is stale that %s', async (_case, window, resets, failingFor, staleSince) => {
+  const machine = await Machine.empty();
+  machine.now -= machine.now % 1000;
+  const { now, health } = machine;
+  machine.write(join(machine.dataDir, 'quota-cooldown.json'), [
+    { provider: 'claude', window, armedAtMs: now },
+  ]);
+  machine.write(join(machine.dataDir, 'observer-health.json'), {
+    consecutiveFailures: 9,
+    failingSinceAt: now - failingFor,
+    lastErrorAt: now,
+    lastErrorKind: 'quota_exhausted',
+  });
+  health.uptime = (7 * DAY) / 1000;
+  health.rateLimits = Object.fromEntries(
+    Object.entries(resets).map(([name, after]) => [name, { resetsAt: now + after }]),
+  );
+  expect((await machine.scrape()).value('quota_cooldown_stale_timestamp_seconds')).toBe(
+    staleSince ? (now + staleSince) / 1000 : 0,
+  );
+});

@@ -1,5 +1,7 @@
 import { join } from 'node:path';
 import { afterEach, expect, test, vi } from 'vitest';
+import { MINUTE } from '../../exporter/base/time.js';
+import { installOf } from '../support/installs.js';
 import { CURRENT, Machine } from '../support/machine.js';
 import { eventually, scratchFolder, startProcess, stopServer } from '../support/scratch.js';
 
@@ -81,4 +83,18 @@ test('where ps fails, processes are unknown', async () => {
   machine.platform = 'darwin';
   vi.stubEnv('PATH', scratchFolder());
   expect((await machine.scrape()).errors.get('process').message).toContain('ps failed (ENOENT)');
+});
+
+test('a worker that exits when idle hangs where its process outlives its heartbeat', async () => {
+  const machine = await installOf('13.32.0', { IDLE_EXIT_SEC: '600' });
+  machine.write(join(machine.dataDir, 'worker-heartbeat.json'), {}, machine.now - 2 * MINUTE);
+  const verdict = async () => (await machine.check()).WorkerHung.verdict;
+  expect(await verdict()).toBe('ok');
+  startProcess(process.execPath, [
+    script(machine, join(machine.claudeDir, 'plugins/worker-service.cjs')),
+    '--daemon',
+  ]);
+  await eventually(async () => expect(await verdict()).toBe('too_early'));
+  machine.now += 2 * MINUTE;
+  expect([await verdict(), machine.worker.requests]).toEqual(['failing', []]);
 });

@@ -5,7 +5,7 @@ import { exclusions } from '../../exporter/sources/claude-mem/project-name.js';
 import { readSettingsFile } from '../../exporter/sources/claude-mem/settings-file.js';
 import { interpretSettings } from '../../exporter/sources/claude-mem/settings.js';
 import { DAY, HOUR, MINUTE } from '../../exporter/base/time.js';
-import { installOf, makeUnreadable, prefixed, valuesOf } from '../support/installs.js';
+import { addClaudeSettings, installOf, makeUnreadable, prefixed, valuesOf } from '../support/installs.js';
 import { CURRENT, Machine } from '../support/machine.js';
 import { eventually, scratchFolder, stopServer } from '../support/scratch.js';
 
@@ -30,6 +30,23 @@ test('a run of missed sessions is counted from the last captured one', async () 
   );
   capture(machine.now);
   expect((await scrape()).value('sessions_missed_in_a_row')).toBe(0);
+});
+
+test('a session that the user deleted from claude-mem was not missed', async () => {
+  const machine = await Machine.healthy();
+  const [deleted] = [3, 2].map((hours) => machine.addTranscript('blog', machine.now - hours * HOUR));
+  machine.sql(`CREATE TABLE deleted_content_sessions AS SELECT '${deleted}' AS content_session_id`);
+  expect((await machine.scrape()).by('state', 'sessions_7d', { project: 'blog' })).toEqual({
+    captured: 1,
+    missed: 1,
+  });
+});
+
+test("a project can be excluded from Claude Code's settings too", async () => {
+  const machine = await Machine.healthy();
+  machine.addTranscript('blog', machine.now - HOUR);
+  addClaudeSettings(machine, { env: prefixed({ EXCLUDED_PROJECTS: 'blog' }) });
+  expect((await machine.scrape()).value('missed_sessions_7d')).toBe(0);
 });
 
 const rename = (name) => (machine, at) => {
@@ -69,7 +86,7 @@ test.each([
   [
     'capture that goes to a server',
     after((machine) =>
-      machine.writeSettings({ CLAUDE_MEM_RUNTIME: 'server', CLAUDE_MEM_SERVER_API_KEY: 'key' }),
+      machine.writeSettings(prefixed({ RUNTIME: 'server', SERVER_API_KEY: 'key', SERVER_PROJECT_ID: 'id' })),
     ),
   ],
 ])('%s is not a missed session', async (_case, make) => {

@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import { HOUR } from '../../exporter/base/time.js';
 import { installOf, prefixed, valuesOf } from '../support/installs.js';
 import { CURRENT, Machine } from '../support/machine.js';
+import { freePort } from '../support/scratch.js';
 
 const problemsOf = async (machine) =>
   (await machine.scrape())
@@ -33,10 +34,37 @@ test.each([
   [CURRENT, 'MODEL', '$TIER:fast', undefined],
   [CURRENT, 'EXCLUDED_PROJECTS', 'a, */scratch', 'star_stops_at_slash'],
   [CURRENT, 'EXCLUDED_PROJECTS', 'a, **/scratch', undefined],
+  [CURRENT, 'MODEL', '$TIER:cheap', 'alias_unresolved'],
+  [CURRENT, 'EXCLUDED_PROJECTS', '~/code/{a,b}', 'matches_no_folder'],
+  [CURRENT, 'EXCLUDED_PROJECTS', '~/work/, b', 'matches_no_folder'],
+  [CURRENT, 'EXCLUDED_PROJECTS', '~/work/**, {b}', undefined],
+  ['15.9.0', 'OBSERVER_ENABLED', false, 'release_too_old'],
+  ['15.9.0', 'OBSERVER_ENABLED', 'true', undefined],
+  ['15.10.0', 'OBSERVER_ENABLED', 'false', undefined],
+  [CURRENT, 'IDLE_EXIT_SEC', '600', 'release_too_old'],
+  [CURRENT, 'IDLE_EXIT_SEC', '0', undefined],
+  [CURRENT, 'WORKER_URL', '', undefined],
+  ['13.37.0', 'DISABLE_SUMMARY', '1', 'release_too_old'],
   ['13.38.0', 'DISABLE_SUMMARY', '1', 'hooks_only'],
 ])('on %s, %s as %j has the problem %s', async (version, name, value, problem) => {
   const machine = await installOf(version, { [name]: value });
   expect(await problemsOf(machine)).toEqual(problem ? [`CLAUDE_MEM_${name} ${problem}`] : []);
+});
+
+test('CHROMA_SSL must be the string "true"', async () => {
+  const remote = { CHROMA_MODE: 'remote', CHROMA_PORT: String(await freePort()) };
+  const problemsWith = async (CHROMA_SSL) => problemsOf(await installOf(CURRENT, { ...remote, CHROMA_SSL }));
+  expect(await problemsWith(true)).toEqual(['CLAUDE_MEM_CHROMA_SSL not_the_string_true']);
+  expect(await problemsWith('true')).toEqual([]);
+});
+
+test.each([
+  ['13.4.0', 0],
+  ['13.4.1', 1],
+])('on %s, settings with a byte-order mark give settings_parsable %i', async (version, expected) => {
+  const machine = await installOf(version);
+  machine.write(join(machine.dataDir, 'settings.json'), '\uFEFF{}');
+  expect((await machine.scrape()).value('settings_parsable')).toBe(expected);
 });
 
 test('keys beside an env object are shadowed, unless they agree with it', async () => {

@@ -144,9 +144,11 @@ test('under another editor, an idle worker leaves the version unknown and fails 
   ]);
 });
 
-test('13.36.1 is faulty only where no worker runs', async () => {
+test('13.36.1 is faulty only where no worker has run since it came', async () => {
   const machine = await installOf('13.36.1');
   stopServer(machine.worker.server);
+  expect((await machine.scrape()).value('version_faulty')).toBe(0);
+  machine.installPlugin('13.36.1', 'user', machine.now);
   expect((await machine.scrape()).by('version', 'version_fault_info')).toEqual({ '13.36.1': 1 });
 });
 

@@ -179,13 +179,16 @@ describe('a worker that needs a token', () => {
     expect(JSON.stringify(seen)).not.toContain('SECRET');
   });
 
-  test("does not get another install's, nor any request that it would refuse", async () => {
-    const machine = await guarded(process.pid + 1);
-    const scrape = await machine.scrape({ 'collector.probe': true });
-    expect(valuesOf(scrape, ...FIGURES)).toEqual([1, undefined, undefined, undefined]);
-    expect(machine.worker.requests.map(({ url }) => url)).toEqual(['/api/health']);
-    expect(JSON.stringify(machine.worker.requests)).not.toContain('SECRET');
-  });
+  test.each([process.pid + 1, undefined])(
+    'with another pid on file or none, gets no token and no request that it would refuse',
+    async (pid) => {
+      const machine = await guarded(pid);
+      const scrape = await machine.scrape({ 'collector.probe': true });
+      expect(valuesOf(scrape, ...FIGURES)).toEqual([1, undefined, undefined, undefined]);
+      expect(machine.worker.requests.map(({ url }) => url)).toEqual(['/api/health']);
+      expect(JSON.stringify(machine.worker.requests)).not.toContain('SECRET');
+    },
+  );
 });
 
 describe('a worker that exits when idle', () => {

@@ -1,7 +1,9 @@
+import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { ALERTS } from '../../exporter/checks/all.js';
 import { jsonReport } from '../../exporter/commands/check-json.js';
 import { loadConfig } from '../../exporter/commands/config/config.js';
+import { HOUR, MINUTE } from '../../exporter/base/time.js';
 import { createMonitor } from '../../exporter/judge/monitor.js';
 import { judge } from '../../exporter/judge/verdicts.js';
 import { FAULTS } from '../support/faults.js';
@@ -51,4 +53,40 @@ test('no alert is judged without a collector that it needs', async () => {
     for (const collector of alert.needs)
       expect(judge([alert], view, new Map([[collector, new Error()]]))[0].status, alert.name).toBe('unknown');
   }
+});
+
+test('a dead index is told from a stalled backfill without the worker', async () => {
+  const machine = await Machine.healthy();
+  FAULTS.IndexingDead.make(machine, FAULTS.IndexingDead.fails);
+  machine.worker.routes = {};
+  expect((await machine.check()).IndexingDead.status).toBe('failing');
+});
+
+test('the first tool call after a break is no stuck queue, and one that waits on is in doubt', async () => {
+  const machine = await Machine.healthy();
+  machine.now += 2 * HOUR;
+  machine.addRows({ kind: 'prompt', project: 'shop', at: machine.now, count: 2 });
+  machine.worker.routes['/api/processing-status'].queueDepth = 1;
+  expect((await machine.report()).status).toBe('ok');
+  machine.now += 15 * MINUTE;
+  expect((await machine.check()).QueueStuck.verdict).toBe('too_early');
+});
+
+test('damage that only another collector meets is damage too', async () => {
+  const machine = await Machine.healthy();
+  machine.sql('CREATE TABLE tool_uses (content_session_id)');
+  machine.addRows({ kind: 'prompt', project: 'shop', at: machine.now });
+  const [page, size] = machine.inStore((store) => [
+    store.prepare("SELECT rootpage FROM sqlite_master WHERE name = 'tool_uses'").pluck().get(),
+    store.pragma('page_size', { simple: true }),
+  ]);
+  fs.writeFileSync(
+    machine.database,
+    fs.readFileSync(machine.database).fill(0xa5, (page - 1) * size, page * size),
+  );
+  const scrape = await machine.scrape();
+  expect([scrape.failed, scrape.by('part', 'store_damaged')]).toEqual([
+    ['capture'],
+    { database: 1, log: 0, index: 0 },
+  ]);
 });

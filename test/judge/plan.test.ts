@@ -3,9 +3,11 @@ import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { registryRoutes } from '../../exporter/demo/made-up-servers.js';
 import { DAY, HOUR } from '../../exporter/base/time.js';
 import { REPAIRS } from '../../exporter/checks/repairs/order.js';
 import { FAULTS, damageLog } from '../support/faults.js';
+import { installOf } from '../support/installs.js';
 import { CURRENT, Machine } from '../support/machine.js';
 import { program } from '../support/programs.js';
 import { runProcess, scratchFile } from '../support/scratch.js';
@@ -156,6 +158,72 @@ describe('the plan', () => {
     };
     const [{ commands }] = (await machine.report()).plan;
     expect(commands.filter((line) => / (install|update)/.test(line)).at(-1)).toBe(command);
+  });
+
+  test.each([
+    ['15.18.0', undefined],
+    ['15.18.1', ['npx claude-mem@latest update']],
+  ])('for a missing launcher, with %s out, has the commands %j', async (latest, commands) => {
+    const machine = await installOf('15.18.1');
+    machine.registry.routes = registryRoutes([[latest, machine.now]]);
+    fs.rmSync(join(machine.home, '.local/bin/claude-mem'));
+    expect((await machine.report()).plan).toMatchObject([
+      { title: "Restore claude-mem's launcher", commands },
+    ]);
+  });
+
+  const LOG_IN = "Renew the observer's login";
+  const inData = (name, content, age) => (m) => m.write(join(m.dataDir, name), content(m), m.now - age);
+  const cooledDown = (age) => inData('quota-cooldown.json', (m) => [{ armedAtMs: m.now - age }], age);
+  const withProvider =
+    (provider, ...dependencies) =>
+    (m) => {
+      m.health.ai.provider = provider;
+      m.health.dependencies.statuses = dependencies.map((dependency) => ({ dependency }));
+      m.extraFlags = { 'collector.routing': false };
+    };
+
+  test.each([
+    ['with nothing more', () => undefined, [LOG_IN]],
+    ['with a cooldown that no prompt has tried since', cooledDown(6 * HOUR), ['Wait for the quota']],
+    ['with a cooldown that later prompts have passed', cooledDown(9 * HOUR), [LOG_IN]],
+    ['with another provider', withProvider('openrouter'), ["Renew the provider's key"]],
+    ['with no codex', withProvider('codex', 'codex_cli'), ['Give the worker its codex']],
+    [
+      'with summaries',
+      (m) => m.addRows({ kind: 'summary', project: 'shop', at: m.now }),
+      ['Find why no tool call is observed'],
+    ],
+    [
+      'with a hook that lost its input',
+      inData('CAPTURE_BROKEN', () => '', 7 * HOUR),
+      ['Get input to the hooks again', LOG_IN],
+    ],
+  ])('for six hours without an observation, %s', async (_case, make, expected) => {
+    const machine = await Machine.healthy();
+    machine.now += 4 * HOUR;
+    machine.addRows({ kind: 'prompt', project: 'shop', at: machine.now, count: 50 });
+    machine.now += 6 * HOUR;
+    make(machine);
+    expect(await titles(machine)).toEqual(expected);
+  });
+
+  test.each([
+    ['a marker of lost input', inData('CAPTURE_BROKEN', () => '', 25 * HOUR), 'Get input to the hooks again'],
+    ['a stranger on the port', (m) => (m.worker.routes = {}), "Free the worker's port"],
+  ])('for missed sessions with %s', async (_case, make, title) => {
+    const machine = await Machine.healthy();
+    await fault('SessionsNotCaptured')(machine);
+    machine.now += 25 * HOUR;
+    make(machine);
+    expect(await titles(machine)).toEqual([title]);
+  });
+
+  test("deletes no transcript of a project that is only named like the observer's folder", async () => {
+    const machine = await Machine.healthy();
+    await fault('ObserverTranscriptsLarge')(machine);
+    machine.addTranscript('bird-observer-sessions', machine.now - DAY);
+    expect((await follow(machine, 'ObserverTranscriptsLarge')).changed).toEqual([`${TRANSCRIPTS}/one.jsonl`]);
   });
 
   test('names the data dir in its commands, where claude-mem would not find it alone', async () => {

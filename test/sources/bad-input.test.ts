@@ -72,7 +72,6 @@ test('with no install yet, nothing reads as zero and nothing is created; an inst
   const before = await scrape();
   expect(before.failed).toEqual([
     'store',
-    'integrity',
     'index',
     'routing',
     'tokens',
@@ -80,6 +79,7 @@ test('with no install yet, nothing reads as zero and nothing is created; an inst
     'excess',
     'capture',
     'fulltext',
+    'integrity',
   ]);
   expect(before.errors.get('store').fix).toContain('Install claude-mem');
   expect(before.text).not.toMatch(/_rows|disk_bytes/);

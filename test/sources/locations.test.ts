@@ -18,6 +18,9 @@ test('flags beat variables, which beat settings.json and the defaults', async ()
   machine.writeSettings({ CLAUDE_MEM_DATA_DIR: '~/moved' });
   expect(locate({}, host)).toMatchObject({ dataDir: under('moved'), stateDir: machine.dataDir });
 
+  machine.write(join(machine.claudeDir, 'settings.json'), { env: { CLAUDE_MEM_DATA_DIR: '~/for-hooks' } });
+  expect(locate({}, host)).toMatchObject({ dataDir: under('for-hooks'), stateDir: under('for-hooks') });
+
   Object.assign(host.environment, {
     CLAUDE_MEM_DATA_DIR: '~/by-variable',
     CLAUDE_CONFIG_DIR: under('claude'),

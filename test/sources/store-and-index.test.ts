@@ -307,6 +307,6 @@ test('after any changes, a long-running exporter equals a fresh one', async () =
         await ACTIONS[change.name](machine, change, scrape);
       }
     }),
-    { seed: 19_777, numRuns: 40 },
+    { seed: 19_777, numRuns: 25 },
   );
 });

@@ -18,6 +18,8 @@ const add = (m, kind, count, age, more) =>
   m.addRows({ kind, project: 'shop', at: m.now - age, count, ...more });
 const miss = (m, count) =>
   times(count, (place) => m.addTranscript('blog', m.now - 40 * MINUTE + place * SECOND));
+/** The first of a new session. */
+const prompt = (m) => add(m, 'prompt', 1, 0, { session: m.addTranscript('shop', m.now) });
 const waiting = { isIndexed: false };
 
 /** Lowers an alert's thresholds, where its fault at full size would take gigabytes. */
@@ -184,7 +186,7 @@ export const FAULTS = {
   },
   CaptureStalled: {
     make(m, [prompts, wait]) {
-      times(prompts, () => add(m, 'prompt', 1, 0));
+      times(prompts, () => prompt(m));
       m.now += wait;
     },
     fails: [10, HOUR],
@@ -197,7 +199,7 @@ export const FAULTS = {
   ClaudeNotFound: {
     make(m, prompts) {
       m.health.dependencies.statuses = [{ dependency: 'claude_cli', message: 'SECRET' }];
-      add(m, 'prompt', prompts, 0);
+      times(prompts, () => prompt(m));
     },
     fails: 1,
     quiet: [0],
@@ -252,12 +254,12 @@ export const FAULTS = {
   },
   SummariesMissing: {
     make(m, sessions) {
-      times(sessions, () => [add(m, 'prompt', 1, 0), add(m, 'observation', 10, -SECOND)]);
+      times(sessions, () => [prompt(m), add(m, 'observation', 10, -SECOND)]);
       m.now += 2 * HOUR;
     },
     fails: 3,
     quiet: [2],
-    says: '3 sessions have come with observations and no summary',
+    says: '30 observations have come with no summary. Sessions: 3',
   },
   FullTextGap: {
     make(m, count) {

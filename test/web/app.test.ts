@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { request } from 'undici';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { budgetFor } from '../../exporter/web/app.js';
 import { createScraper } from '../../exporter/collectors/scraper.js';
 import { asWords, runCli } from '../support/cli.js';
@@ -124,6 +124,16 @@ test('runbooks are served with the configured thresholds', async () => {
     /77 or more indexable rows.*<h2>Mitigation/s,
   );
   expect(await text(`${url}/runbooks/ClaudeMemDiskFilling`)).toContain('href="ClaudeMemIndexBloated.html"');
+});
+
+test('a runbook that could not be read once is served the next time', async () => {
+  const { url } = await (await Machine.healthy()).serve();
+  const status = async () => (await fetch(`${url}/runbooks/ClaudeMemIndexEmpty.html`)).status;
+  const read = vi.spyOn(fs, 'readFileSync').mockImplementation(() => {
+    throw Object.assign(new Error('too many open files'), { code: 'EMFILE' });
+  });
+  const refused = await status().finally(() => read.mockRestore());
+  expect([refused, await status()]).toEqual([500, 200]);
 });
 
 test('no memory text, prompt or key reaches a metric, a page, the log or a verdict', async () => {

@@ -1,6 +1,7 @@
 // Repairs of Claude Code's side: the plugin, its hooks and their settings.
 import { shellWord } from '../../base/shell.js';
 import { type Repair, claudeMem, claudePlugin, replaceValue } from './repair.js';
+import { FIRST_SAFE_UPDATE, canUpdateSafely } from './worker.js';
 
 const IS_ON = '`claude_mem_plugin_enabled_globally` is 1.';
 
@@ -43,11 +44,11 @@ export const restoreLauncher: Repair = {
   title: "Restore claude-mem's launcher",
   when: 'For `launcher_missing`',
   advise: (situation) => ({
-    commands: [claudeMem(situation, 'update', '@latest')],
-    note: 'Hooks run `claude-mem` from PATH, so put ~/.local/bin before any npm copy there, and reopen the terminal.',
+    commands: canUpdateSafely(situation) ? [claudeMem(situation, 'update', '@latest')] : undefined,
+    note: 'Hooks run `claude-mem` from PATH. Put ~/.local/bin before any npm copy there, and start Claude Code in a new terminal, which builds the launcher.',
   }),
   confirm: IS_ON,
-  untried: 'The releases that have a launcher were read, not run.',
+  untried: `Where npm serves ${FIRST_SAFE_UPDATE} or later, \`check\` also prints claude-mem's \`update\`. The releases that have a launcher were read, not run.`,
 };
 
 export const changePolicy: Repair = {
@@ -70,6 +71,7 @@ export const includeProject: Repair = {
 
 export const restoreHookInput: Repair = {
   title: 'Get input to the hooks again',
+  when: 'Where CAPTURE_BROKEN is newer than the last row',
   advise: ({ dataDir }) => ({
     note: `Update Claude Code and claude-mem, and open a new terminal. ${dataDir}/CAPTURE_BROKEN names the hook and the shell that lost it.`,
   }),

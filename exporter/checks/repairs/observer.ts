@@ -27,6 +27,15 @@ export const renewKey: Repair = {
   confirm: IS_OBSERVED,
 };
 
+export const installCodex: Repair = {
+  title: 'Give the worker its codex',
+  when: 'Where the worker reports that `codex_cli` is missing',
+  advise: () => ({
+    note: 'Install Codex, log in to it, and see that `codex` is on the PATH that Claude Code starts with. Then restart the worker.',
+  }),
+  confirm: IS_OBSERVED,
+};
+
 export const waitForQuota: Repair = {
   title: 'Wait for the quota',
   when: 'While the quota is spent, and just after',
@@ -76,6 +85,15 @@ export const startNewSession: Repair = {
   }),
   confirm:
     "`claude_mem_stalled_session_prompts` stops rising. It falls to 0 a waking day after that session's last prompt.",
+};
+
+export const findObservationFault: Repair = {
+  title: 'Find why no tool call is observed',
+  when: 'Where summaries still come',
+  advise: ({ settingsFile }) => ({
+    note: `Summaries are stored, so the model answers. Look at the CLAUDE_MEM_SKIP_* settings in ${settingsFile}, and at \`/hooks\` in Claude Code. If these conversations used no tool, nothing is wrong.`,
+  }),
+  confirm: IS_OBSERVED,
 };
 
 export const findSummaryFault: Repair = {

@@ -92,7 +92,7 @@ export const mendSync: Repair = {
 export const mendSettings: Repair = {
   title: "Mend claude-mem's settings.json",
   advise: ({ settingsFile }) => ({
-    note: `Correct the JSON in ${settingsFile}; most often it is a comma before a closing brace. Then restart the worker.`,
+    note: `Correct the JSON in ${settingsFile}; most often it is a comma before a closing brace, or before 13.4.1 a byte-order mark. Then restart the worker.`,
   }),
   confirm: '`claude_mem_settings_parsable` is 1.',
 };

@@ -16,13 +16,19 @@ import {
 } from './repair.js';
 
 /** Before this, `update` is the installer, which asks for a login and can erase the provider's keys. */
-const FIRST_SAFE_UPDATE = '15.18.1';
+export const FIRST_SAFE_UPDATE = '15.18.1';
 
 export function versionsOf(situation: Situation) {
   const from = (source: string) =>
     labelsOf(situation, select(version.metrics.info, { source }), 'version')[0];
   const [latest] = labelsOf(situation, select(registry.metrics.latest), 'version');
   return { installed: from('installed'), current: from('running') ?? from('installed'), latest };
+}
+
+export function canUpdateSafely(situation: Situation): boolean {
+  const { installed, latest } = versionsOf(situation);
+  const newest = latest ?? installed;
+  return isVersion(newest) && !isBefore(newest, FIRST_SAFE_UPDATE);
 }
 
 export const restart: Repair = {
@@ -64,8 +70,7 @@ function adviseUpgrade(situation: Situation): Advice {
   }
   const curesChroma = isBefore(current, '13.35.0') && isVersion(latest) && !isBefore(latest, '13.35.0');
   const note = `This keeps your provider, keys and sync.${curesChroma ? ' Releases before 13.35.0 cannot start a newly fetched Chroma.' : ''}`;
-  const newest = latest ?? installed;
-  if (isVersion(newest) && !isBefore(newest, FIRST_SAFE_UPDATE))
+  if (canUpdateSafely(situation))
     return { commands: [claudeMem(situation, 'update', '@latest'), ...start], note, stopsWorker: true };
   if (hasClaudeCode) return { commands: [...viaPlugin, ...finish], note, stopsWorker: true };
   return {
@@ -87,6 +92,15 @@ export const endLeaks: Repair = {
     note: `Run \`npx claude-mem stop\`. Then end by pid the chroma-mcp processes that name ${dataDir}/chroma, and the claude processes that work in ${dataDir}/observer-sessions.`,
   }),
   confirm: '`claude_mem_processes` is back to normal and stays there.',
+};
+
+export const freePort: Repair = {
+  title: "Free the worker's port",
+  when: 'Where the `worker` collector fails',
+  advise: () => ({
+    note: 'What answers there is not the worker. Stop that program, or choose another CLAUDE_MEM_WORKER_PORT.',
+  }),
+  confirm: '`claude_mem_worker_ready` is 1 after the next prompt.',
 };
 
 export const matchDataDir: Repair = {

@@ -2,16 +2,13 @@
 import { basename, join, resolve } from 'node:path';
 import { lexer } from 'marked';
 import { forEachYielding } from '../../base/async.js';
-import { attempt } from '../../base/errors.js';
 import { expandHome } from '../../base/shell.js';
 import type { Clock } from '../../base/time.js';
 import { Walk } from '../host/background.js';
 import { MIB, Skipper, readHead, statFile, whenChanged } from '../host/files.js';
 import { type ClaudeSettings, type Layer, readProjectLayers, variablesOf } from './settings.js';
-import { readTranscriptHead } from './transcript-head.js';
-import { projectFolders, transcriptsIn } from './transcripts.js';
+import { cwdOf, projectFolders } from './transcripts.js';
 
-const TRANSCRIPTS_TO_TRY = 5;
 const SHARED = '(every project)';
 
 export interface MemoryFile {
@@ -51,15 +48,6 @@ function measure(path: string): Pick<MemoryFile, 'lines' | 'characters'> {
     .replace(/^---[^\S\n]*\n.*?^---[^\S\n]*$/msy, '');
   const text = (body.includes('<!--') ? withoutComments(body) : body).trim();
   return { lines: text === '' ? 0 : text.split('\n').length, characters: text.length };
-}
-
-/** A folder's own name is a lossy form of the project's path, so its transcripts are asked. */
-function cwdOf(folder: string): string | undefined {
-  for (const path of transcriptsIn(folder).slice(0, TRANSCRIPTS_TO_TRY)) {
-    const cwd = attempt(() => readTranscriptHead(path).head?.cwd);
-    if (cwd) return cwd;
-  }
-  return undefined;
 }
 
 /** Undefined where the memory is off. A `folder` is set where it was moved. */

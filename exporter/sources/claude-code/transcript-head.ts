@@ -4,8 +4,6 @@ import { parseJson, readHead } from '../host/files.js';
 /** Most heads fit the first size. Nothing past the second is ever read. */
 const READ_SIZES = [16 * 1024, 256 * 1024];
 
-export const isObserverFolder = (name: string): boolean => name.endsWith('observer-sessions');
-
 export const isTranscript = (name: string): boolean => name.endsWith('.jsonl') && !name.startsWith('agent-');
 
 /** Claude Code records local commands as user turns, but runs no hook for them. */

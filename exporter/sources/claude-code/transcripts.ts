@@ -2,7 +2,7 @@ import { basename, join, sep } from 'node:path';
 import { forEachYielding } from '../../base/async.js';
 import { attempt } from '../../base/errors.js';
 import { Skipper, listFolder, statFile, whenChanged } from '../host/files.js';
-import { type Head, isObserverFolder, isTranscript, readTranscriptHead } from './transcript-head.js';
+import { type Head, isTranscript, readTranscriptHead } from './transcript-head.js';
 
 export interface Transcript extends Head {
   id: string;
@@ -16,17 +16,38 @@ interface Known {
   writtenAt?: number;
 }
 
-export function projectFolders(claudeDir: string): string[] {
+const OBSERVER_CWD = 'observer-sessions';
+const TRANSCRIPTS_TO_TRY = 5;
+
+function allFolders(claudeDir: string): string[] {
   const projects = join(claudeDir, 'projects');
   return listFolder(projects)
-    .filter((entry) => entry.isDirectory() && entry.name !== 'lost+found' && !isObserverFolder(entry.name))
+    .filter((entry) => entry.isDirectory() && entry.name !== 'lost+found')
     .map(({ name }) => `${projects}${sep}${name}`);
 }
+
+export const projectFolders = (claudeDir: string): string[] =>
+  allFolders(claudeDir).filter((folder) => !folder.endsWith(OBSERVER_CWD));
+
+/** Advice deletes in these, so a project of the user's whose name only ends alike is told apart. */
+export const observerFolders = (claudeDir: string): string[] =>
+  allFolders(claudeDir).filter(
+    (folder) => folder.endsWith(OBSERVER_CWD) && basename(cwdOf(folder) ?? OBSERVER_CWD) === OBSERVER_CWD,
+  );
 
 export function transcriptsIn(folder: string): string[] {
   return listFolder(folder)
     .filter((entry) => entry.isFile() && isTranscript(entry.name))
     .map(({ name }) => `${folder}${sep}${name}`);
+}
+
+/** A folder's own name is a lossy form of the project's path, so its transcripts are asked. */
+export function cwdOf(folder: string): string | undefined {
+  for (const path of transcriptsIn(folder).slice(0, TRANSCRIPTS_TO_TRY)) {
+    const cwd = attempt(() => readTranscriptHead(path).head?.cwd);
+    if (cwd) return cwd;
+  }
+  return undefined;
 }
 
 const idOf = (path: string) => basename(path, '.jsonl');
@@ -47,7 +68,7 @@ function examine(path: string, known: Known | undefined, since: number): Known {
 export class Transcripts {
   readonly #transcriptsIn = whenChanged(transcriptsIn);
   #known = new Map<string, Known>();
-  #headless = new Map<string, boolean>();
+  #heads = new Map<string, Head | undefined>();
 
   /** The sessions that began after a given time. */
   async list(claudeDir: string, since: number) {
@@ -66,19 +87,24 @@ export class Transcripts {
     return { transcripts, unreadable: skipper.skipped, filesVisited: paths.length + folders.length };
   }
 
-  /** For each of these sessions that has a readable transcript: whether it ran without a terminal. */
-  async findHeadless(claudeDir: string, ids: string[]): Promise<Map<string, boolean>> {
-    const found = new Map(
-      [...ids].flatMap((id) => (this.#headless.has(id) ? [[id, this.#headless.get(id) === true]] : [])),
-    );
+  /**
+   * For each of these sessions that has a transcript: its head, where that can be read.
+   * Undefined where Claude Code keeps no transcripts that can be seen.
+   */
+  async findHeads(claudeDir: string, ids: string[]): Promise<Map<string, Head | undefined> | undefined> {
+    const found = new Map(ids.filter((id) => this.#heads.get(id)).map((id) => [id, this.#heads.get(id)]));
     const wanted = new Set(ids.filter((id) => !found.has(id)));
-    const folders = wanted.size > 0 ? (attempt(() => projectFolders(claudeDir)) ?? []) : [];
+    if (wanted.size === 0) return (this.#heads = found);
+    const folders = attempt(() => projectFolders(claudeDir)) ?? [];
     const paths = folders.flatMap((folder) => attempt(() => this.#transcriptsIn(folder)) ?? []);
     await forEachYielding(paths, (path) => {
-      if (!wanted.has(idOf(path))) return;
-      const read = attempt(() => readTranscriptHead(path));
-      if (read?.isFinal) found.set(idOf(path), read.head?.isHeadless ?? false);
+      if (wanted.has(idOf(path)))
+        found.set(
+          idOf(path),
+          attempt(() => readTranscriptHead(path).head),
+        );
     });
-    return (this.#headless = found);
+    this.#heads = found;
+    return paths.length > 0 ? found : undefined;
   }
 }

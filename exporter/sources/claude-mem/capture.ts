@@ -1,5 +1,6 @@
 // Sets this machine's prompts against the observations and summaries that should have followed them.
 import { CLOCK_SKEW, DAY } from '../../base/time.js';
+import type { Habits } from '../claude-code/habits.js';
 import { IS_LOCAL, type Rows } from './store/rows.js';
 import { type SessionDetails, describeSessions } from './store/sessions.js';
 import type { StoreFacts } from './store/summary.js';
@@ -31,12 +32,11 @@ export interface CaptureFacts {
   stalledSessions: StalledSession[];
 }
 
-/** By transcript id: whether it is a run without a terminal, such as `claude -p`. Undefined without a transcript. */
-export type HeadlessLookup = (ids: string[]) => Promise<Map<string, boolean>>;
+/** By transcript id, for the sessions that have a transcript. Undefined where none can be seen at all. */
+type HabitLookup = (ids: string[]) => Promise<Map<string, Habits> | undefined>;
 
-interface Session extends Partial<SessionDetails> {
+interface Session extends Partial<SessionDetails>, Habits {
   promptTimes: number[];
-  isHeadless: boolean;
 }
 
 const earliest = (times: number[]) => times.reduce((a, b) => Math.min(a, b));
@@ -77,7 +77,7 @@ function stallOf({ promptTimes, answeredAt }: Session, observations: Rows): Stal
 export async function readCapture(
   { tables, kinds }: StoreFacts,
   database: string,
-  findHeadless: HeadlessLookup,
+  findHabits: HabitLookup,
   now: number,
 ): Promise<CaptureFacts> {
   const observedAt = kinds.observation.newestLocalAt ?? -Infinity;
@@ -98,14 +98,18 @@ export async function readCapture(
     database,
     telling.map(([number]) => number),
   );
-  const headless = await findHeadless(details.map(({ transcriptId }) => transcriptId));
+  const habits = await findHabits(details.map(({ transcriptId }) => transcriptId));
   const byNumber = new Map(details.map((session) => [session.number, session]));
-  const sessions = telling.map(([number, promptTimes]): Session => {
-    const known = byNumber.get(number);
-    // Once Claude Code has deleted the transcript, a lone prompt gets the benefit of the doubt.
-    const isLoneAndOld = promptTimes.length === 1 && latest(promptTimes) < now - TRANSCRIPT_LIFETIME;
-    return { ...known, promptTimes, isHeadless: headless.get(known?.transcriptId ?? '') ?? isLoneAndOld };
-  });
+  const sessions = telling
+    .map(([number, promptTimes]): Session => {
+      const known = byNumber.get(number);
+      // A lone prompt gets the benefit of the doubt where its transcript is deleted, or was never to be written.
+      const lacksTranscript =
+        (habits && known?.isClaudeCode) || latest(promptTimes) < now - TRANSCRIPT_LIFETIME;
+      const guess = { isHeadless: promptTimes.length === 1 && Boolean(lacksTranscript), isMuted: false };
+      return { ...known, promptTimes, ...(habits?.get(known?.transcriptId ?? '') ?? guess) };
+    })
+    .filter(({ isMuted }) => !isMuted);
 
   // A headless run exits before its summary, so without a tool call it has nothing to show but its prompt.
   const answerable = sessions.filter(({ isHeadless, hasUsedTools }) => !isHeadless || hasUsedTools);

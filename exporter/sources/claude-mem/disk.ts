@@ -4,7 +4,7 @@ import { forEachYielding } from '../../base/async.js';
 import { SourceError, attempt } from '../../base/errors.js';
 import { type Clock, DAY } from '../../base/time.js';
 import type { CachedVersion } from '../claude-code/plugin.js';
-import { isObserverFolder } from '../claude-code/transcript-head.js';
+import { observerFolders } from '../claude-code/transcripts.js';
 import { Walk } from '../host/background.js';
 import { Usage, entriesUnder, readFilesystem } from '../host/disk-usage.js';
 import { Skipper, listFolder, realPath, signature, statFile } from '../host/files.js';
@@ -94,11 +94,6 @@ async function measureFolders(folders: Folder[]) {
   }
   const { bytes, deadBytes } = usage;
   return { bytes, deadBytes, unreadable: skipper.skipped, filesVisited };
-}
-
-export function observerFolders(claudeDir: string): string[] {
-  const projects = join(claudeDir, 'projects');
-  return listFolder(projects).flatMap(({ name }) => (isObserverFolder(name) ? join(projects, name) : []));
 }
 
 export class Disk {

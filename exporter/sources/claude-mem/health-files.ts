@@ -1,4 +1,4 @@
-// The schemas name only counts and times: the files also hold error messages, which can quote a prompt.
+// The schemas name only counts, kinds and times: the files also hold error messages, which can quote a prompt.
 import { join } from 'node:path';
 import { z } from 'zod';
 import { MINUTE, unlessFuture } from '../../base/time.js';
@@ -18,6 +18,7 @@ const observerFile = z.object({
   consecutiveFailures: count,
   failingSinceAt: time,
   lastErrorAt: time,
+  lastErrorKind: name,
   lastSuccessAt: time,
   quotaCooldown: z.object({ provider: name, armedAt: time, until: time }).nullish(),
 });
@@ -34,6 +35,8 @@ export function readObserverHealth(dataDir: string, now: number) {
     }
   );
 }
+
+export type ObserverHealth = NonNullable<ReturnType<typeof readObserverHealth>>;
 
 export function readHookFailures(dataDir: string, now: number) {
   const file = readJson(join(dataDir, 'state', 'hook-failures.json'), hookFile, DELETE_IT);
@@ -55,7 +58,7 @@ export interface Cooldown {
 /** The latest first. Undefined where the release has neither of the files that record them. */
 export function readCooldowns(
   dataDir: string,
-  observer: ReturnType<typeof readObserverHealth>,
+  observer: ObserverHealth | undefined,
   now: number,
 ): Cooldown[] | undefined {
   const listed = readJson(join(dataDir, 'quota-cooldown.json'), cooldownFile, DELETE_IT);

@@ -5,11 +5,14 @@ export const PROBLEMS = {
   not_the_string_false: 'only the string "false" turns it off',
   not_the_string_true: 'only the string "true" turns it on',
   not_remote: 'only "remote", in lower case, selects a server',
-  no_server: 'no server key is set, so hooks use the local worker',
+  no_server: 'the server lacks a key or a project id, or does not answer, so hooks use the local worker',
   provider_unusable: 'that provider is unknown or has no key, so the worker uses Claude',
-  alias_unresolved: '$TIER aliases work only in CLAUDE_MEM_MODEL',
+  alias_unresolved:
+    'the $TIER aliases are fast, smart, simple and summary, and work only in CLAUDE_MEM_MODEL',
   star_stops_at_slash: 'a * stops at slashes, so a pattern for any parent folder begins with **/',
-  hooks_only: 'it is read only from "env" in Claude Code\'s settings',
+  matches_no_folder: 'braces are taken literally, and no path ends in a slash',
+  release_too_old: 'the installed release does not have it yet',
+  hooks_only: 'it works only as "1" under "env" in Claude Code\'s settings',
   shadowed: 'the file has an "env" object, and keys outside it are ignored',
 };
 
@@ -20,6 +23,17 @@ export interface IneffectiveSetting {
 
 const MOST_SHADOWED = 10;
 
+/** Today's documentation names these, and older releases pass over them. */
+const CAME_WITH = new Map([
+  ['OBSERVER_ENABLED', '15.10.0'],
+  ['WORKER_URL', '15.9.0'],
+  ['WORKER_AUTOSTART', '13.29.0'],
+  ['IDLE_EXIT_SEC', '13.32.0'],
+  ['DISABLE_OBSERVATION', '13.29.0'],
+  ['DISABLE_TOOL_HOOKS', '13.29.0'],
+  ['DISABLE_SUMMARY', '13.38.0'],
+]);
+
 export function findIneffective(
   settings: Settings,
   runningProvider: string | undefined,
@@ -28,7 +42,11 @@ export function findIneffective(
   const reads = (name: string, pattern: RegExp) => pattern.test(String(file.written(name)));
   const seemsOff = (name: string) => reads(name, /^\s*(false|0|no|off|disabled)\s*$/i);
   const seemsOn = (name: string) => reads(name, /^\s*(true|1|yes|on)\s*$/i);
+  const isKnown = (name: string) => settings.hasRelease(CAME_WITH.get(name) ?? '0.0.0');
+  const isChanged = (name: string) =>
+    /_(ENABLED|AUTOSTART)$/.test(name) ? seemsOff(name) : !seemsOff(name) && Boolean(file.written(name));
   const isStillOn = (name: string) =>
+    isKnown(name) &&
     seemsOff(name) &&
     file.text(name) !== 'false' &&
     !(file.written(name) === false && settings.hasRelease('13.26.0'));
@@ -49,11 +67,17 @@ export function findIneffective(
       () => runningProvider === 'claude' && settings.provider !== 'claude' && !settings.hasRelease('13.37.0'),
     ],
     ['alias_unresolved', ['TIER_SIMPLE_MODEL', 'TIER_SUMMARY_MODEL'], (name) => reads(name, /^\$TIER:/)],
+    ['alias_unresolved', ['MODEL'], () => settings.defaultModel.startsWith('$TIER:')],
     ['star_stops_at_slash', ['EXCLUDED_PROJECTS'], (name) => reads(name, /(^|,)\s*\*\//)],
+    ['matches_no_folder', ['EXCLUDED_PROJECTS'], (name) => reads(name, /\{[^}]*,.*\}|\/\s*(,|$)/)],
+    ['release_too_old', [...CAME_WITH.keys()], (name) => !isKnown(name) && isChanged(name)],
     [
       'hooks_only',
       ['DISABLE_OBSERVATION', 'DISABLE_TOOL_HOOKS', 'DISABLE_SUMMARY'],
-      (name) => seemsOn(name) && (name === 'DISABLE_SUMMARY' ? settings.isSummarising : settings.isObserving),
+      (name) =>
+        isKnown(name) &&
+        seemsOn(name) &&
+        (name === 'DISABLE_SUMMARY' ? settings.isSummarising : settings.isObserving),
     ],
     [
       'shadowed',

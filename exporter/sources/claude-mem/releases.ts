@@ -18,14 +18,14 @@ export const NEWEST_KNOWN = '16.0.1';
 /** Faults that hit every install of a release. Those that hit only some are in the runbook. */
 const FAULTS = [
   { from: '13.9.0', before: '13.10.2', fault: 'indexes no observation' },
-  // Only the marketplace's copy is broken, so a worker that runs disproves it.
-  { from: '13.36.1', before: '13.36.2', fault: 'cannot start its worker', unlessRunning: true },
+  // Only the marketplace's copy is broken, so a worker that has run disproves it.
+  { from: '13.36.1', before: '13.36.2', fault: 'cannot start its worker', unlessRun: true },
   { from: '15.2.0', before: '15.8.3', fault: 'uploads prompts unasked during set-up' },
   { from: '15.16.0', before: '15.16.1', fault: 'can fail to store a manual save' },
 ];
 
-export const faultOf = (version: string, isRunning: boolean): string | undefined =>
+export const faultOf = (version: string, hasRun: boolean): string | undefined =>
   FAULTS.find(
-    ({ from, before, unlessRunning }) =>
-      !isBefore(version, from) && isBefore(version, `${before}-0`) && !(unlessRunning && isRunning),
+    ({ from, before, unlessRun }) =>
+      !isBefore(version, from) && isBefore(version, `${before}-0`) && !(unlessRun && hasRun),
   )?.fault;

@@ -1,9 +1,10 @@
 // `status` finds the data dir through this, and must start fast: so it loads no schema library.
 import { join } from 'node:path';
-import { MIB, isObject, parseJson, readText } from '../host/files.js';
+import { MIB, isObject, parseJson, readHead, readText } from '../host/files.js';
 import type { Environment } from '../host/host.js';
 
 const PREFIX = 'CLAUDE_MEM_';
+const BYTE_ORDER_MARK = '\uFEFF';
 
 export interface SettingsFile {
   path: string;
@@ -16,9 +17,14 @@ export interface SettingsFile {
   shadowed: string[];
 }
 
-export function readSettingsFile(folder: string, environment: Environment): SettingsFile {
+export function readSettingsFile(
+  folder: string,
+  environment: Environment,
+  { acceptsMark = true } = {},
+): SettingsFile {
   const path = join(folder, 'settings.json');
-  const json = parseJson(readText(path, 4 * MIB) ?? '{}');
+  const isRefused = !acceptsMark && readHead(path, 3)?.bytes.toString() === BYTE_ORDER_MARK;
+  const json = isRefused ? undefined : parseJson(readText(path, 4 * MIB) ?? '{}');
   const root = isObject(json) ? json : {};
   const values = isObject(root.env) ? root.env : root;
   const written = (name: string) => environment[PREFIX + name] ?? values[PREFIX + name];

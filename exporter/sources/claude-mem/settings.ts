@@ -45,13 +45,17 @@ function defaultModelOf(hasRelease: Settings['hasRelease']): string {
 }
 
 export const namesServer = ({ text }: SettingsFile): boolean =>
-  /^server(-beta)?$/.test(text('RUNTIME') ?? '');
+  /^\s*server(-beta)?\s*$/i.test(text('RUNTIME') ?? '');
 
-/** `hookEnvironment` is what Claude Code gives its hooks: some switches are read from nowhere else. */
+/**
+ * `hookEnvironment` is what Claude Code gives its hooks: some switches are read from nowhere else.
+ * `fallsBack` says that hooks were seen to use the local worker, whatever the settings name.
+ */
 export function interpretSettings(
   file: SettingsFile,
   installed: string | undefined,
   hookEnvironment: Environment,
+  fallsBack = false,
 ): Settings {
   const { text, written } = file;
   const hasRelease = (release: string) => !isBefore(installed, release);
@@ -81,9 +85,11 @@ export function interpretSettings(
     apiKey: text('CHROMA_API_KEY'),
   };
   const chroma = text('CHROMA_MODE') === 'remote' ? remoteChroma : 'local';
-  // Without a key, hooks fall back to the local worker.
-  const usesServer = namesServer(file) && Boolean(text('SERVER_API_KEY') || text('SERVER_BETA_API_KEY'));
-  const isCaptureLocal = !usesServer && !since('15.9.0', 'WORKER_URL');
+  // Without both, hooks fall back to the local worker.
+  const usesServer =
+    namesServer(file) &&
+    ['API_KEY', 'PROJECT_ID'].every((name) => text(`SERVER_${name}`) || text(`SERVER_BETA_${name}`));
+  const isCaptureLocal = fallsBack || (!usesServer && !since('15.9.0', 'WORKER_URL'));
   const isObserverOn = isCaptureLocal && !(hasRelease('15.10.0') && isOff('OBSERVER_ENABLED'));
   const logDays = Number(since('15.7.0', 'LOG_RETENTION_DAYS') || Number.NaN);
 

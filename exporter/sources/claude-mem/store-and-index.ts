@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { Memo, type Outcome, yieldToEventLoop, settle, unwrap } from '../../base/async.js';
 import type { Clock } from '../../base/time.js';
-import { whenChanged } from '../host/files.js';
+import { statFile, whenChanged } from '../host/files.js';
 import { type Coverage, CoverageTracker, type IndexSnapshot } from './chroma/coverage.js';
 import { LocalChroma } from './chroma/local-chroma.js';
 import { RemoteChroma } from './chroma/remote-chroma.js';
@@ -10,13 +10,22 @@ import { SYNC_STATE_FILE, readSyncState } from './chroma/sync-state.js';
 import type { Locations } from '../locations.js';
 import type { Settings } from './settings.js';
 import { unknownLayout } from '../host/sqlite.js';
-import { StoreMirror } from './store/mirror.js';
+import { NO_STORE, StoreMirror } from './store/mirror.js';
 import { type StoreFacts, summarise } from './store/summary.js';
 
 interface IndexSetup {
   chroma: Settings['chroma'];
   /** Whether backfill also visits projects without an observation. */
   sweepsAll: boolean;
+}
+
+interface Question {
+  locations: Locations;
+  /** How the index is set up, or undefined to leave it unread. */
+  index: () => IndexSetup | undefined;
+  /** A machine that sends its capture elsewhere need never have made a database. */
+  mayBeAbsent: boolean;
+  waitMs: number;
 }
 
 export interface StoreAndIndexFacts {
@@ -37,17 +46,13 @@ export class StoreAndIndex {
 
   constructor(private readonly clock: Clock) {}
 
-  /** `index` tells how the index is set up, or gives undefined to leave it unread. */
-  async read(
-    locations: Locations,
-    index: () => IndexSetup | undefined,
-    waitMs: number,
-  ): Promise<StoreAndIndexFacts> {
+  async read({ locations, index, mayBeAbsent, waitMs }: Question): Promise<StoreAndIndexFacts> {
     // The index comes first: a row written in between is then recent, where the other order makes it an orphan.
     const snapshot = await settle(() => this.#readIndex(locations, index()?.chroma, waitMs));
     const now = this.clock();
     const store = await settle(async () => {
-      const mirrored = await this.#store.sync(locations.database, now);
+      const { database } = locations;
+      const mirrored = mayBeAbsent && !statFile(database) ? NO_STORE : await this.#store.sync(database, now);
       await yieldToEventLoop();
       return this.#summary.get([mirrored], now, () => summarise(mirrored, now));
     });

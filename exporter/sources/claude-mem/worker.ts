@@ -39,12 +39,13 @@ export interface RunningWorker {
   provider: string | undefined;
   /** Undefined where the release does not report them. */
   degraded: string[] | undefined;
-  quotaResetsAt: (window: string) => number | undefined;
+  /** When each of Claude's quota windows resets, as the worker last heard. */
+  quotaResets: Map<string, number>;
   queueDepth: number | undefined;
   servesOtherStore: boolean | undefined;
 }
 
-/** A worker that exits when idle is never asked: it is `beating` or `stopped`, by its heartbeat file. */
+/** A worker that exits when idle is never asked: its heartbeat file tells whether it is `beating`. */
 export type WorkerFacts =
   | { state: 'answering'; running: RunningWorker }
   | { state: 'beating' | 'hung' | 'stopped'; running?: undefined };
@@ -57,9 +58,15 @@ export interface WorkerQuestion {
   timeoutMs: number;
 }
 
-export function readHeartbeat(dataDir: string, now: number): WorkerFacts {
-  const beatAt = statFile(join(dataDir, 'worker-heartbeat.json'))?.mtimeMs ?? -Infinity;
-  return { state: now - beatAt < HEARTBEAT_LIFETIME ? 'beating' : 'stopped' };
+export async function readHeartbeat(
+  dataDir: string,
+  now: number,
+  hasProcess: () => Promise<boolean>,
+): Promise<WorkerFacts> {
+  const beatAt = statFile(join(dataDir, 'worker-heartbeat.json'))?.mtimeMs;
+  if (beatAt === undefined) return { state: 'stopped' };
+  if (now - beatAt < HEARTBEAT_LIFETIME) return { state: 'beating' };
+  return { state: (await hasProcess()) ? 'hung' : 'stopped' };
 }
 
 function notAWorker(url: string, status: number): SourceError {
@@ -129,7 +136,7 @@ export class WorkerClient {
     const known = this.#known;
 
     // Another install's worker can hold the port. It gets no token, and no request that it would log as refused.
-    const isOurs = !pidFile || pid === undefined || pid === pidFile.pid;
+    const isOurs = pid !== undefined && pid === pidFile?.pid;
     const withToken = isOurs ? { 'x-claude-mem-token': token ?? '' } : undefined;
     const headers = token === undefined ? {} : withToken;
     const ask = <T>(route: string, schema: z.ZodType<T>) =>
@@ -156,11 +163,12 @@ export class WorkerClient {
       startedAt: known.startedAt,
       provider: health.ai?.provider,
       degraded: health.dependencies?.statuses.map(({ dependency }) => dependency),
-      quotaResetsAt(window) {
-        // The worker passes on what the SDK gave it: seconds or milliseconds.
-        const resetsAt = health.rateLimits[window]?.resetsAt;
-        return resetsAt !== undefined && resetsAt < 1e12 ? resetsAt * SECOND : resetsAt;
-      },
+      quotaResets: new Map(
+        Object.entries(health.rateLimits).flatMap(([window, { resetsAt }]) =>
+          // The worker passes on what the SDK gave it: seconds or milliseconds.
+          resetsAt === undefined ? [] : [[window, resetsAt < 1e12 ? resetsAt * SECOND : resetsAt]],
+        ),
+      ),
       queueDepth: queue?.queueDepth,
       servesOtherStore: known.database === undefined ? undefined : !isSameFile(known.database, database),
     };

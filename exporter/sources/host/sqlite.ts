@@ -101,12 +101,7 @@ function explain(path: string, error: unknown): unknown {
     );
   }
   if (code === 'SQLITE_ERROR') return unknownLayout(path);
-  if (/CORRUPT|NOTADB/.test(code)) {
-    return new DamagedError(
-      `${path} is damaged or is not a database (${code})`,
-      'See ClaudeMemStoreDamaged.',
-    );
-  }
+  if (/CORRUPT|NOTADB/.test(code)) return new DamagedError(path, code);
   return new SourceError(
     `cannot read ${path} (${code})`,
     'Check the disk, its free space and the free memory.',

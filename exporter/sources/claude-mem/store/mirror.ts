@@ -21,6 +21,12 @@ export interface Store {
   freeBytes: number;
 }
 
+export const NO_STORE: Store = {
+  tables: perKind(() => ({ rows: new Rows(), hasSearch: false })),
+  usedBytes: 0,
+  freeBytes: 0,
+};
+
 interface Totals {
   rows: number;
   searchEntries: number;
@@ -39,8 +45,8 @@ interface Step {
   /** The row that the mirror ends with is gone, and so is any sign that it was ever there. */
   isRolledBack: boolean;
   totals?: Totals;
-  /** Every id in the table, where the count shows that some are gone. */
-  ids?: number[];
+  /** Every id in the table, with commas between, where the count shows that some are gone. */
+  ids?: string;
 }
 
 function readTotals(connection: Connection, { table, searchTable }: TableLayout): Totals {
@@ -50,14 +56,11 @@ function readTotals(connection: Connection, { table, searchTable }: TableLayout)
   };
 }
 
-/** The queries cast every value, so the shape of their JSON is known. */
-const jsonFrom = (connection: Connection, sql: string, ...values: number[]): unknown =>
-  JSON.parse(
-    connection
-      .prepare<number[], string>(sql)
-      .pluck()
-      .get(...values) ?? '',
-  );
+const textFrom = (connection: Connection, sql: string, ...values: number[]): string =>
+  connection
+    .prepare<number[], string | null>(sql)
+    .pluck()
+    .get(...values) ?? '';
 
 const highestIdGiven = (connection: Connection, table: string) =>
   numberFrom(connection, 'SELECT seq FROM sqlite_sequence WHERE name = ?', table);
@@ -70,7 +73,8 @@ function readStep(connection: Connection, path: string, mirrors: Record<Kind, Ta
   const steps = perKind((kind): Step => {
     const layout = layouts[kind];
     const { lastId = -Infinity } = mirrors[kind].rows;
-    const columns = jsonFrom(connection, layout.select, lastId, room + 1) as Columns;
+    // The query casts every value, so the shape of its JSON is known.
+    const columns = JSON.parse(textFrom(connection, layout.select, lastId, room + 1)) as Columns;
     const overlaps = columns.ids[0] === lastId;
     added[kind] = columns.ids.length - Number(overlaps);
     room = Math.max(0, room - added[kind]);
@@ -86,26 +90,23 @@ function readStep(connection: Connection, path: string, mirrors: Record<Kind, Ta
     if (isLast || !mirrors[kind].layout) step.totals = readTotals(connection, step.layout);
     // In the same read as the count, so that deletes that never stop cannot outrun it.
     if (isLast && (step.totals?.rows ?? 0) < mirrors[kind].rows.length + added[kind])
-      step.ids = jsonFrom(
-        connection,
-        `SELECT json_group_array(CAST(id AS INTEGER)) FROM ${step.layout.table}`,
-      ) as number[];
+      step.ids = textFrom(connection, `SELECT group_concat(CAST(id AS INTEGER)) FROM ${step.layout.table}`);
   }
   return { steps, pages: isLast ? pageBytes(connection) : undefined };
 }
 
 /** False where the mirror no longer matches its table: it was restored or migrated. */
-function apply(
+async function apply(
   mirror: TableMirror,
   { layout, columns, isRolledBack, totals, ids }: Step,
   isLast: boolean,
-): boolean {
+): Promise<boolean> {
   if (isRolledBack || (mirror.rows.length > 0 && mirror.layout?.select !== layout.select)) return false;
   mirror.layout = layout;
   mirror.rows.reserve(totals?.rows ?? 0);
   if (!mirror.rows.extend(columns)) return false;
   if (!isLast || !totals) return true;
-  if (ids) mirror.rows = mirror.rows.keep(ids);
+  if (ids !== undefined) mirror.rows = await mirror.rows.keep(ids);
   const surplus = totals.searchEntries - mirror.rows.searchable;
   mirror.searchSurplus ??= surplus;
   return totals.rows === mirror.rows.length && surplus === mirror.searchSurplus;
@@ -149,9 +150,9 @@ export class StoreMirror {
         passes++;
         continue;
       }
-      const stale = KINDS.filter(
-        (kind) => !apply(mirrors[kind], value.steps[kind], value.pages !== undefined),
-      );
+      const stale: Kind[] = [];
+      for (const kind of KINDS)
+        if (!(await apply(mirrors[kind], value.steps[kind], value.pages !== undefined))) stale.push(kind);
       for (const kind of stale) mirrors[kind] = new TableMirror();
       if (stale.length > 0) {
         passes++;

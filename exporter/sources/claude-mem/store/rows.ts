@@ -1,3 +1,5 @@
+import { yieldToEventLoop } from '../../../base/async.js';
+
 export const HAS_CONTENT = 1;
 /** Captured by this machine's hooks: neither synced in nor imported. */
 export const IS_LOCAL = 2;
@@ -22,6 +24,7 @@ export interface Columns {
 }
 
 const BLOCK_ROWS = 1024;
+const ROWS_PER_TURN = 20_000;
 
 class Names {
   readonly list: string[] = [];
@@ -111,17 +114,32 @@ export class Rows {
     return true;
   }
 
-  /** A copy with only the rows of these ids. */
-  keep(ids: number[]): Rows {
-    const wanted = Float64Array.from(ids).sort();
+  #positionOf(id: number): number {
+    let [low, high] = [0, this.length];
+    while (low < high) {
+      const middle = (low + high) >>> 1;
+      if ((this.ids[middle] ?? 0) < id) low = middle + 1;
+      else high = middle;
+    }
+    return this.ids[low] === id ? low : -1;
+  }
+
+  /** A copy with only the rows of these ids, which come in any order with commas between. */
+  async keep(ids: string): Promise<Rows> {
+    const isWanted = new Uint8Array(this.length);
+    for (let [start, count] = [0, 0]; start < ids.length; count++) {
+      if (count % ROWS_PER_TURN === 0) await yieldToEventLoop();
+      const end = ids.indexOf(',', start) + 1 || ids.length + 1;
+      isWanted[this.#positionOf(Number(ids.slice(start, end - 1)))] = 1;
+      start = end;
+    }
     const kept = new Rows(this.projects, this.models, this.sessions);
-    kept.reserve(wanted.length);
-    for (let position = 0, next = 0; position < this.length; position++) {
-      const id = this.ids[position] ?? 0;
-      while ((wanted[next] ?? Infinity) < id) next++;
-      if (wanted[next] !== id) continue;
+    kept.reserve(this.length);
+    for (let position = 0; position < this.length; position++) {
+      if (position % ROWS_PER_TURN === 0) await yieldToEventLoop();
+      if (!isWanted[position]) continue;
       kept.#add(
-        id,
+        this.ids[position] ?? 0,
         this.createdAt[position] ?? 0,
         this.project[position] ?? 0,
         (this.#flags[position] ?? 0) & ~REPEATS_TOKENS,

@@ -20,18 +20,20 @@ async function inBatches<Row>(
 }
 
 export interface KnownSessions {
-  /** By Claude Code's session id, for those of the given ids that claude-mem has seen. */
+  /** By Claude Code's session id, for those of the given ids that claude-mem has seen. Empty for one since deleted. */
   projects: Map<string, string>;
   firstStartedAt: number | undefined;
 }
 
 async function findSessions(path: string, ids: string[]): Promise<KnownSessions> {
-  const found = await inBatches<{ id: string; project: string }>(
-    path,
-    ids,
-    () => `SELECT CAST(content_session_id AS TEXT) AS id, CAST(coalesce(project, '') AS TEXT) AS project
-      FROM sdk_sessions WHERE content_session_id IN (SELECT value FROM json_each(?))`,
-  );
+  const found = await inBatches<{ id: string; project: string }>(path, ids, (connection) => {
+    const deleted = columnsOf(connection, 'deleted_content_sessions').has('content_session_id')
+      ? "SELECT content_session_id, '' AS project FROM deleted_content_sessions UNION ALL"
+      : '';
+    return `SELECT CAST(content_session_id AS TEXT) AS id, CAST(coalesce(project, '') AS TEXT) AS project
+        FROM (${deleted} SELECT content_session_id, project FROM sdk_sessions)
+        WHERE content_session_id IN (SELECT value FROM json_each(?))`;
+  });
   const first = await readDatabase(path, (connection) =>
     numberFrom(connection, 'SELECT min(started_at_epoch) FROM sdk_sessions'),
   );

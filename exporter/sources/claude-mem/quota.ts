@@ -1,0 +1,61 @@
+// Tells a quota that is spent, where waiting helps, from a cooldown that only renews itself.
+import { DAY, HOUR, MINUTE } from '../../base/time.js';
+import type { ExporterRecord } from '../record/record.js';
+import type { Cooldown, ObserverHealth } from './health-files.js';
+import type { StoreFacts } from './store/summary.js';
+import type { RunningWorker } from './worker.js';
+
+/** A lapsed cooldown is armed anew only by the next tool call, which can be this long in coming. */
+const NEXT_ATTEMPT = 2 * HOUR;
+
+interface Evidence {
+  cooldowns: Cooldown[];
+  observer: ObserverHealth | undefined;
+  provider: string | undefined;
+  running: RunningWorker | undefined;
+  store: StoreFacts | undefined;
+  record: ExporterRecord;
+}
+
+const refusedAt = ({ observer }: Evidence) =>
+  observer?.lastErrorKind === 'quota_exhausted' && observer.consecutiveFailures > 0
+    ? (observer.lastErrorAt ?? 0)
+    : 0;
+
+function windowLength(window = ''): number {
+  if (window === 'five_hour') return 5 * HOUR;
+  return window.startsWith('seven_day') ? 7 * DAY : Infinity;
+}
+
+/** When the window reset that the cooldown is about, or will. Undefined where nothing tells. */
+function resetOf({ window, armedAt }: Cooldown, evidence: Evidence): number | undefined {
+  const { running, observer, provider } = evidence;
+  if (!running || provider !== 'claude') return undefined;
+  const reported = running.quotaResets.get(window ?? '');
+  if (reported) return reported;
+  const lastOfAll = Math.max(...running.quotaResets.values());
+  if (!window) return lastOfAll > 0 && lastOfAll < armedAt ? lastOfAll : undefined;
+  // No window outlasts its length, so one worker that is refused a day beyond it has stopped asking.
+  const latestEnd =
+    Math.max(observer?.failingSinceAt ?? Infinity, running.startedAt ?? Infinity) + windowLength(window);
+  return refusedAt(evidence) && latestEnd + DAY < armedAt ? latestEnd : undefined;
+}
+
+/** The times are 0 where they do not apply. */
+export function assessQuota(evidence: Evidence): { waitEnd: number; staleSince: number; isSpent: boolean } {
+  const { cooldowns, provider, store, record } = evidence;
+  const cooldown = cooldowns.find((one) => !one.provider || !provider || one.provider === provider);
+  const lastRefusal = Math.max(cooldown?.armedAt ?? 0, refusedAt(evidence));
+  // Newer releases go on with another provider meanwhile.
+  const isBypassed = (store?.kinds.observation.newestLocalAt ?? 0) > lastRefusal + MINUTE;
+  const isSpent =
+    lastRefusal > 0 && !isBypassed && (store?.kinds.prompt.newestLocalAt ?? 0) < lastRefusal + NEXT_ATTEMPT;
+  if (!cooldown || isBypassed) return { waitEnd: 0, staleSince: 0, isSpent };
+
+  const resetsAt = resetOf(cooldown, evidence) ?? cooldown.endsAt;
+  const lapsedFor = record.awakeSince(cooldown.endsAt);
+  if (resetsAt < cooldown.armedAt - MINUTE)
+    return { waitEnd: 0, staleSince: lapsedFor > DAY ? 0 : resetsAt, isSpent };
+  const waits = resetsAt > record.now || lapsedFor < NEXT_ATTEMPT;
+  return { waitEnd: waits ? Math.max(cooldown.endsAt, resetsAt) : 0, staleSince: 0, isSpent };
+}
