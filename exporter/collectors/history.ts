@@ -203,9 +203,9 @@ export function rebuildPast(question: Question): Past {
     now,
   } = question;
   let firstAt = now;
-  for (const kind of KINDS) {
-    tables[kind].rows.forEachBetween(Math.min(EARLIEST, now - 365 * DAY), now, (_position, at) => {
-      firstAt = Math.min(firstAt, at);
+  for (const { rows } of Object.values(tables)) {
+    rows.forEachBetween(Math.min(EARLIEST, now - 365 * DAY), now, (position) => {
+      firstAt = Math.min(firstAt, rows.createdAt[position] ?? now);
     });
   }
   const timeline = new Timeline(Math.ceil(firstAt / step) * step, step, now);

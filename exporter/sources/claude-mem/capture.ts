@@ -45,10 +45,11 @@ const latest = (times: number[]) => times.reduce((a, b) => Math.max(a, b));
 export function localRowsBetween(rows: Rows, after: number, until: number) {
   let count = 0;
   let oldestAt: number | undefined;
-  rows.forEachBetween(after, until, (position, at) => {
+  rows.forEachBetween(after, until, (position) => {
     if (!rows.has(position, IS_LOCAL)) return;
+    const at = rows.createdAt[position] ?? 0;
     count++;
-    oldestAt = Math.min(at, oldestAt ?? at);
+    if (at < (oldestAt ?? Infinity)) oldestAt = at;
   });
   return { count, oldestAt };
 }
@@ -86,9 +87,11 @@ export async function readCapture(
   const [prompts, observations] = [tables.prompt.rows, tables.observation.rows];
 
   const timesBySession = new Map<number, number[]>();
-  prompts.forEachBetween(Math.min(openFrom, now - SESSION_WINDOW), now + CLOCK_SKEW, (position, at) => {
-    if (!prompts.has(position, IS_LOCAL)) return;
+  prompts.forEachBetween(Math.min(openFrom, now - SESSION_WINDOW), now + CLOCK_SKEW, (position) => {
     const number = prompts.session[position] ?? 0;
+    const at = prompts.createdAt[position] ?? 0;
+    const mayTell = at > openFrom || (prompts.countBySession[number] ?? 0) >= TELLING_PROMPTS;
+    if (!mayTell || !prompts.has(position, IS_LOCAL)) return;
     if (!timesBySession.get(number)?.push(at)) timesBySession.set(number, [at]);
   });
   const telling = [...timesBySession].filter(
@@ -106,7 +109,10 @@ export async function readCapture(
       // A lone prompt gets the benefit of the doubt where its transcript is deleted, or was never to be written.
       const lacksTranscript =
         (habits && known?.isClaudeCode) || latest(promptTimes) < now - TRANSCRIPT_LIFETIME;
-      const guess = { isHeadless: promptTimes.length === 1 && Boolean(lacksTranscript), isMuted: false };
+      const guess = {
+        isHeadless: prompts.countBySession[number] === 1 && Boolean(lacksTranscript),
+        isMuted: false,
+      };
       return { ...known, promptTimes, ...(habits?.get(known?.transcriptId ?? '') ?? guess) };
     })
     .filter(({ isMuted }) => !isMuted);

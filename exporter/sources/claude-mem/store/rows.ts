@@ -60,6 +60,7 @@ export class Rows {
   session = new Uint32Array(0);
   readonly byProject: ProjectRows[] = [];
   readonly tokensByModel: number[] = [];
+  readonly countBySession: number[] = [];
   searchable = 0;
   #tokens = new Uint32Array(0);
   #flags = new Uint8Array(0);
@@ -170,6 +171,7 @@ export class Rows {
     this.#flags[position] =
       tokens > 0 && this.#joinsBatch(position, session, at) ? flags | REPEATS_TOKENS : flags;
     this.tokensByModel[model] = (this.tokensByModel[model] ?? 0) + this.tokensAt(position);
+    this.countBySession[session] = (this.countBySession[session] ?? 0) + 1;
 
     const block = Math.floor(position / BLOCK_ROWS);
     this.#newestInBlock[block] = Math.max(this.#newestInBlock[block] ?? at, at);
@@ -204,9 +206,14 @@ export class Rows {
   }
 
   /** Visits the rows created after one time and up to another. Times are not in id order: rows are synced in. */
-  forEachBetween(after: number, until: number, visit: (position: number, at: number) => void): void {
+  forEachBetween(after: number, until: number, visit: (position: number) => void): void {
     this.#newestInBlock.forEach((newest, block) => {
-      if (newest > after) this.#visitBlock(block, after, until, visit);
+      if (newest <= after) return;
+      const end = Math.min(this.length, (block + 1) * BLOCK_ROWS);
+      for (let position = block * BLOCK_ROWS; position < end; position++) {
+        const at = this.createdAt[position] ?? 0;
+        if (at > after && at <= until) visit(position);
+      }
     });
   }
 
@@ -215,23 +222,12 @@ export class Rows {
     let found = -Infinity;
     for (let block = this.#newestInBlock.length - 1; block >= 0; block--) {
       if ((this.#newestInBlock[block] ?? 0) <= found) continue;
-      this.#visitBlock(block, found, until, (position, at) => {
-        if (this.has(position, flags)) found = Math.max(found, at);
-      });
+      const end = Math.min(this.length, (block + 1) * BLOCK_ROWS);
+      for (let position = block * BLOCK_ROWS; position < end; position++) {
+        const at = this.createdAt[position] ?? 0;
+        if (at > found && at <= until && this.has(position, flags)) found = at;
+      }
     }
     return found === -Infinity ? undefined : found;
-  }
-
-  #visitBlock(
-    block: number,
-    after: number,
-    until: number,
-    visit: (position: number, at: number) => void,
-  ): void {
-    const end = Math.min(this.length, (block + 1) * BLOCK_ROWS);
-    for (let position = block * BLOCK_ROWS; position < end; position++) {
-      const at = this.createdAt[position] ?? 0;
-      if (at > after && at <= until) visit(position, at);
-    }
   }
 }

@@ -40,13 +40,14 @@ function measureWeek(kind: Kind, rows: Rows, now: number) {
   }));
   const tokensByProject: number[] = [];
   let oldestAt = Infinity;
-  rows.forEachBetween(now - WEEK, now + CLOCK_SKEW, (position, at) => {
+  rows.forEachBetween(now - WEEK, now + CLOCK_SKEW, (position) => {
     const use = uses[rows.model[position] ?? 0];
     if (!use) return;
     const project = rows.project[position] ?? 0;
-    tokensByProject[project] = (tokensByProject[project] ?? 0) + rows.tokensAt(position);
-    use.weekTokens += rows.tokensAt(position);
-    oldestAt = Math.min(oldestAt, at);
+    const tokens = rows.tokensAt(position);
+    tokensByProject[project] = (tokensByProject[project] ?? 0) + tokens;
+    use.weekTokens += tokens;
+    if ((rows.createdAt[position] ?? 0) < oldestAt) oldestAt = rows.createdAt[position] ?? 0;
     if (kind !== 'observation') return;
     use.weekObservations++;
     if (rows.has(position, IS_LOCAL)) use.weekLocalObservations++;
