@@ -65,7 +65,8 @@ export const routingFailure: Failure = {
   figures: ({ figure, value }) =>
     [
       value(isExpected) && `${figure('simple', percent(simpleShare))} on the cheap model`,
-      value(weekTokens) !== undefined &&
+      value(weekTokens) === 0 && 'no tokens recorded in 7 days',
+      value(weekTokens) &&
         `at least ${figure('tokens', number(weekTokens))} tokens in 7 days (a lower bound)`,
     ]
       .filter(Boolean)

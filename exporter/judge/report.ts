@@ -8,7 +8,7 @@ import type { View } from '../metrics/expression.js';
 import { NEWEST_KNOWN } from '../sources/claude-mem/releases.js';
 import type { Setup } from '../sources/setup.js';
 import { type Finding, findingsOf, remarksOn } from './findings.js';
-import { type Step, isEffect, planFor } from './plan.js';
+import { type Step, causesOf, isEffect, planFor } from './plan.js';
 import { type Status, type Verdict, codeOf, worst } from './verdicts.js';
 
 export interface Check extends Verdict {
@@ -53,12 +53,12 @@ export function checkText({ findings, reason, status }: Check): string {
 
 function failureText(status: Status, checks: Check[], all: Verdict[], figures: () => string): string {
   if (status === 'ok') return figures();
+  const hasCause = (check: Check) => check.subjects.some((one) => causesOf(check, one, all).length > 0);
   const [lead, ...others] = checks
     .filter((check) => check.status === status)
     .sort(
       (a, b) =>
-        Number(isEffect(a, all)) - Number(isEffect(b, all)) ||
-        rankOf(a.alert.severity) - rankOf(b.alert.severity),
+        Number(hasCause(a)) - Number(hasCause(b)) || rankOf(a.alert.severity) - rankOf(b.alert.severity),
     );
   if (!lead) return '';
   if (lead.unreadable)

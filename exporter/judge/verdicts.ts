@@ -7,7 +7,7 @@ import type { Expression, Series, View } from '../metrics/expression.js';
 import { Reading, type Sample, gauge } from '../metrics/metric.js';
 
 /** Each one's place is its code. A higher code wins, so nothing unknown hides behind an ok. */
-export const STATUSES = ['not_applicable', 'ok', 'recovering', 'too_early', 'unknown', 'failing'] as const;
+const STATUSES = ['not_applicable', 'ok', 'recovering', 'too_early', 'unknown', 'failing'] as const;
 export type Status = (typeof STATUSES)[number];
 
 export const codeOf = (status: Status): number => STATUSES.indexOf(status);

@@ -63,7 +63,7 @@ interface Parts<Label extends string> {
 export const machineAnd = (labels: readonly string[] = []): string =>
   ['job', 'instance', ...labels].join(', ');
 
-export const indented = (text: string): string => text.replace(/^/gm, '  ');
+const indented = (text: string): string => text.replace(/^/gm, '  ');
 export const bracketed = (text: string): string =>
   text.includes('\n') ? `(\n${indented(text)}\n)` : `(${text})`;
 

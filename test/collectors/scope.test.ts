@@ -110,6 +110,19 @@ test("from 13.38.0 hooks need the launcher, ahead of npm's command of that name"
   await expectReasons(machine, []);
 });
 
+test('a container claims nothing about what it cannot see, and says that it sees no managed settings', async () => {
+  const machine = await installOf('13.38.0');
+  fs.rmSync(join(machine.home, '.local/bin/claude-mem'));
+  machine.extraFlags = { container: 'true' };
+  const { HooksBlocked, UvLeftovers } = await machine.check();
+  expect([HooksBlocked.status, UvLeftovers.status]).toEqual(['ok', 'not_applicable']);
+  expect((await machine.report()).notes).toEqual([
+    expect.stringContaining('Managed settings cannot be seen'),
+  ]);
+  fs.mkdirSync(join(machine.home, 'managed'));
+  expect((await machine.report()).notes).toEqual([]);
+});
+
 test('without Claude Code, scope does not apply; a folder that was named must exist', async () => {
   const machine = await Machine.healthy();
   fs.rmSync(machine.claudeDir, { recursive: true });

@@ -121,6 +121,7 @@ beforeAll(() =>
       faulty: always(faulty),
       'faulty-asleep': always(faulty, yesterday),
       stopped: changed(faulty, stopped, NOW),
+      recovering: always(edited(healthy, { 'check_status{alert="ClaudeMemBackfillStalled"': 2 })),
       gone: always(healthy, NOW - 20 * DAY),
       probed: [[NOW, scrapes.probed]],
       // The dashboards of 0.1.0 work durations out from the scrapes.
@@ -191,6 +192,7 @@ const TILES_OF = [
   ['faulty', FAULTY],
   ['faulty-asleep', FAULTY],
   ['stopped', { ...HEALTHY, Capture: FAULTY.Capture, Worker: { Verdict: OK } }],
+  ['recovering', { ...HEALTHY, Backfill: { ...HEALTHY.Backfill, Verdict: 'Recovering (blue)' } }],
   ['gone', ALL_UNKNOWN],
   ['never-seen', ALL_UNKNOWN],
   ['healthy|broken', BROKEN],

@@ -35,7 +35,7 @@ export const observerFolders = (claudeDir: string): string[] =>
     (folder) => folder.endsWith(OBSERVER_CWD) && basename(cwdOf(folder) ?? OBSERVER_CWD) === OBSERVER_CWD,
   );
 
-export function transcriptsIn(folder: string): string[] {
+function transcriptsIn(folder: string): string[] {
   return listFolder(folder)
     .filter((entry) => entry.isFile() && isTranscript(entry.name))
     .map(({ name }) => `${folder}${sep}${name}`);

@@ -25,6 +25,8 @@ function draw(canvas, colours) {
       borderColor: colour,
       borderDash: place % 2 ? [5, 3] : [],
       borderWidth: 2,
+      // Where the lines coincide, the dashed one must lie on top.
+      order: -place,
       backgroundColor: 'transparent',
     };
     return {
@@ -49,7 +51,11 @@ function draw(canvas, colours) {
       interaction: { mode: 'index', axis: isBars ? 'y' : 'x', intersect: false },
       scales: isBars ? { x: values, y: names } : { x: names, y: values },
       plugins: {
-        legend: { position: 'bottom', labels: { boxWidth: 22, boxHeight: isLines ? 0 : 10 } },
+        legend: {
+          position: 'bottom',
+          reverse: isLines,
+          labels: { boxWidth: 22, boxHeight: isLines ? 0 : 10 },
+        },
         tooltip: {
           callbacks: {
             label: ({ dataset, raw }) =>
