@@ -40,8 +40,6 @@ async function prepare(scale) {
   console.log(
     `${scale}×: ${install.sizes.observations} observations, ${documents} documents, a ${round(fs.statSync(install.database).size / 1e6)} MB database`,
   );
-  // Every figure is taken with the files in the page cache.
-  execFileSync('sh', ['-c', 'sync; cat "$@" > /dev/null', 'sh', install.database, install.indexFile]);
   const flags = [`--worker.url=${worker.url}`, `--registry.url=${registry.url}`];
   return { install, flags, start: (build = PACKAGE_ROOT) => startExporter(build, install.home, flags) };
 }
@@ -118,12 +116,11 @@ async function duringBackfill({ install, start }) {
   let step = 0;
   const writer = setInterval(() => install.backfill(++step), 50);
   const exporter = await start();
-  const times = [];
-  do times.push(await scrapeTime(exporter)());
-  while (step < 200);
+  const first = await scrapeTime(exporter)();
+  const later = await medianOf(100, async () => (await sleep(50), scrapeTime(exporter)()));
   clearInterval(writer);
   await exporter.stop();
-  return `all ${times.length} scrapes whole; the first took ${round(times[0])} ms, the median ${round(median(times))} ms`;
+  return `every scrape whole; the first took ${round(first)} ms, then ${round(later)} ms`;
 }
 
 async function endurance({ install, start }) {
@@ -173,7 +170,15 @@ async function variants(audited) {
 }
 
 const installs = {};
-const installAt = (scale) => (installs[scale] ??= prepare(scale));
+
+/** Every figure is taken with the files in the page cache, which may have dropped them since the last part. */
+async function installAt(scale) {
+  const subject = await (installs[scale] ??= prepare(scale));
+  const { database, indexFile } = subject.install;
+  execFileSync('sh', ['-c', 'sync; cat "$@" > /dev/null', 'sh', database, indexFile]);
+  return subject;
+}
+
 const isWanted = (part) => process.argv.length === 2 || process.argv.includes(part);
 
 console.log(`Node ${process.version}, ${os.availableParallelism()} cores of ${os.cpus()[0].model}`);
