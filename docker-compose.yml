@@ -47,6 +47,7 @@ services:
       - --config.file=/etc/prometheus/prometheus.yml
       - --storage.tsdb.path=/prometheus
       - --storage.tsdb.retention.time=1y
+      - --rules.alert.for-grace-period=1m
       - --web.external-url=http://127.0.0.1:9090
       - --web.listen-address=127.0.0.1:9090
     volumes:

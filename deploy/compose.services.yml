@@ -26,6 +26,8 @@ services:
       - --config.file=/etc/prometheus/prometheus.yml
       - --storage.tsdb.path=/prometheus
       - --storage.tsdb.retention.time=1y
+      # After a restart, only alerts whose `for` is at least this long go on firing. Most of ours wait 5 minutes.
+      - --rules.alert.for-grace-period=1m
       # Links in notifications would otherwise name the container.
       - --web.external-url=http://127.0.0.1:9090
     volumes:

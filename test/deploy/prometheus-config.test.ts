@@ -1,9 +1,13 @@
 import fs from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { parse } from 'yaml';
+import { parse, stringify } from 'yaml';
+import { PACKAGE_ROOT } from '../../exporter/base/package.js';
 import { ALERTS } from '../../exporter/checks/all.js';
+import { RULES_FILE } from '../../exporter/prometheus/rules-file.js';
 import { DEMO, DESKTOP, LINUX, flagOf, resolveProject, withHostPaths } from '../support/compose.js';
-import { eventually } from '../support/scratch.js';
+import { program } from '../support/programs.js';
+import { eventually, runProcess, scratchFile, scratchFolder } from '../support/scratch.js';
 import { startPrometheus } from '../support/stack.js';
 
 test.each([
@@ -38,3 +42,40 @@ test.each([
     });
   },
 );
+
+test.each([LINUX, DESKTOP, DEMO])('with the flags of %s, a restart keeps an alert firing', async (file) => {
+  const { groups } = parse(fs.readFileSync(join(PACKAGE_ROOT, RULES_FILE), 'utf8'));
+  const waits = new Set(groups.flatMap(({ rules }) => rules.flatMap((rule) => rule.for ?? [])));
+  const rules = [...waits].map((wait) => ({ alert: `After${wait}`, expr: 'vector(1)', for: wait }));
+
+  // What a Prometheus that stopped a minute ago leaves of alerts that began an hour before.
+  const stoppedAt = Math.floor(Date.now() / 1000) - 60;
+  const states = rules.map(
+    ({ alert }) => `ALERTS_FOR_STATE{alertname="${alert}"} ${stoppedAt - 3600} ${stoppedAt}\n`,
+  );
+  const data = scratchFolder();
+  const past = scratchFile('past.om', `${states.join('')}# EOF\n`);
+  const { code, stderr } = await runProcess(program('promtool'), [
+    'tsdb',
+    'create-blocks-from',
+    'openmetrics',
+    past,
+    data,
+  ]);
+  expect(code, stderr).toBe(0);
+
+  const prometheus = await startPrometheus(
+    {
+      rule_files: [scratchFile('rules.yml', stringify({ groups: [{ name: 'all', interval: '1s', rules }] }))],
+    },
+    {
+      data,
+      words: resolveProject(file).services.prometheus.command.filter((word) => word.startsWith('--rules.')),
+    },
+  );
+  await eventually(async () =>
+    expect((await prometheus.api('alerts')).alerts.map(({ state }) => state)).toEqual(
+      rules.map(() => 'firing'),
+    ),
+  );
+});
