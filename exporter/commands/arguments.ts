@@ -148,9 +148,13 @@ export function parseArguments(words: string[]): Invocation {
   });
   program.parse(words, { from: 'user' });
 
+  // Commander gives each `--no-` flag a default, which would beat the variable and the file.
+  const typed = settingsOf().filter(
+    (option) => program.getOptionValueSource(option.attributeName()) === 'cli',
+  );
   const given = program.opts<Flags>();
   const all: Flags = Object.fromEntries(
-    settingsOf().map((option) => [option.name().replace(/^no-/, ''), given[option.attributeName()]]),
+    typed.map((option) => [option.name().replace(/^no-/, ''), given[option.attributeName()]]),
   );
   const { 'config.check': onlyChecksConfig, ...flags } = all;
   return {
