@@ -25,6 +25,8 @@ receivers:
   - name: me
 `;
 
+export const isGenerated = (config = ''): boolean => config.includes(MARK);
+
 const naming = (names: string[]) =>
   names.length === 1 ? `alertname = ${names.join()}` : `alertname =~ "${names.join('|')}"`;
 
@@ -47,7 +49,7 @@ export function alertmanagerConfig(alerts: Alert[], earlier = ''): string {
       ...narrow.map((cause) => inhibition(name, [cause.alert], cause)),
     ];
   });
-  const head = earlier.includes(MARK) ? earlier.slice(0, earlier.indexOf(MARK)) : `${ROUTE}\n`;
+  const head = isGenerated(earlier) ? earlier.slice(0, earlier.indexOf(MARK)) : `${ROUTE}\n`;
   return `${head}${MARK}\ninhibit_rules:${rules.join('')}\n`;
 }
 

@@ -128,3 +128,22 @@ test("generate writes the user's thresholds into rules, dashboards and runbooks,
     stderr: expect.stringContaining('cannot write'),
   });
 });
+
+test("generate keeps the receivers in its own alertmanager.yml, and every byte of another's", async () => {
+  const out = scratchFolder();
+  const [usual, beside] = ['', 'claude-mem.'].map((name) =>
+    join(out, `alertmanager/${name}alertmanager.yml`),
+  );
+  await runCli(['generate', '--out', out]);
+  const edited = fs.readFileSync(usual, 'utf8').replace('- name: me', '- name: me\n  - name: pager');
+  fs.writeFileSync(usual, edited);
+  await runCli(['generate', '--out', out]);
+  expect([fs.readFileSync(usual, 'utf8'), fs.existsSync(beside)]).toEqual([edited, false]);
+
+  for (const foreign of ['receivers: [{ name: pager }]\n', `${edited}#${'x'.repeat(2e6)}`]) {
+    fs.writeFileSync(usual, foreign);
+    expect((await runCli(['generate', '--out', out])).stdout).toContain('was left alone');
+    expect(fs.readFileSync(usual, 'utf8') === foreign).toBe(true);
+    expect(fs.readFileSync(beside, 'utf8')).toContain('inhibit_rules');
+  }
+});
