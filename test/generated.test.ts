@@ -41,3 +41,10 @@ test('the docs name only metrics and files that exist', () => {
   ]);
   expect(faults).toEqual([]);
 });
+
+// zsh takes a pasted # for a word.
+test('no shell block has a comment', () => {
+  const blocks = PAGES.flatMap((page) => read(page).match(/^ *```(sh|powershell)\n.*?```/gms) ?? []);
+  expect(blocks.length).toBeGreaterThan(10);
+  expect(blocks.filter((block) => /(^|\s)#/m.test(block))).toEqual([]);
+});
