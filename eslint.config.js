@@ -11,6 +11,7 @@ const FOLDERS = [
   'grafana',
   'prometheus',
   'judge',
+  'history',
   'checks',
   'collectors',
   'sources',

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { EXIT_CODES, type Result } from '../base/errors.js';
 import { SECOND } from '../base/time.js';
-import { type Surroundings, createMonitor } from '../judge/monitor.js';
+import { type Context, createMonitor } from './monitor.js';
 import type { Report } from '../judge/report.js';
 import type { CheckFlags } from './arguments.js';
 import { JSON_STATUSES, jsonReport } from './check-json.js';
@@ -12,16 +12,16 @@ import { writeFile } from './write-file.js';
 const TIME_TO_REPORT = SECOND;
 const USUAL_WIDTH = 80;
 
-export async function checkInstall(config: Config, surroundings: Surroundings, timeoutMs: number) {
+export async function checkInstall(config: Config, context: Context, timeoutMs: number) {
   // The report stays on this machine, so it names every project, and it says itself what could not be read.
   const projects = { ...config.projects, limit: Infinity, names: 'keep' } as const;
-  const monitor = createMonitor({ ...config, projects }, surroundings, {
+  const monitor = createMonitor({ ...config, projects }, context, {
     timeoutFix: 'Run it again with a longer --check.timeout, such as 1m.',
     collectorLog: () => undefined,
   });
-  const look = await monitor.look({ total: timeoutMs, network: timeoutMs / 2 });
+  const snapshot = await monitor.snapshot({ total: timeoutMs, network: timeoutMs / 2 });
   monitor.record.save();
-  return { monitor, look, report: await look.report() };
+  return { monitor, snapshot, report: await snapshot.report() };
 }
 
 /** What must differ for `--changed` to print. Whether an alert is ok or does not apply changes with every idle worker. */
@@ -32,15 +32,15 @@ const verdictsIn = ({ checks }: Report) =>
     )
     .join();
 
-export async function check(givenConfig: Config, given: Surroundings, flags: CheckFlags): Promise<Result> {
-  const { config, surroundings } = flags.demo
+export async function check(givenConfig: Config, given: Context, flags: CheckFlags): Promise<Result> {
+  const { config, context } = flags.demo
     ? await (await import('./demo.js')).inDemo(givenConfig, given)
-    : { config: givenConfig, surroundings: given };
+    : { config: givenConfig, context: given };
   // The limit counts from the start of the process, but not the time that it takes to make up an install.
   const left = config.checkTimeout - (flags.demo ? 0 : performance.now());
-  const { monitor, look, report } = await checkInstall(
+  const { monitor, snapshot, report } = await checkInstall(
     config,
-    surroundings,
+    context,
     Math.max(left - TIME_TO_REPORT, config.checkTimeout / 2),
   );
   const exitCode = { ok: 0, not_applicable: 0, failing: EXIT_CODES.failing, unknown: EXIT_CODES.unknown }[
@@ -52,7 +52,7 @@ export async function check(givenConfig: Config, given: Surroundings, flags: Che
     // Unlike the report, the file is made to be passed on.
     writeFile(
       resolve(flags.html),
-      await statusPage(look.relabelled(config.projects), monitor.places(), config),
+      await statusPage(snapshot.relabelled(config.projects), monitor.places(), config),
       '--html',
     );
   }
@@ -67,6 +67,6 @@ export async function check(givenConfig: Config, given: Surroundings, flags: Che
     hasColour: stdout.isTTY && stdout.hasColors(),
   };
   const more =
-    flags.verbose && !report.isAbsent ? verboseReport(report, look.view, config.projects, terminal) : '';
+    flags.verbose && !report.isAbsent ? verboseReport(report, snapshot.view, config.projects, terminal) : '';
   return { output: textReport(report, terminal) + more, exitCode };
 }

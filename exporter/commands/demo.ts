@@ -8,7 +8,7 @@ import { HOUR, SECOND } from '../base/time.js';
 import { AUDITED_VERSION, auditedReleases, buildAuditedInstall } from '../demo/audited.js';
 import { MadeUpInstall } from '../demo/made-up-install.js';
 import { registryRoutes, serveJson, workerRoutes } from '../demo/made-up-servers.js';
-import type { Surroundings } from '../judge/monitor.js';
+import type { Context } from './monitor.js';
 import type { Config } from './config/config.js';
 
 const CAVEAT = 'This install is made up. Do not run the commands: some would reach your own.';
@@ -31,13 +31,13 @@ function buildInstall(now: number): MadeUpInstall {
 /** Makes up an install that lasts as long as the process, and points everything at it. */
 export async function inDemo(
   config: Config,
-  surroundings: Surroundings,
-): Promise<{ config: Config; surroundings: Surroundings }> {
-  const now = surroundings.clock();
+  context: Context,
+): Promise<{ config: Config; context: Context }> {
+  const now = context.clock();
   const { home, dataDir, claudeDir, database } = buildInstall(now);
   const startedAt = now - 30 * HOUR;
   const worker = await serveJson(() =>
-    workerRoutes(AUDITED_VERSION, database, (surroundings.clock() - startedAt) / SECOND),
+    workerRoutes(AUDITED_VERSION, database, (context.clock() - startedAt) / SECOND),
   );
   const registry = await serveJson(() => registryRoutes(auditedReleases(now)));
   const sources = {
@@ -49,17 +49,17 @@ export async function inDemo(
     isContainer: false,
   };
   // The real install's variables, policies and record must not meet the made-up one.
-  const host = { ...surroundings.host, home, environment: {}, managedDir: join(home, 'managed') };
+  const host = { ...context.host, home, environment: {}, managedDir: join(home, 'managed') };
   return {
     config: { ...config, sources, recordFile: join(home, 'record.json') },
-    surroundings: { ...surroundings, host, caveat: CAVEAT },
+    context: { ...context, host, caveat: CAVEAT },
   };
 }
 
 /** `program` is how the user can run this copy again. */
-export async function demo(config: Config, surroundings: Surroundings, program: string[]): Promise<string> {
-  const madeUp = await inDemo(config, surroundings);
-  const { url } = await (await import('./serve.js')).serve(madeUp.config, madeUp.surroundings);
+export async function demo(config: Config, context: Context, program: string[]): Promise<string> {
+  const madeUp = await inDemo(config, context);
+  const { url } = await (await import('./serve.js')).serve(madeUp.config, madeUp.context);
   return `
 A made-up install with six failures is served at ${url}
 For its verdicts in a terminal, run:

@@ -6,8 +6,8 @@ import { PROGRAM } from '../base/package.js';
 import { shellWord } from '../base/shell.js';
 import { counted } from '../base/text.js';
 import { DAY, HOUR, MINUTE, SECOND, localTime } from '../base/time.js';
-import type { Past } from '../collectors/history.js';
-import { type Surroundings, createMonitor } from '../judge/monitor.js';
+import type { Past } from '../history/past.js';
+import { type Context, createMonitor } from './monitor.js';
 import { openMetrics } from '../prometheus/open-metrics.js';
 import type { HistoryFlags } from './arguments.js';
 import type { Config } from './config/config.js';
@@ -75,34 +75,30 @@ function instructions(path: string, { times, series, hasIndex }: Past): string {
   ].join('\n');
 }
 
-export async function history(
-  givenConfig: Config,
-  given: Surroundings,
-  flags: HistoryFlags,
-): Promise<Result> {
+export async function history(givenConfig: Config, given: Context, flags: HistoryFlags): Promise<Result> {
   const { job, instance, out, demo } = flags;
   if (!job.trim() || !instance.trim())
     throw new UsageError(
       '--job and --instance must be the labels that Prometheus gives this machine, and not empty.',
     );
-  const { config, surroundings } = demo
+  const { config, context } = demo
     ? await (await import('./demo.js')).inDemo(givenConfig, given)
-    : { config: givenConfig, surroundings: given };
+    : { config: givenConfig, context: given };
   // These decide which projects keep their own label, as they do in a scrape. The others would only take time.
   const collectors = config.collectors.filter(({ name }) =>
     ['store', 'index', 'sessions', 'native'].includes(name),
   );
   process.stderr.write('Reading the rows and the index\n');
-  const monitor = createMonitor({ ...config, collectors }, surroundings, { collectorLog: () => undefined });
-  const look = await monitor.look({ total: READ_TIMEOUT, network: READ_TIMEOUT / 2 });
-  const error = look.errors.get('store') ?? look.errors.get('index');
+  const monitor = createMonitor({ ...config, collectors }, context, { collectorLog: () => undefined });
+  const snapshot = await monitor.snapshot({ total: READ_TIMEOUT, network: READ_TIMEOUT / 2 });
+  const error = snapshot.errors.get('store') ?? snapshot.errors.get('index');
   if (error) {
     process.stderr.write(
-      `${PROGRAM}: ${error.message}. ${error.fix}${look.errors.has('store') ? '' : ' To go on without the index, pass --no-collector.index.'}\n`,
+      `${PROGRAM}: ${error.message}. ${error.fix}${snapshot.errors.has('store') ? '' : ' To go on without the index, pass --no-collector.index.'}\n`,
     );
     return { exitCode: EXIT_CODES.unknown };
   }
-  const past = await look.past(HOUR);
+  const past = await snapshot.past(HOUR);
   if (!past)
     throw new UsageError('the past is rebuilt from the rows, so it needs the store collector. Turn that on.');
   await write(

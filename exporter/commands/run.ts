@@ -15,7 +15,7 @@ function exitOnSignals(): void {
 // Commands load on demand: `serve` should not carry the dashboard builder, nor `check` the web server.
 async function runCommand(invocation: Invocation, host: Host, script: string): Promise<Result> {
   const config = loadConfig(invocation.flags, host.environment);
-  const surroundings = { host, clock: Date.now, log: createLog(config.log) };
+  const context = { host, clock: Date.now, log: createLog(config.log) };
   if (invocation.onlyChecksConfig) {
     readWebConfig(config.web.configFile);
     return { output: 'The configuration is valid.\n', exitCode: 0 };
@@ -24,7 +24,7 @@ async function runCommand(invocation: Invocation, host: Host, script: string): P
     case 'serve': {
       exitOnSignals();
       const { serve } = await import('./serve.js');
-      const { server } = await serve(config, surroundings);
+      const { server } = await serve(config, context);
       // Saves the record.
       process.on('exit', () => server.emit('close'));
       return {};
@@ -32,14 +32,14 @@ async function runCommand(invocation: Invocation, host: Host, script: string): P
     case 'demo': {
       exitOnSignals();
       const { demo } = await import('./demo.js');
-      return { output: await demo(config, surroundings, [process.execPath, script]) };
+      return { output: await demo(config, context, [process.execPath, script]) };
     }
     case 'check':
-      return (await import('./check.js')).check(config, surroundings, invocation);
+      return (await import('./check.js')).check(config, context, invocation);
     case 'status':
       return status(invocation.flags, host);
     case 'history':
-      return (await import('./history.js')).history(config, surroundings, invocation);
+      return (await import('./history.js')).history(config, context, invocation);
     case 'generate':
       return {
         output: (await import('./generate.js')).generate(config, resolve(invocation.out)),

@@ -4,7 +4,8 @@ import { budgetFor, createApp } from '../web/app.js';
 import { basicAuth } from '../web/basic-auth.js';
 import { isLoopback, listen } from '../web/listen.js';
 import { readWebConfig } from '../web/web-config.js';
-import { type Look, type Surroundings, createMonitor } from '../judge/monitor.js';
+import type { Snapshot } from '../judge/snapshot.js';
+import { type Context, createMonitor } from './monitor.js';
 import { MINUTE, hasElapsed } from '../base/time.js';
 import { VERSION } from '../base/package.js';
 import { httpOrigin } from '../sources/host/http-client.js';
@@ -12,21 +13,18 @@ import { httpOrigin } from '../sources/host/http-client.js';
 /** Without a Prometheus, these looks keep `status` fresh and tell time awake from sleep. */
 const OWN_LOOK_INTERVAL = 4 * MINUTE;
 
-export async function serve(
-  config: Config,
-  surroundings: Surroundings,
-): Promise<{ url: string; server: http.Server }> {
-  const { log, clock } = surroundings;
+export async function serve(config: Config, context: Context): Promise<{ url: string; server: http.Server }> {
+  const { log, clock } = context;
   const { tls, users } = readWebConfig(config.web.configFile);
-  const monitor = createMonitor(config, surroundings);
-  async function look(budget = budgetFor()): Promise<Look> {
-    const taken = await monitor.look(budget);
+  const monitor = createMonitor(config, context);
+  async function snapshot(budget = budgetFor()): Promise<Snapshot> {
+    const taken = await monitor.snapshot(budget);
     monitor.record.saveIfDue();
     return taken;
   }
   const app = createApp(
     config,
-    { look, places: monitor.places },
+    { snapshot, places: monitor.places },
     log,
     users.size > 0 ? basicAuth(users) : undefined,
   );
@@ -48,9 +46,9 @@ export async function serve(
   }
   log('info', 'listening', { url: `${url}${config.web.telemetryPath}`, version: VERSION });
   // A first look now puts any failing source in the log before Prometheus comes.
-  void look();
+  void snapshot();
   const timer = setInterval(() => {
-    if (hasElapsed(monitor.record.now, clock(), OWN_LOOK_INTERVAL)) void look();
+    if (hasElapsed(monitor.record.now, clock(), OWN_LOOK_INTERVAL)) void snapshot();
   }, MINUTE).unref();
   server.once('close', () => {
     clearInterval(timer);

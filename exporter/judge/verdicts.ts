@@ -3,7 +3,7 @@ import type { SourceError } from '../base/errors.js';
 import type { Alert } from '../checks/alert.js';
 import { collectorFailing } from '../checks/exporter.js';
 import { ownMetrics } from '../collectors/scraper.js';
-import type { Expression, Series, View } from '../metrics/expression.js';
+import { type Expression, type Series, View } from '../metrics/expression.js';
 import { Reading, type Sample, gauge } from '../metrics/metric.js';
 
 /** Each one's place is its code. A higher code wins, so nothing unknown hides behind an ok. */
@@ -95,4 +95,19 @@ export function verdictSamples(verdicts: Verdict[]): Sample[] {
     reading.set(verdictMetrics.since, since, { alert: alert.name });
   }
   return reading.samples;
+}
+
+export interface Judgement {
+  /** What was measured, and the verdicts' own gauges. */
+  samples: Sample[];
+  view: View;
+  verdicts: Verdict[];
+}
+
+export function createJudge(alerts: Alert[]) {
+  return (measured: Sample[], errors: Map<string, SourceError>, now: number): Judgement => {
+    const view = new View(measured, now);
+    const verdicts = judge(alerts, view, errors);
+    return { samples: measured.concat(verdictSamples(verdicts)), view, verdicts };
+  };
 }

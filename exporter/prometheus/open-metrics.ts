@@ -1,5 +1,5 @@
 import { SECOND } from '../base/time.js';
-import type { Past } from '../collectors/history.js';
+import type { Past } from '../history/past.js';
 import type { Labels } from '../metrics/metric.js';
 
 const escaped = (text: string) => text.replace(/[\\"]/g, '\\$&').replaceAll('\n', '\\n');

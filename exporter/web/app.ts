@@ -4,7 +4,7 @@ import express, { type ErrorRequestHandler, type Express, type RequestHandler } 
 import { errorMessage } from '../base/errors.js';
 import type { Log } from '../base/log.js';
 import { CONTENT_TYPE, renderSamples } from '../prometheus/exposition.js';
-import type { Look, Place } from '../judge/monitor.js';
+import type { Snapshot, Place } from '../judge/snapshot.js';
 import { runbookHtml } from './runbooks.js';
 import type { Budget } from '../sources/facts.js';
 import { MINUTE, SECOND } from '../base/time.js';
@@ -22,13 +22,13 @@ export function budgetFor(timeoutHeader?: string): Budget {
 }
 
 interface Watch {
-  look: (budget: Budget) => Promise<Look>;
+  snapshot: (budget: Budget) => Promise<Snapshot>;
   places: () => Place[];
 }
 
 export function createApp(
   config: PageOptions & { web: { telemetryPath: string } },
-  { look, places }: Watch,
+  { snapshot, places }: Watch,
   log: Log,
   guard?: RequestHandler,
 ): Express {
@@ -40,7 +40,7 @@ export function createApp(
   });
 
   app.get(config.web.telemetryPath, async (request, response) => {
-    const { samples } = await look(budgetFor(request.get('x-prometheus-scrape-timeout-seconds')));
+    const { samples } = await snapshot(budgetFor(request.get('x-prometheus-scrape-timeout-seconds')));
     const text = await renderSamples(samples);
     const isZipped = request.acceptsEncodings('gzip', 'identity') === 'gzip';
     response.setHeader('content-type', CONTENT_TYPE).setHeader('vary', 'accept-encoding');
@@ -49,7 +49,7 @@ export function createApp(
   });
 
   app.get('/', async (_request, response) => {
-    response.send(await statusPage(await look(budgetFor()), places(), config, config.web.telemetryPath));
+    response.send(await statusPage(await snapshot(budgetFor()), places(), config, config.web.telemetryPath));
   });
 
   app.get('/runbooks/:name', (request, response, next) => {

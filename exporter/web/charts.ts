@@ -6,7 +6,7 @@ import prettyBytes from 'pretty-bytes';
 import { capitalised, withThousands } from '../base/text.js';
 import { diskByComponent } from '../checks/disk.js';
 import { disk } from '../collectors/disk.js';
-import type { Past } from '../collectors/history.js';
+import type { Past } from '../history/past.js';
 import { index } from '../collectors/semantic-index.js';
 import { store } from '../collectors/store.js';
 import { tokens } from '../collectors/tokens.js';

@@ -6,7 +6,7 @@ import type { Alert, Severity } from '../checks/alert.js';
 import { STOP_WARNING, noteOf } from '../checks/repairs/repair.js';
 import { COLLECTORS } from '../collectors/all.js';
 import type { Collector } from '../collectors/collector.js';
-import type { Look, Place } from '../judge/monitor.js';
+import type { Snapshot, Place } from '../judge/snapshot.js';
 import { type ProjectRow, projectRows } from '../judge/projects.js';
 import { type Check, type FailureReport, type Report, checkText } from '../judge/report.js';
 import { type Status, codeOf } from '../judge/verdicts.js';
@@ -111,7 +111,7 @@ function projectSection(rows: ProjectRow[]): Html | false {
 }
 
 function watchedSection(
-  { errors }: Look,
+  { errors }: Snapshot,
   places: Place[],
   { collectors, alerts }: PageOptions,
   link: Link,
@@ -144,24 +144,24 @@ function watchedSection(
 
 /** `metricsRoute` is given where the page is served. As a file of its own, it links to nothing. */
 export async function statusPage(
-  look: Look,
+  snapshot: Snapshot,
   places: Place[],
   options: PageOptions,
   metricsRoute?: string,
 ): Promise<string> {
-  const [report, past] = await Promise.all([look.report(), look.past(DAY)]);
+  const [report, past] = await Promise.all([snapshot.report(), snapshot.past(DAY)]);
   const { now, status, sentence, failures, unreadable, notes } = report;
   // Links are relative, so that they survive a reverse proxy.
   const link: Link = ({ name }) =>
     metricsRoute ? markup`<a href="runbooks/${name}.html">${name}</a>` : markup`<b>${name}</b>`;
-  const { history, costs } = charts(past, look.view);
+  const { history, costs } = charts(past, snapshot.view);
   const verdicts = markup`
     <section class="verdicts">${failures.map((failure) => failureCard(failure, now, link))}</section>
     ${unreadable.map(({ cause, fix }) => markup`<p class="note"><b>Unreadable:</b> ${cause}. ${prose(fix)}</p>`)}
     ${planSection(report)}
     ${history.length > 0 && markup`<h2>History</h2><section class="charts">${history}</section>`}
     ${costs.length > 0 && markup`<h2>Cost</h2><section class="charts">${costs}</section>`}
-    ${projectSection(projectRows(look.view))}`;
+    ${projectSection(projectRows(snapshot.view))}`;
   const body = markup`
     <header>
       <p class="quiet">Is my memory working?</p>
@@ -169,7 +169,7 @@ export async function statusPage(
       <p class="quiet">As of ${localTime(now)}<b id="age" data-at="${now}"></b></p>
       ${notes.map((note) => markup`<p class="note">${note}</p>`)}
     </header>
-    <main>${!report.isAbsent && verdicts}${watchedSection(look, places, options, link)}</main>
+    <main>${!report.isAbsent && verdicts}${watchedSection(snapshot, places, options, link)}</main>
     <footer class="quiet">${PROGRAM} ${VERSION}${metricsRoute && markup` · <a href=".${metricsRoute}">Metrics</a>`}</footer>
     ${chartScripts()}
     <script type="module">${new Html(asset('page.js'))}</script>`;

@@ -76,7 +76,7 @@ test.each([
   machine.write(join(machine.claudeDir, 'settings.json'), user);
   for (const [place, policy] of policies.entries()) {
     const name = place === 0 ? 'managed-settings.json' : `managed-settings.d/${place}.json`;
-    machine.write(join(machine.surroundings.host.managedDir, name), policy);
+    machine.write(join(machine.context.host.managedDir, name), policy);
   }
   await expectReasons(machine, reasons);
 });

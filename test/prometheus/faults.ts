@@ -1,7 +1,7 @@
 // Scrapes in which, between them, every alert fails: changes to a real scrape, judged by the real judge.
 import { COLLECTORS } from '../../exporter/collectors/all.js';
 import { ownMetrics } from '../../exporter/collectors/scraper.js';
-import { createMonitor } from '../../exporter/judge/monitor.js';
+import { createMonitor } from '../../exporter/commands/monitor.js';
 import { judge, verdictSamples } from '../../exporter/judge/verdicts.js';
 import { View } from '../../exporter/metrics/expression.js';
 import { Machine } from '../support/machine.js';
@@ -77,9 +77,9 @@ const FAULTS = {
 };
 
 export const lookAt = (machine) => {
-  const monitor = createMonitor(machine.config(), machine.surroundings);
+  const monitor = createMonitor(machine.config(), machine.context);
   return async () => {
-    const look = await monitor.look({ total: 60_000, network: 30_000 });
+    const look = await monitor.snapshot({ total: 60_000, network: 30_000 });
     return { ...look, scrape: await readScrape(look) };
   };
 };

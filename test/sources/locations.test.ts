@@ -7,7 +7,7 @@ import { Machine } from '../support/machine.js';
 
 test('flags beat variables, which beat settings.json and the defaults', async () => {
   const machine = await Machine.empty();
-  const { host } = machine.surroundings;
+  const { host } = machine.context;
   const under = (name) => join(machine.home, name);
   expect(locate({}, host)).toMatchObject({
     dataDir: machine.dataDir,
@@ -50,7 +50,7 @@ test('a data dir moved by settings is judged against the watermarks that stayed 
 
 test("the worker's port comes from its pid file, then the settings, then the user id", async () => {
   const machine = await Machine.empty();
-  const { host } = machine.surroundings;
+  const { host } = machine.context;
   const urls = () =>
     workerAddresses(locate({}, host), host, readPidFile(locate({}, host))).map(({ url }) => url);
   const pidFile = join(machine.dataDir, 'worker.pid');

@@ -1,17 +1,15 @@
 // Wires the sources to the collectors and the judge.
 import registryUrl from 'registry-url';
 import { optional } from '../base/async.js';
-import { type SourceError, UsageError, toSourceError } from '../base/errors.js';
+import { UsageError, toSourceError } from '../base/errors.js';
 import type { Log } from '../base/log.js';
 import { sqliteDriver } from '../base/sqlite-driver.js';
 import type { Clock } from '../base/time.js';
 import { httpUrl } from '../base/values.js';
 import type { Alert } from '../checks/alert.js';
 import type { Collector } from '../collectors/collector.js';
-import { type Past, rebuildPast } from '../collectors/history.js';
+import { rebuildPast } from '../history/past.js';
 import { type Scrape, createScraper } from '../collectors/scraper.js';
-import { View } from '../metrics/expression.js';
-import type { Sample } from '../metrics/metric.js';
 import { OTHER, type ProjectOptions, chooseLabels, foldProjects } from '../metrics/projects.js';
 import { type Budget, type Facts, createSources } from '../sources/facts.js';
 import type { Host } from '../sources/host/host.js';
@@ -22,10 +20,11 @@ import { RecordFile } from '../sources/record/file.js';
 import { defaultRecordFile } from '../sources/record/location.js';
 import { ExporterRecord } from '../sources/record/record.js';
 import { readSetup } from '../sources/setup.js';
-import { type Report, failuresThatAre, reportOn } from './report.js';
-import { type Verdict, judge, verdictSamples } from './verdicts.js';
+import { failuresThatAre, reportOn } from '../judge/report.js';
+import type { Place, Snapshot } from '../judge/snapshot.js';
+import { createJudge } from '../judge/verdicts.js';
 
-export interface Surroundings {
+export interface Context {
   host: Host;
   clock: Clock;
   log: Log;
@@ -39,25 +38,6 @@ export interface MonitorOptions {
   projects: ProjectOptions;
   alerts: Alert[];
   recordFile: string | undefined;
-}
-
-export interface Place {
-  what: string;
-  where: string;
-  foundBy: string;
-}
-
-/** One look at the install, under one choice of project labels. */
-export interface Look {
-  samples: Sample[];
-  /** By collector, for those that failed. */
-  errors: Map<string, SourceError>;
-  view: View;
-  verdicts: Verdict[];
-  report: () => Promise<Report>;
-  /** With a point every `step`. Undefined where the store cannot be read. */
-  past: (step: number) => Promise<Past | undefined>;
-  relabelled: (projects: ProjectOptions) => Look;
 }
 
 function chooseRegistry({ sources, collectors }: MonitorOptions): string {
@@ -96,7 +76,7 @@ function placesOf(facts: Facts, { sources }: MonitorOptions, registry: string, r
 /** `collectorLog` gets the collectors' failures, which a report says itself. */
 export function createMonitor(
   options: MonitorOptions,
-  { host, clock, log, caveat }: Surroundings,
+  { host, clock, log, caveat }: Context,
   {
     timeoutFix = 'It goes on in the background. If this lasts, raise the scrape timeout.',
     collectorLog = log,
@@ -120,17 +100,16 @@ export function createMonitor(
     record,
   });
   const scrape = createScraper({ collectors, timeoutFix, clock, log: collectorLog });
+  const judge = createJudge(alerts);
 
-  function assess(facts: Facts, scraped: Scrape, labels: Map<string, string>): Look {
+  function assess(facts: Facts, scraped: Scrape, labels: Map<string, string>): Snapshot {
     const { readings, own, errors } = scraped;
     const measured = foldProjects(readings.values(), labels).concat(own);
-    const view = new View(measured, clock());
-    const verdicts = judge(alerts, view, errors);
+    const judgement = judge(measured, errors, clock());
+    const { view, verdicts } = judgement;
     return {
-      samples: measured.concat(verdictSamples(verdicts)),
+      ...judgement,
       errors,
-      view,
-      verdicts,
       report: async () => reportOn(verdicts, view, await readSetup(facts, host), caveat),
       async past(step) {
         if (!readings.has('store')) return undefined;
@@ -155,25 +134,25 @@ export function createMonitor(
     /** What is watched, for the log and the status page. */
     places: () => placesOf(sources({ total: 0, network: 0 }), options, registry, recordFile.path),
 
-    async look(budget: Budget): Promise<Look> {
+    async snapshot(budget: Budget): Promise<Snapshot> {
       // A scrape that arrives during another takes the same look at the sources.
       const isFirst = current === undefined;
       const facts = (current ??= sources(budget));
       if (isFirst) record.begin(facts.now);
       const scraped = await scrape(facts, budget.total);
       labels = chooseLabels(scraped.readings, options.projects, labels);
-      const look = assess(facts, scraped, labels);
-      if (!isFirst) return look;
+      const snapshot = assess(facts, scraped, labels);
+      if (!isFirst) return snapshot;
       current = undefined;
       closeDatabases();
-      const { verdicts } = look;
+      const { verdicts } = snapshot;
       record.noteVerdict({
         at: facts.now,
         failing: failuresThatAre(verdicts, 'failing'),
         unknown: failuresThatAre(verdicts, 'unknown', 'too_early'),
         recovering: failuresThatAre(verdicts, 'recovering'),
       });
-      return look;
+      return snapshot;
     },
   };
 }

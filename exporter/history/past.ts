@@ -7,10 +7,10 @@ import { KINDS, type Kind } from '../sources/claude-mem/kinds.js';
 import type { Store } from '../sources/claude-mem/store/mirror.js';
 import { HAS_CONTENT, HAS_TITLE, type Rows } from '../sources/claude-mem/store/rows.js';
 import { WEEK } from '../sources/claude-mem/store/summary.js';
-import { routing } from './routing.js';
-import { index } from './semantic-index.js';
-import { store } from './store.js';
-import { tokens } from './tokens.js';
+import { routing } from '../collectors/routing.js';
+import { index } from '../collectors/semantic-index.js';
+import { store } from '../collectors/store.js';
+import { tokens } from '../collectors/tokens.js';
 
 /** claude-mem is not this old, so such a row has a wrong time. It counts from the first point on. */
 const EARLIEST = Date.UTC(2025, 0);

@@ -1,0 +1,21 @@
+import type { SourceError } from '../base/errors.js';
+import type { Past } from '../history/past.js';
+import type { ProjectOptions } from '../metrics/projects.js';
+import type { Report } from './report.js';
+import type { Judgement } from './verdicts.js';
+
+export interface Place {
+  what: string;
+  where: string;
+  foundBy: string;
+}
+
+/** The install at one moment, under one choice of project labels. */
+export interface Snapshot extends Judgement {
+  /** By collector, for those that failed. */
+  errors: Map<string, SourceError>;
+  report: () => Promise<Report>;
+  /** With a point every `step`. Undefined where the store cannot be read. */
+  past: (step: number) => Promise<Past | undefined>;
+  relabelled: (projects: ProjectOptions) => Snapshot;
+}
