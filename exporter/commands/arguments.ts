@@ -1,4 +1,4 @@
-import { Command, Help, Option } from 'commander';
+import { Command, Help, InvalidArgumentError, Option } from 'commander';
 import { PROGRAM, VERSION } from '../base/package.js';
 import { COLLECTORS } from '../collectors/all.js';
 import type { Flags } from './config/inputs.js';
@@ -80,6 +80,12 @@ function flagSummary(commands: readonly Command[]): string {
   return `\nFlags by command:\n${lines.join('\n')}\n\nEach collector has a switch like --no-collector.disk.\nFlags beat ${VARIABLE_PREFIX}* variables, which beat the file.`;
 }
 
+/** Commander takes the next word for a flag's value, even where that is another flag. */
+function pathToWrite(value: string): string {
+  if (value.trim() && !value.startsWith('-')) return value;
+  throw new InvalidArgumentError('Name a place to write to. Put ./ before a name that starts with a dash.');
+}
+
 /** Throws a CommanderError for wrong usage, and after printing the help or the version. */
 export function parseArguments(words: string[]): Invocation {
   const program: Command = new Command(PROGRAM)
@@ -117,7 +123,7 @@ export function parseArguments(words: string[]): Invocation {
     new Option('--verbose', "Add the table of projects and every alert's own line"),
     new Option('--json', 'Print JSON'),
     new Option('--changed', 'Print only when the verdicts differ from those last printed with this flag'),
-    new Option('--html <file>', 'Also write the status page, as one file'),
+    new Option('--html <file>', 'Also write the status page, as one file').argParser(pathToWrite),
     new Option('--demo', 'Judge the made-up install'),
   );
   command('status', 'Print the last verdict in one line, at once');
@@ -126,7 +132,7 @@ export function parseArguments(words: string[]): Invocation {
   command(
     'history',
     'Write the past as OpenMetrics, and print the commands that load it',
-    required('--out <file>', 'Where to write'),
+    required('--out <file>', 'Where to write').argParser(pathToWrite),
     required('--job <name>', "The scrape job's name in Prometheus"),
     required('--instance <name>', "The machine's instance label in Prometheus"),
     new Option('--demo', "Write the made-up install's past"),
@@ -134,7 +140,7 @@ export function parseArguments(words: string[]): Invocation {
   command(
     'generate',
     'Write the rules, dashboards and runbooks with your thresholds',
-    required('--out <folder>', 'Where to write'),
+    required('--out <folder>', 'Where to write').argParser(pathToWrite),
   );
   command(
     'service',

@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
 import { EXIT_CODES, type Result } from '../base/errors.js';
+import { printable } from '../base/text.js';
 import { SECOND } from '../base/time.js';
 import { type Context, createMonitor } from './monitor.js';
 import type { Report } from '../judge/report.js';
@@ -60,6 +61,8 @@ export async function check(givenConfig: Config, given: Context, flags: CheckFla
     if (monitor.recordFile.read().printed === verdictsIn(report)) return { exitCode };
     monitor.recordFile.write({ printed: verdictsIn(report) });
   }
+  // Not on stdout, which may be JSON, and not on a run that is meant to be silent.
+  if (flags.html) process.stderr.write(`Wrote the page to ${printable(resolve(flags.html))}\n`);
   if (flags.json) return { output: `${JSON.stringify(jsonReport(report), undefined, 2)}\n`, exitCode };
   const { stdout } = process;
   const terminal = {
