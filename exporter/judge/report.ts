@@ -9,10 +9,12 @@ import { NEWEST_KNOWN } from '../sources/claude-mem/releases.js';
 import type { Setup } from '../sources/setup.js';
 import { type Finding, findingsOf, remarksOn } from './findings.js';
 import { type Step, causesOf, isEffect, planFor } from './plan.js';
-import { type Status, type Verdict, codeOf, worst } from './verdicts.js';
+import { type Status, type Verdict, codeOf, earliest, worst } from './verdicts.js';
 
 export interface Check extends Verdict {
   findings: Finding[];
+  /** Of the first finding alone, in milliseconds. */
+  firstSince: number | undefined;
 }
 
 export interface FailureReport {
@@ -21,7 +23,7 @@ export interface FailureReport {
   /** Of its worst failing alert. */
   severity: Severity | undefined;
   text: string;
-  /** In milliseconds. */
+  /** Of the finding that `text` gives, in milliseconds. */
   since: number | undefined;
   checks: Check[];
 }
@@ -51,15 +53,18 @@ export function checkText({ findings, reason, status }: Check): string {
   return first ? `${first.text}${why ? ` Too early to tell: ${why}.` : ''}` : (why ?? '');
 }
 
-function failureText(status: Status, checks: Check[], all: Verdict[], figures: () => string): string {
-  if (status === 'ok') return figures();
+/** The checks that have this status: causes before their effects, and then the most severe first. */
+function inOrder(status: Status, checks: Check[], all: Verdict[]): Check[] {
   const hasCause = (check: Check) => check.subjects.some((one) => causesOf(check, one, all).length > 0);
-  const [lead, ...others] = checks
+  return checks
     .filter((check) => check.status === status)
     .sort(
       (a, b) =>
         Number(hasCause(a)) - Number(hasCause(b)) || rankOf(a.alert.severity) - rankOf(b.alert.severity),
     );
+}
+
+function failureText([lead, ...others]: Check[]): string {
   if (!lead) return '';
   if (lead.unreadable)
     return `cannot read: ${listed([...new Set([lead, ...others].flatMap(({ unreadable = [] }) => unreadable.map(([name]) => name)))])}`;
@@ -72,13 +77,13 @@ function reportFailures(checks: Check[], view: View): FailureReport[] {
     const own = checks.filter(({ alert }) => alert.failure === name);
     const status = worst(own.map((check) => check.status));
     const failing = own.filter((check) => check.status === 'failing');
-    const times = failing.flatMap(({ since }) => since ?? []);
+    const ordered = inOrder(status, own, checks);
     return {
       name,
       status,
       severity: SEVERITIES.find((severity) => failing.some(({ alert }) => alert.severity === severity)),
-      text: failureText(status, own, checks, () => figures(remarksOn(view))),
-      since: times.length > 0 ? Math.min(...times) * SECOND : undefined,
+      text: status === 'ok' ? figures(remarksOn(view)) : failureText(ordered),
+      since: ordered[0]?.firstSince,
       checks: own,
     };
   });
@@ -111,8 +116,15 @@ function sentenceFor(verdicts: Verdict[]): string {
     : 'claude-mem is working.';
 }
 
+function checkOf(verdict: Verdict, view: View): Check {
+  const findings = findingsOf(verdict, view);
+  const first = verdict.subjects.filter(({ labels }) => labels === findings[0]?.labels);
+  const since = verdict.since && earliest(view, verdict.alert.since, first);
+  return { ...verdict, findings, firstSince: since && since * SECOND };
+}
+
 export function reportOn(verdicts: Verdict[], view: View, setup: Setup, caveat?: string): Report {
-  const checks = verdicts.map((verdict) => ({ ...verdict, findings: findingsOf(verdict, view) }));
+  const checks = verdicts.map((verdict) => checkOf(verdict, view));
   const failing = checks.filter(({ status }) => status === 'failing');
   const errors = new Map(
     checks.flatMap(({ unreadable = [] }) => unreadable).map(([, { message, fix }]) => [message, fix]),
