@@ -43,13 +43,30 @@ export const unlessFuture = (time: number | undefined, now: number): number | un
 
 const twoDigits = (value: number) => String(value).padStart(2, '0');
 
-/** In the machine's own zone: `2026-03-14 09:26`. */
+/** This and the next three are in the machine's own zone: `2026-03-14`. */
+export function localDate(time: number): string {
+  const date = new Date(time);
+  return [date.getFullYear(), date.getMonth() + 1, date.getDate()].map(twoDigits).join('-');
+}
+
+/** The zone as it stood at that time: `UTC`, `UTC-8` or `UTC+5:30`. */
+export function localZone(time: number): string {
+  const east = -new Date(time).getTimezoneOffset();
+  const [hours, minutes] = [Math.floor(Math.abs(east) / 60), Math.abs(east) % 60];
+  return east ? `UTC${east > 0 ? '+' : '-'}${hours}${minutes ? `:${twoDigits(minutes)}` : ''}` : 'UTC';
+}
+
 export function localTime(time: number): string {
   const date = new Date(time);
-  const day = [date.getFullYear(), date.getMonth() + 1, date.getDate()].map(twoDigits).join('-');
-  return `${day} ${twoDigits(date.getHours())}:${twoDigits(date.getMinutes())}`;
+  return `${localDate(time)} ${twoDigits(date.getHours())}:${twoDigits(date.getMinutes())} ${localZone(time)}`;
+}
+
+/** The day's last millisecond. */
+export function endOfDay(time: number): number {
+  const date = new Date(time);
+  return new Date(date.getFullYear(), date.getMonth(), date.getDate() + 1).getTime() - 1;
 }
 
 /** The hour matters only for something recent. */
 export const sinceWhen = (time: number, now: number): string =>
-  now - time < 2 * DAY ? localTime(time) : localTime(time).slice(0, -' 00:00'.length);
+  now - time < 2 * DAY ? localTime(time) : localDate(time);

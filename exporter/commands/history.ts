@@ -98,7 +98,7 @@ export async function history(givenConfig: Config, given: Context, flags: Histor
     );
     return { exitCode: EXIT_CODES.unknown };
   }
-  const past = await snapshot.past(HOUR);
+  const past = await snapshot.past('hour');
   if (!past)
     throw new UsageError('the past is rebuilt from the rows, so it needs the store collector. Turn that on.');
   await write(

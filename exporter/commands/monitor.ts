@@ -111,14 +111,14 @@ export function createMonitor(
       ...judgement,
       errors,
       report: async () => reportOn(verdicts, view, await readSetup(facts, host), caveat),
-      async past(step) {
+      async past(interval) {
         if (!readings.has('store')) return undefined;
         const [store, coverage] = [await facts.store(), await optional(facts.coverage)];
         return rebuildPast({
           store,
           coverage,
           labelOf: (name) => labels.get(name) ?? OTHER,
-          step,
+          interval,
           now: view.now,
         });
       },

@@ -1,5 +1,5 @@
 // The past, as far as the rows' times and the documents' prove it, under the live metrics' names and labels.
-import { DAY } from '../base/time.js';
+import { DAY, HOUR, endOfDay } from '../base/time.js';
 import type { Labels, Metric } from '../metrics/metric.js';
 import { byModelLabel } from '../metrics/models.js';
 import type { Coverage } from '../sources/claude-mem/chroma/coverage.js';
@@ -15,6 +15,10 @@ import { tokens } from '../collectors/tokens.js';
 /** claude-mem is not this old, so such a row has a wrong time. It counts from the first point on. */
 const EARLIEST = Date.UTC(2025, 0);
 
+/** Each gives the first point at or after a time. A day is the machine's own, and so not always 24 hours long. */
+const NEXT_POINT = { hour: (time: number) => Math.ceil(time / HOUR) * HOUR, day: endOfDay };
+export type Interval = keyof typeof NEXT_POINT;
+
 export interface PastSeries {
   metric: Metric;
   labels: Labels;
@@ -23,30 +27,34 @@ export interface PastSeries {
 }
 
 export interface Past {
-  /** Evenly spaced, but for the last, which is the present. */
+  /** The end of each interval, and last the present. */
   times: number[];
   /** Each metric's series stand together. */
   series: PastSeries[];
   /** False where the index is off or unreadable, or is a server, which gives no times. */
   hasIndex: boolean;
+  /** Running totals for every model. In `series` the small ones share a label, and which do can change. */
+  tokensByModel: { model: string; values: Float64Array }[];
 }
 
 class Timeline {
   readonly times: number[] = [];
 
-  constructor(
-    private readonly start: number,
-    private readonly step: number,
-    private readonly now: number,
-  ) {
-    for (let time = start; time < now; time += step) this.times.push(time);
+  constructor(start: number, interval: Interval, now: number) {
+    const next = NEXT_POINT[interval];
+    for (let time = next(start); time < now; time = next(time + 1)) this.times.push(time);
     this.times.push(now);
   }
 
   /** The first point at which something of this time shows. Past the last where it never does. */
   placeOf(time: number): number {
-    if (time > this.now) return this.times.length;
-    return Math.min(this.times.length - 1, Math.max(0, Math.ceil((time - this.start) / this.step)));
+    let [low, high] = [0, this.times.length];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if ((this.times[middle] ?? 0) < time) low = middle + 1;
+      else high = middle;
+    }
+    return low;
   }
 }
 
@@ -83,7 +91,7 @@ interface Question {
   store: Store;
   coverage: Coverage | undefined;
   labelOf: (project: string) => string;
-  step: number;
+  interval: Interval;
   now: number;
 }
 
@@ -166,8 +174,8 @@ function byModel(metric: Metric, totals: Totals, { times }: Timeline): PastSerie
   return [...series].map(([model, values]) => ({ metric, labels: { model }, values }));
 }
 
-function modelSeries(timeline: Timeline, { store: { tables }, now }: Question): PastSeries[] {
-  const [observations, ever, week] = [new Totals(timeline), new Totals(timeline), new Totals(timeline)];
+function modelSeries(timeline: Timeline, { store: { tables }, now }: Question, ever: Totals): PastSeries[] {
+  const [observations, week] = [new Totals(timeline), new Totals(timeline)];
   for (const kind of ['observation', 'summary'] as const) {
     const { rows } = tables[kind];
     for (let position = 0; position < rows.length; position++) {
@@ -199,7 +207,7 @@ export function rebuildPast(question: Question): Past {
   const {
     store: { tables },
     coverage,
-    step,
+    interval,
     now,
   } = question;
   let firstAt = now;
@@ -208,11 +216,13 @@ export function rebuildPast(question: Question): Past {
       firstAt = Math.min(firstAt, rows.createdAt[position] ?? now);
     });
   }
-  const timeline = new Timeline(Math.ceil(firstAt / step) * step, step, now);
+  const timeline = new Timeline(firstAt, interval, now);
+  const spent = new Totals(timeline);
   const hasIndex = coverage?.index.rows.isDated ?? false;
   return {
     times: timeline.times,
     hasIndex,
-    series: [...rowSeries(timeline, question, hasIndex), ...modelSeries(timeline, question)],
+    series: [...rowSeries(timeline, question, hasIndex), ...modelSeries(timeline, question, spent)],
+    tokensByModel: spent.keys.map((model) => ({ model, values: spent.valuesOf(model) })),
   };
 }

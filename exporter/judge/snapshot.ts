@@ -1,5 +1,5 @@
 import type { SourceError } from '../base/errors.js';
-import type { Past } from '../history/past.js';
+import type { Interval, Past } from '../history/past.js';
 import type { ProjectOptions } from '../metrics/projects.js';
 import type { Report } from './report.js';
 import type { Judgement } from './verdicts.js';
@@ -15,7 +15,7 @@ export interface Snapshot extends Judgement {
   /** By collector, for those that failed. */
   errors: Map<string, SourceError>;
   report: () => Promise<Report>;
-  /** With a point every `step`. Undefined where the store cannot be read. */
-  past: (step: number) => Promise<Past | undefined>;
+  /** Undefined where the store cannot be read. */
+  past: (interval: Interval) => Promise<Past | undefined>;
   relabelled: (projects: ProjectOptions) => Snapshot;
 }

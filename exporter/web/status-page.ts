@@ -1,7 +1,7 @@
 // Answers "is my memory working?". It knows projects only by the labels that the metrics give them.
 import { PROGRAM, VERSION } from '../base/package.js';
 import { capitalised, counted, listed, withThousands } from '../base/text.js';
-import { DAY, SECOND, localTime, roughDuration, sinceWhen } from '../base/time.js';
+import { SECOND, localTime, roughDuration, sinceWhen } from '../base/time.js';
 import type { Alert, Severity } from '../checks/alert.js';
 import { STOP_WARNING, noteOf } from '../checks/repairs/repair.js';
 import { COLLECTORS } from '../collectors/all.js';
@@ -149,7 +149,7 @@ export async function statusPage(
   options: PageOptions,
   metricsRoute?: string,
 ): Promise<string> {
-  const [report, past] = await Promise.all([snapshot.report(), snapshot.past(DAY)]);
+  const [report, past] = await Promise.all([snapshot.report(), snapshot.past('day')]);
   const { now, status, sentence, failures, unreadable, notes } = report;
   // Links are relative, so that they survive a reverse proxy.
   const link: Link = ({ name }) =>
