@@ -3,7 +3,7 @@ import { SourceError } from '../base/errors.js';
 import { CLOCK_SKEW } from '../base/time.js';
 import { gauge, toSeconds } from '../metrics/metric.js';
 import { localRowsBetween } from '../sources/claude-mem/capture.js';
-import { NEWEST_KNOWN, faultOf, isBefore } from '../sources/claude-mem/releases.js';
+import { NEWEST_KNOWN, OLDEST_KNOWN, faultOf, isBefore } from '../sources/claude-mem/releases.js';
 import type { Collector } from './collector.js';
 
 const metrics = {
@@ -23,6 +23,10 @@ const metrics = {
   isUnknown: gauge(
     'version_newer_than_known',
     '1 where the release in use is newer than any that this exporter knows.',
+  ),
+  isTooOld: gauge(
+    'version_older_than_known',
+    '1 where the release in use is older than any that this exporter knows.',
   ),
   mismatchPrompts: gauge(
     'version_mismatch_prompts',
@@ -58,6 +62,7 @@ export const version: Collector<typeof metrics> = {
     reading.set(metrics.faulty, fault !== undefined);
     if (fault) reading.set(metrics.fault, 1, { version: current, fault });
     reading.set(metrics.isUnknown, isBefore(NEWEST_KNOWN, current));
+    reading.set(metrics.isTooOld, isBefore(current, OLDEST_KNOWN));
 
     if (!running || !installed) return;
     if (expected.includes(running)) {

@@ -5,7 +5,7 @@ import { SEVERITIES, type Severity } from '../checks/alert.js';
 import { FAILURES } from '../checks/all.js';
 import { version } from '../collectors/version.js';
 import type { View } from '../metrics/expression.js';
-import { NEWEST_KNOWN } from '../sources/claude-mem/releases.js';
+import { NEWEST_KNOWN, OLDEST_KNOWN } from '../sources/claude-mem/releases.js';
 import type { Setup } from '../sources/setup.js';
 import { type Finding, findingsOf, remarksOn } from './findings.js';
 import { type Step, causesOf, isEffect, planFor } from './plan.js';
@@ -134,6 +134,7 @@ export function reportOn(verdicts: Verdict[], view: View, setup: Setup, caveat?:
     errors.size > 0 &&
     failing.every(({ alert }) => alert.name === 'ClaudeMemNotEnabledGlobally');
   const isNewer = view.samplesOf(version.metrics.isUnknown)[0]?.value === 1;
+  const isOlder = view.samplesOf(version.metrics.isTooOld)[0]?.value === 1;
   return {
     now: view.now,
     status: worst(checks.map(({ status }) => status)),
@@ -151,6 +152,11 @@ export function reportOn(verdicts: Verdict[], view: View, setup: Setup, caveat?:
       ...(isNewer
         ? [
             `This claude-mem is newer than ${NEWEST_KNOWN}, the newest release that the exporter knows, so a verdict may be wrong.`,
+          ]
+        : []),
+      ...(isOlder
+        ? [
+            `This claude-mem is older than ${OLDEST_KNOWN}, the oldest release that the exporter knows, so a verdict may be wrong.`,
           ]
         : []),
       ...(setup.isPolicyUnseen

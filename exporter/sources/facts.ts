@@ -22,7 +22,7 @@ import { createProbe } from './claude-mem/probe.js';
 import { createProcessReader } from './claude-mem/processes.js';
 import { projectName } from './claude-mem/project-name.js';
 import { Registry } from './claude-mem/registry.js';
-import { isBefore, isVersion } from './claude-mem/releases.js';
+import { isVersion, releaseHas } from './claude-mem/releases.js';
 import { readSettingsFile } from './claude-mem/settings-file.js';
 import { LOG_LIFETIME, type Settings, interpretSettings } from './claude-mem/settings.js';
 import { StoreAndIndex } from './claude-mem/store-and-index.js';
@@ -86,7 +86,9 @@ export function createSources(options: SourceOptions) {
     const environment = once(() => attempt(claudeSettings)?.environment ?? host.environment);
     function readSettings(isLocal?: boolean): Settings {
       const installed = attempt(plugin)?.version;
-      const file = readSettingsFile(dataDir, environment(), { acceptsMark: !isBefore(installed, '13.4.1') });
+      const file = readSettingsFile(dataDir, environment(), {
+        acceptsMark: releaseHas(installed, 'byteOrderMarkInSettings'),
+      });
       return interpretSettings(file, installed, environment(), isLocal);
     }
     const settings = once(readSettings);
@@ -115,7 +117,7 @@ export function createSources(options: SourceOptions) {
 
     const indexSetup = () => ({
       chroma: settings().chroma,
-      sweepsAll: attempt(plugin)?.version !== undefined && settings().hasRelease('16.0.0'),
+      sweepsAll: attempt(plugin)?.version !== undefined && settings().has('backfillOfAllProjects'),
     });
     const storeAndIndex = once(() =>
       readStoreAndIndex({

@@ -60,7 +60,7 @@ export const USUAL_SETUP: Setup = {
   isIndexRemote: false,
   logDays: LOG_LIFETIME / DAY,
   hasBackups: true,
-  deadQueueRows: deadQueueRows({ hasRelease: () => false }),
+  deadQueueRows: deadQueueRows({ has: () => false }),
   unusedPlugins: ['~/.claude/plugins/cache/thedotmack/claude-mem/OLD-VERSION'],
   observerFolders: ['~/.claude/projects/OBSERVER-FOLDER'],
   uvFolders: ['~/.cache/uv/builds-v0', '~/.cache/uv'],

@@ -4,7 +4,7 @@ import { connect } from 'node:net';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { registryRoutes } from '../../exporter/demo/made-up-servers.js';
-import { NEWEST_KNOWN } from '../../exporter/sources/claude-mem/releases.js';
+import { NEWEST_KNOWN, OLDEST_KNOWN } from '../../exporter/sources/claude-mem/releases.js';
 import { DAY, HOUR, MINUTE } from '../../exporter/base/time.js';
 import { installOf } from '../support/installs.js';
 import { Machine } from '../support/machine.js';
@@ -157,6 +157,13 @@ test.each([
   ['99.0.0', 1],
 ])('%s gives version_newer_than_known %i', async (version, expected) => {
   expect((await (await installOf(version)).scrape()).value('version_newer_than_known')).toBe(expected);
+});
+
+test.each([
+  [OLDEST_KNOWN, []],
+  ['9.1.0', [expect.stringContaining(`older than ${OLDEST_KNOWN}`)]],
+])('the report on %s has the notes %j', async (version, notes) => {
+  expect((await (await installOf(version)).report()).notes).toEqual(notes);
 });
 
 test('an old worker counts against an upgrade only by the prompts that came after it', async () => {

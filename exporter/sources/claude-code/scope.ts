@@ -2,7 +2,7 @@
 import { delimiter, join } from 'node:path';
 import { z } from 'zod';
 import { attempt } from '../../base/errors.js';
-import { isBefore, isVersion } from '../claude-mem/releases.js';
+import { isVersion, releaseHas } from '../claude-mem/releases.js';
 import { readJson, realPath, statFile } from '../host/files.js';
 import type { Host } from '../host/host.js';
 import { type Plugin, isClaudeMem } from './plugin.js';
@@ -61,13 +61,13 @@ function isBarred({ policy }: ClaudeSettings, claudeDir: string, marketplace = '
   return isBlocked || allowed?.some((entry) => namesRepository(entry, repository)) === false;
 }
 
-/** From 13.38.0 hooks run `claude-mem` from PATH, where npm's command of that name captures nothing. */
+/** Newer releases' hooks run `claude-mem` from PATH, where npm's command of that name captures nothing. */
 function lacksLauncher(
   { version, updatedAt }: Plugin,
   claudeDir: string,
   { home, environment, platform }: Host,
 ): boolean {
-  if (!isVersion(version) || isBefore(version, '13.38.0') || platform === 'win32') return false;
+  if (!isVersion(version) || !releaseHas(version, 'launcherOnPath') || platform === 'win32') return false;
   const own = join(home, '.local', 'bin');
   const path = environment.PATH?.split(delimiter) ?? [];
   const holdsOne = (folder: string) => attempt(() => statFile(join(folder, 'claude-mem'))) !== undefined;

@@ -1,4 +1,5 @@
 // Values that claude-mem accepts without a word, and that do not do what they seem to.
+import type { Feature } from './releases.js';
 import { type Settings, namesServer } from './settings.js';
 
 export const PROBLEMS = {
@@ -24,15 +25,15 @@ export interface IneffectiveSetting {
 const MOST_SHADOWED = 10;
 
 /** Today's documentation names these, and older releases pass over them. */
-const CAME_WITH = new Map([
-  ['OBSERVER_ENABLED', '15.10.0'],
-  ['WORKER_URL', '15.9.0'],
-  ['WORKER_AUTOSTART', '13.29.0'],
-  ['IDLE_EXIT_SEC', '13.32.0'],
-  ['DISABLE_OBSERVATION', '13.29.0'],
-  ['DISABLE_TOOL_HOOKS', '13.29.0'],
-  ['DISABLE_SUMMARY', '13.38.0'],
-]);
+const CAME_WITH: Partial<Record<string, Feature>> = {
+  OBSERVER_ENABLED: 'observerSwitch',
+  WORKER_URL: 'remoteWorker',
+  WORKER_AUTOSTART: 'autostartSwitch',
+  IDLE_EXIT_SEC: 'idleExit',
+  DISABLE_OBSERVATION: 'observationSwitches',
+  DISABLE_TOOL_HOOKS: 'observationSwitches',
+  DISABLE_SUMMARY: 'summarySwitch',
+};
 
 export function findIneffective(
   settings: Settings,
@@ -42,14 +43,14 @@ export function findIneffective(
   const reads = (name: string, pattern: RegExp) => pattern.test(String(file.written(name)));
   const seemsOff = (name: string) => reads(name, /^\s*(false|0|no|off|disabled)\s*$/i);
   const seemsOn = (name: string) => reads(name, /^\s*(true|1|yes|on)\s*$/i);
-  const isKnown = (name: string) => settings.hasRelease(CAME_WITH.get(name) ?? '0.0.0');
+  const isKnown = (name: string) => !CAME_WITH[name] || settings.has(CAME_WITH[name]);
   const isChanged = (name: string) =>
     /_(ENABLED|AUTOSTART)$/.test(name) ? seemsOff(name) : !seemsOff(name) && Boolean(file.written(name));
   const isStillOn = (name: string) =>
     isKnown(name) &&
     seemsOff(name) &&
     file.text(name) !== 'false' &&
-    !(file.written(name) === false && settings.hasRelease('13.26.0'));
+    !(file.written(name) === false && settings.has('booleanSettings'));
 
   const suspects: [IneffectiveSetting['problem'], string[], (name: string) => boolean][] = [
     ['not_the_string_false', ['CHROMA_ENABLED', 'TIER_ROUTING_ENABLED', 'OBSERVER_ENABLED'], isStillOn],
@@ -64,13 +65,16 @@ export function findIneffective(
     [
       'provider_unusable',
       ['PROVIDER'],
-      () => runningProvider === 'claude' && settings.provider !== 'claude' && !settings.hasRelease('13.37.0'),
+      () =>
+        runningProvider === 'claude' &&
+        settings.provider !== 'claude' &&
+        !settings.has('fallbackOnSpentQuota'),
     ],
     ['alias_unresolved', ['TIER_SIMPLE_MODEL', 'TIER_SUMMARY_MODEL'], (name) => reads(name, /^\$TIER:/)],
     ['alias_unresolved', ['MODEL'], () => settings.defaultModel.startsWith('$TIER:')],
     ['star_stops_at_slash', ['EXCLUDED_PROJECTS'], (name) => reads(name, /(^|,)\s*\*\//)],
     ['matches_no_folder', ['EXCLUDED_PROJECTS'], (name) => reads(name, /\{[^}]*,.*\}|\/\s*(,|$)/)],
-    ['release_too_old', [...CAME_WITH.keys()], (name) => !isKnown(name) && isChanged(name)],
+    ['release_too_old', Object.keys(CAME_WITH), (name) => !isKnown(name) && isChanged(name)],
     [
       'hooks_only',
       ['DISABLE_OBSERVATION', 'DISABLE_TOOL_HOOKS', 'DISABLE_SUMMARY'],

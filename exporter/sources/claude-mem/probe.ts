@@ -4,6 +4,7 @@ import { type Clock, MINUTE } from '../../base/time.js';
 import { Background } from '../host/background.js';
 import { MIB } from '../host/files.js';
 import { publicUrl, requestJson } from '../host/http-client.js';
+import { SINCE } from './releases.js';
 import type { RunningWorker } from './worker.js';
 
 const INTERVAL = 10 * MINUTE;
@@ -34,7 +35,7 @@ async function search({ url, headers }: RunningWorker): Promise<ProbeResult | un
   if (!answer) {
     throw new SourceError(
       'the worker has no search probe',
-      'Upgrade claude-mem to 12.4.0 or later, or turn the probe off.',
+      `Upgrade claude-mem to ${SINCE.searchProbe} or later, or turn the probe off.`,
     );
   }
   if (answer.status === 'disabled') return undefined;

@@ -8,7 +8,7 @@ import type { Settings } from './settings.js';
 
 const GIT_FILE_LIMIT = 64 * 1024;
 
-type Rules = Pick<Settings, 'hasRelease'> & { file: Pick<Settings['file'], 'text' | 'written'> };
+type Rules = Pick<Settings, 'has'> & { file: Pick<Settings['file'], 'text' | 'written'> };
 
 const withSlashes = (path: string) => path.replaceAll('\\', '/');
 const WILDCARDS: Partial<Record<string, string>> = { '**': '.*', '*': '[^/]*', '?': '[^/]' };
@@ -16,11 +16,11 @@ const escaped = (pattern: string) =>
   pattern.replace(/\*\*|[*?.+^${}()|[\]]/g, (token) => WILDCARDS[token] ?? `\\${token}`);
 
 // Not a glob library: claude-mem's dialect has literal brackets and braces, and `**` works inside a name.
-function matcher(pattern: string, { hasRelease }: Rules, home: string): (cwd: string) => boolean {
+function matcher(pattern: string, { has }: Rules, home: string): (cwd: string) => boolean {
   const source = escaped(withSlashes(expandHome(pattern.trim(), home)));
-  // From 13.40.0 a whole `**` segment may match nothing, so `dir/**` covers `dir`.
+  // In newer releases a whole `**` segment may match nothing, so `dir/**` covers `dir`.
   const widened = source.replace(/(?<=^|\/)\.\*\//g, '(?:.*/)?').replace(/\/\.\*$/, '(?:/.*)?');
-  const test = new RegExp(`^${hasRelease('13.40.0') ? widened : source}$`);
+  const test = new RegExp(`^${has('emptyDoubleStar') ? widened : source}$`);
   return (cwd) => test.test(withSlashes(cwd)) || test.test(basename(cwd));
 }
 
@@ -51,8 +51,8 @@ function folderWith(name: string, cwd: string): string | undefined {
   return undefined;
 }
 
-export const isNamedByRemote = ({ hasRelease, file }: Rules): boolean =>
-  hasRelease('13.29.0') && file.text('PROJECT_NAME_SOURCE') === 'git-remote';
+export const isNamedByRemote = ({ has, file }: Rules): boolean =>
+  has('projectNamingRules') && file.text('PROJECT_NAME_SOURCE') === 'git-remote';
 
 function repositoryName(root: string, rules: Rules): string {
   const git = join(root, '.git');
@@ -68,12 +68,14 @@ function repositoryName(root: string, rules: Rules): string {
   )?.[1];
   if (remote) return remote;
   if (kind === 'worktrees') return `${basename(main)}/${basename(root)}`;
-  return kind && rules.hasRelease('13.29.0') ? withSlashes(relative(dirname(main), root)) : basename(root);
+  return kind && rules.has('projectNamingRules')
+    ? withSlashes(relative(dirname(main), root))
+    : basename(root);
 }
 
 /** The name claude-mem would give. Where the repository is out of sight, as in a container, the folder's own. */
 export function projectName(cwd: string, rules: Rules, home: string): string {
-  const isNewer = rules.hasRelease('13.29.0');
+  const isNewer = rules.has('projectNamingRules');
   const found = attempt(() => {
     const root = folderWith('.git', cwd);
     if (root) return repositoryName(root, rules);

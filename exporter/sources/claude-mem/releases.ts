@@ -1,3 +1,4 @@
+// What each release of claude-mem does. No other module names a release.
 import compare from 'semver/functions/compare.js';
 import prerelease from 'semver/functions/prerelease.js';
 import valid from 'semver/functions/valid.js';
@@ -12,8 +13,46 @@ export const isBefore = (version: string | undefined, other: string): boolean =>
 export const highest = (versions: (string | undefined)[]): string | undefined =>
   versions.filter(isVersion).sort(compare).at(-1);
 
+/** Before this, the index is in another folder. */
+export const OLDEST_KNOWN = '10.3.0';
 /** The newest release whose source this exporter was written against. */
 export const NEWEST_KNOWN = '16.0.1';
+
+/** The first release that has each behaviour. */
+export const SINCE = {
+  sonnet46ByDefault: '12.0.0',
+  searchProbe: '12.4.0',
+  haiku45ByDefault: '12.5.0',
+  uptimeInSeconds: '12.6.0',
+  queueInMemory: '13.4.0',
+  byteOrderMarkInSettings: '13.4.1',
+  watermarksKeepHoles: '13.12.2',
+  // 13.25 lacks it. Which later release brought it is not known.
+  booleanSettings: '13.26.0',
+  autostartSwitch: '13.29.0',
+  observationSwitches: '13.29.0',
+  projectNamingRules: '13.29.0',
+  idleExit: '13.32.0',
+  startsNewChroma: '13.35.0',
+  toolCallRetention: '13.36.0',
+  fallbackOnSpentQuota: '13.37.0',
+  launcherOnPath: '13.38.0',
+  summarySwitch: '13.38.0',
+  emptyDoubleStar: '13.40.0',
+  haikuAliasByDefault: '15.7.0',
+  logRetention: '15.7.0',
+  remoteWorker: '15.9.0',
+  observerSwitch: '15.10.0',
+  providerBySource: '15.10.0',
+  // Before this, `update` is the installer, which asks for a login and can erase the provider's keys.
+  safeUpdate: '15.18.1',
+  backfillOfAllProjects: '16.0.0',
+};
+export type Feature = keyof typeof SINCE;
+
+/** An unknown release is taken for a new one. */
+export const releaseHas = (version: string | undefined, feature: Feature): boolean =>
+  !isBefore(version, SINCE[feature]);
 
 /** Faults that hit every install of a release. Those that hit only some are in the runbook. */
 const FAULTS = [

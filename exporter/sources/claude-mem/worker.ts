@@ -6,7 +6,7 @@ import { SourceError, errorCode } from '../../base/errors.js';
 import { type Clock, MINUTE, SECOND, hasElapsed } from '../../base/time.js';
 import { MIB, isSameFile, statFile } from '../host/files.js';
 import { type JsonResponse, publicUrl, requestJson } from '../host/http-client.js';
-import { isBefore } from './releases.js';
+import { releaseHas } from './releases.js';
 import type { PidFile } from './worker-address.js';
 
 /** Uptime is rounded and travels for a while, so one start is worked out a little differently each time. */
@@ -129,7 +129,7 @@ export class WorkerClient {
     { database, pidFile, token }: WorkerQuestion,
   ): Promise<RunningWorker> {
     const { pid, version, uptime, initialized } = health;
-    const unit = isBefore(version, '12.6.0') ? 1 : SECOND;
+    const unit = releaseHas(version, 'uptimeInSeconds') ? SECOND : 1;
     const startedAt = uptime === undefined ? pidFile?.startedAt : this.clock() - uptime * unit;
     const drift = Math.abs((startedAt ?? 0) - (this.#known.startedAt ?? 0));
     if (pid !== this.#known.pid || drift > START_JITTER) this.#known = { pid, startedAt };

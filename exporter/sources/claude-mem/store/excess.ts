@@ -15,9 +15,9 @@ const ALWAYS_EXPLAINED_BYTES = 20e6;
 const ROWS_PER_READ = 1000;
 const NONE: Excess = { keyword_index: 0, queue: 0, tool_calls: 0, sync_outbox: 0 };
 
-/** From 13.4.0 the queue is in memory, and every row left in its table is dead. */
-export const deadQueueRows = ({ hasRelease }: Pick<Settings, 'hasRelease'>): string =>
-  hasRelease('13.4.0') ? 'true' : "status = 'failed'";
+/** Where the queue is in memory, every row left in its table is dead. */
+export const deadQueueRows = ({ has }: Pick<Settings, 'has'>): string =>
+  has('queueInMemory') ? 'true' : "status = 'failed'";
 
 async function bytesIn(path: string, table: string, where = 'true'): Promise<number> {
   let total = 0;
