@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import { join } from 'node:path';
+import { delimiter, join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { PACKAGE_ROOT } from '../../exporter/base/package.js';
 import { NO_COMPILER, cleanCopy, expectWorkingCopy, isolated, shell } from '../support/installed.js';
@@ -7,6 +7,12 @@ import { pathWithNode } from '../support/node-releases.js';
 import { forAllTests, runProcess, scratchFolder } from '../support/scratch.js';
 
 const COMMAND = 'node_modules/.bin/claude-mem-exporter';
+
+async function pathWithNpm(release, PATH) {
+  const folder = scratchFolder();
+  await shell(`npm install --prefix . npm@${release}`, folder, { PATH });
+  return [join(folder, 'node_modules/.bin'), PATH].join(delimiter);
+}
 
 test('installed from a tarball on this Node, it works', async () => {
   const folder = scratchFolder();
@@ -25,46 +31,58 @@ test('installed from a tarball on this Node, it works', async () => {
 // Two things let this pass, and `npm install` can undo the second:
 // - package.json overrides a TypeScript peer range, for which npm 10 would call the lockfile stale;
 // - the lockfile says `"gypfile": false` of better-sqlite3-prebuilt, or npm would try to build it, and drop it.
-test("the README's install works with Node 22 and its npm 10, with no compiler", async () => {
+test('a clone installs with Node 22 and its npm 10, with no compiler', async () => {
   const [clone, prefix] = [cleanCopy(), scratchFolder()];
-  const commands = fs
-    .readFileSync(join(clone, 'README.md'), 'utf8')
-    .match(/^npm (ci|install -g).*/gm)
-    .join('\n');
   const PATH = pathWithNode('22.22.3');
-  await shell(commands, clone, { ...NO_COMPILER, PATH, npm_config_prefix: prefix });
+  await shell('npm ci; npm install -g --ignore-scripts .', clone, {
+    ...NO_COMPILER,
+    PATH,
+    npm_config_prefix: prefix,
+  });
   await expectWorkingCopy([join(prefix, 'bin/claude-mem-exporter')], { PATH });
 });
 
-describe('installed from a git URL on Node 26, with no compiler', () => {
-  let command;
+describe.each([
+  { npm: '10', node: '22.22.3' },
+  { npm: '11', node: '26.10.0' },
+  { npm: '12', node: '26.10.0', release: '12.2.3' },
+])("the README's line on npm $npm, from a git URL and with no compiler", ({ npm, node, release }) => {
+  let command, PATH;
 
   beforeAll(() =>
     forAllTests(async () => {
-      const [repository, folder] = [cleanCopy(), scratchFolder()];
+      const [repository, prefix] = [cleanCopy(), scratchFolder()];
+      PATH = pathWithNode(node);
+      if (release) PATH = await pathWithNpm(release, PATH);
+      const environment = { ...NO_COMPILER, PATH, npm_config_prefix: prefix };
+      expect(await shell('npm --version', prefix, environment)).toMatch(new RegExp(`^${npm}\\.`));
+      const [line] = /^npm install -g .*/m.exec(fs.readFileSync(join(repository, 'README.md'), 'utf8'));
       await shell(
         'git init -q; git add -A; git -c user.name=test -c user.email=test@example.com commit -qm copy',
         repository,
       );
-      await shell(`npm init -y; npm install 'git+file://${repository}'`, folder, {
-        ...NO_COMPILER,
-        PATH: pathWithNode('26.10.0'),
-      });
-      command = join(folder, COMMAND);
+      await shell(line.replace('URL', `file://${repository}`), scratchFolder(), environment);
+      fs.rmSync(repository, { recursive: true });
+      command = join(prefix, 'bin/claude-mem-exporter');
     }),
   );
 
-  test('it works', () => expectWorkingCopy([command], { PATH: pathWithNode('26.10.0') }));
-
-  test.each([
-    ['22.13.0', /driver is missing or was not built for Node 22\.13\.0.* Install the exporter again/],
-    ['18.20.5', /Node 18\.20\.5 is too old\. Use Node 20\.18\.1 or later/],
-  ])('on Node %s it stops with the cause and the fix', async (version, message) => {
-    const { code, stderr } = await runProcess(
-      command,
-      ['demo', '--web.listen-address=127.0.0.1:0'],
-      isolated({ PATH: pathWithNode(version) }),
-    );
-    expect([code, stderr]).toEqual([2, expect.stringMatching(message)]);
+  test('it works', async () => {
+    await expectWorkingCopy([command], { PATH });
+    const { code, stdout } = await runProcess(command, ['check', '--demo'], isolated({ PATH }));
+    expect([code, stdout]).toEqual([1, expect.stringContaining('claude-mem is failing')]);
   });
+
+  if (release)
+    test.each([
+      ['22.13.0', /driver is missing or was not built for Node 22\.13\.0.* Install the exporter again/],
+      ['18.20.5', /Node 18\.20\.5 is too old\. Use Node 20\.18\.1 or later/],
+    ])('on Node %s it stops with the cause and the fix', async (version, message) => {
+      const { code, stderr } = await runProcess(
+        command,
+        ['demo', '--web.listen-address=127.0.0.1:0'],
+        isolated({ PATH: pathWithNode(version) }),
+      );
+      expect([code, stderr]).toEqual([2, expect.stringMatching(message)]);
+    });
 });
