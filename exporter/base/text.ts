@@ -24,3 +24,6 @@ export const printable = (line: string): string =>
       .slice(1, -1)
       .replace(/\p{Cc}/u, '?'),
   );
+
+/** For an error that quotes what was mistyped: a URL in it may be a secret. */
+export const withoutUrls = (text: string): string => text.replace(/(https?:\/\/)[^\s']+/g, '$1…');

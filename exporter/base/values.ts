@@ -9,6 +9,8 @@ export interface ValueType<T> {
   accepts: string;
   /** A YAML list is then read as its items with commas between. */
   isList?: boolean;
+  /** Such a value is never shown, not even in an error. */
+  isSecret?: boolean;
   /** Undefined for text that is not accepted. Relative paths start from `folder`. */
   parse(text: string, folder: string): T | undefined;
 }
@@ -23,6 +25,8 @@ export const oneOf = <const T extends string>(choices: readonly T[]): ValueType<
 });
 
 export const anyText: ValueType<string> = { accepts: 'any text', parse: (text) => text };
+
+export const secretText: ValueType<string> = { ...anyText, isSecret: true };
 
 export const textList: ValueType<string[]> = {
   accepts: 'a list, or items with commas between',
@@ -52,6 +56,13 @@ export const httpUrl: ValueType<string> = {
   accepts: 'an http:// or https:// URL',
   parse: (text) =>
     /^https?:\/\/\S+$/.test(text) && URL.canParse(text) ? text.replace(/\/+$/, '') : undefined,
+};
+
+/** Kept to the letter, since a closing slash can matter to a webhook. */
+export const secretUrl: ValueType<string> = {
+  accepts: httpUrl.accepts,
+  isSecret: true,
+  parse: (text, folder) => httpUrl.parse(text, folder) && text,
 };
 
 export const routePath: ValueType<string> = {

@@ -1,5 +1,6 @@
 import { Command, Help, InvalidArgumentError, Option } from 'commander';
 import { PROGRAM, VERSION } from '../base/package.js';
+import { withoutUrls } from '../base/text.js';
 import { COLLECTORS } from '../collectors/all.js';
 import type { Flags } from './config/inputs.js';
 import {
@@ -9,6 +10,7 @@ import {
   VARIABLE_PREFIX,
   WATCHERS,
 } from './config/options.js';
+import type { Manager } from './service-units.js';
 
 export interface CheckFlags {
   json?: boolean;
@@ -30,7 +32,7 @@ export type Invocation = { flags: Flags; onlyChecksConfig: boolean } & (
   | ({ command: 'check' } & CheckFlags)
   | ({ command: 'history' } & HistoryFlags)
   | { command: 'generate'; out: string }
-  | { command: 'service'; manager?: 'systemd' | 'launchd' }
+  | { command: 'service'; manager?: Manager }
 );
 
 const EXAMPLES = `
@@ -58,7 +60,10 @@ function settingsOf(command?: CommandName): Option[] {
   );
   const switches = COLLECTORS.map(switchFor);
   return [
-    new Option('--config.file <path>', 'YAML file with any of these settings, and alert thresholds'),
+    new Option(
+      '--config.file <path>',
+      `YAML file with settings and thresholds (default: ~/.config/${PROGRAM}/config.yml)`,
+    ),
     new Option('--config.check', 'Check the configuration and exit'),
     ...settings.map(
       ([name, { help, fallback }]) =>
@@ -100,6 +105,7 @@ export function parseArguments(words: string[]): Invocation {
         return new Help().formatHelp(command, helper);
       },
     })
+    .configureOutput({ outputError: (text, write) => write(withoutUrls(text)) })
     .showHelpAfterError(`Run \`${PROGRAM} --help\` for the commands and flags.`)
     .addHelpText('after', () => `${EXAMPLES}\n${flagSummary(program.commands)}`)
     .helpCommand(true)
@@ -144,8 +150,12 @@ export function parseArguments(words: string[]): Invocation {
   );
   command(
     'service',
-    'Print a systemd user unit or a launchd agent that runs `serve` with these flags',
-    new Option('--manager <name>', "Default: this system's").choices(['systemd', 'launchd']),
+    'Print a systemd unit, launchd agent or scheduled task that runs `serve` with these flags',
+    new Option('--manager <name>', "Default: this system's").choices([
+      'systemd',
+      'launchd',
+      'task-scheduler',
+    ]),
   );
   program.allowExcessArguments().action(() => {
     const commands = program.commands.map((known) => known.name()).join(', ');

@@ -8,6 +8,7 @@ import type { CheckFlags } from './arguments.js';
 import { JSON_STATUSES, jsonReport } from './check-json.js';
 import { textReport, verboseReport } from './check-report.js';
 import type { Config } from './config/config.js';
+import { createNotifier } from './notify.js';
 import { writeFile } from './write-file.js';
 
 const TIME_TO_REPORT = SECOND;
@@ -48,6 +49,7 @@ export async function check(givenConfig: Config, given: Context, flags: CheckFla
     JSON_STATUSES[report.status]
   ];
 
+  await createNotifier(config, monitor, context)?.(snapshot);
   if (flags.html) {
     const { statusPage } = await import('../web/status-page.js');
     // Unlike the report, the file is made to be passed on.
@@ -71,5 +73,6 @@ export async function check(givenConfig: Config, given: Context, flags: CheckFla
   };
   const more =
     flags.verbose && !report.isAbsent ? verboseReport(report, snapshot.view, config.projects, terminal) : '';
-  return { output: textReport(report, terminal) + more, exitCode };
+  const source = flags.verbose ? `\nConfig file: ${config.file ?? 'none'}\n` : '';
+  return { output: textReport(report, terminal) + more + source, exitCode };
 }

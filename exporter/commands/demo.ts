@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { UsageError, errorCode } from '../base/errors.js';
-import { shellWord } from '../base/shell.js';
+import { shellLine } from '../base/shell.js';
 import { sqliteDriver } from '../base/sqlite-driver.js';
 import { HOUR, SECOND } from '../base/time.js';
 import { AUDITED_VERSION, auditedReleases, buildAuditedInstall } from '../demo/audited.js';
@@ -51,7 +51,7 @@ export async function inDemo(
   // The real install's variables, policies and record must not meet the made-up one.
   const host = { ...context.host, home, environment: {}, managedDir: join(home, 'managed') };
   return {
-    config: { ...config, sources, recordFile: join(home, 'record.json') },
+    config: { ...config, sources, recordFile: join(home, 'record.json'), notifyUrl: undefined },
     context: { ...context, host, caveat: CAVEAT },
   };
 }
@@ -64,7 +64,7 @@ export async function demo(config: Config, context: Context, program: string[]):
 A made-up install with six failures is served at ${url}
 For its verdicts in a terminal, run:
 
-  ${[...program, 'check', '--demo'].map(shellWord).join(' ')}
+  ${shellLine([...program, 'check', '--demo'])}
 
 Ctrl-C stops the demo and removes its files.
 `;

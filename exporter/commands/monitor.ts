@@ -22,6 +22,7 @@ import { ExporterRecord } from '../sources/record/record.js';
 import { readSetup } from '../sources/setup.js';
 import { failuresThatAre, reportOn } from '../judge/report.js';
 import type { Place, Snapshot } from '../judge/snapshot.js';
+import { BLIND, blindSpots } from '../judge/faults.js';
 import { createJudge } from '../judge/verdicts.js';
 
 export interface Context {
@@ -33,6 +34,8 @@ export interface Context {
 }
 
 export interface MonitorOptions {
+  /** The config file that was read. */
+  file: string | undefined;
   sources: GivenLocations & { workerUrl?: string; registryUrl?: string; isContainer: boolean };
   collectors: Collector[];
   projects: ProjectOptions;
@@ -50,7 +53,12 @@ function chooseRegistry({ sources, collectors }: MonitorOptions): string {
   return url;
 }
 
-function placesOf(facts: Facts, { sources }: MonitorOptions, registry: string, recordFile: string): Place[] {
+function placesOf(
+  facts: Facts,
+  { file, sources }: MonitorOptions,
+  registry: string,
+  recordFile: string,
+): Place[] {
   const { dataDir, claudeDir, foundBy } = facts.locations;
   let worker: Omit<Place, 'what'>;
   try {
@@ -60,6 +68,7 @@ function placesOf(facts: Facts, { sources }: MonitorOptions, registry: string, r
   }
   const registryBy = sources.registryUrl ? '--registry.url' : "npm's settings";
   return [
+    { what: 'config file', where: file ?? 'none', foundBy: '--config.file, or its default' },
     { what: 'data dir', where: dataDir, foundBy: foundBy.dataDir },
     { what: "Claude Code's dir", where: claudeDir, foundBy: foundBy.claudeDir },
     {
@@ -146,6 +155,7 @@ export function createMonitor(
       current = undefined;
       closeDatabases();
       const { verdicts } = snapshot;
+      record.lastEnded(BLIND, blindSpots(snapshot).length > 0);
       record.noteVerdict({
         at: facts.now,
         failing: failuresThatAre(verdicts, 'failing'),

@@ -14,7 +14,7 @@ function exitOnSignals(): void {
 
 // Commands load on demand: `serve` should not carry the dashboard builder, nor `check` the web server.
 async function runCommand(invocation: Invocation, host: Host, script: string): Promise<Result> {
-  const config = loadConfig(invocation.flags, host.environment);
+  const config = loadConfig(invocation.flags, host.environment, host.home);
   const context = { host, clock: Date.now, log: createLog(config.log) };
   if (invocation.onlyChecksConfig) {
     readWebConfig(config.web.configFile);

@@ -6,6 +6,8 @@ import { isLoopback, listen } from '../web/listen.js';
 import { readWebConfig } from '../web/web-config.js';
 import type { Snapshot } from '../judge/snapshot.js';
 import { type Context, createMonitor } from './monitor.js';
+import { jsonReport } from './check-json.js';
+import { createNotifier } from './notify.js';
 import { MINUTE, hasElapsed } from '../base/time.js';
 import { VERSION } from '../base/package.js';
 import { httpOrigin } from '../sources/host/http-client.js';
@@ -17,14 +19,16 @@ export async function serve(config: Config, context: Context): Promise<{ url: st
   const { log, clock } = context;
   const { tls, users } = readWebConfig(config.web.configFile);
   const monitor = createMonitor(config, context);
+  const notify = createNotifier(config, monitor, context);
   async function snapshot(budget = budgetFor()): Promise<Snapshot> {
     const taken = await monitor.snapshot(budget);
     monitor.record.saveIfDue();
+    void notify?.(taken);
     return taken;
   }
   const app = createApp(
     config,
-    { snapshot, places: monitor.places },
+    { snapshot, places: monitor.places, asJson: async (taken) => jsonReport(await taken.report()) },
     log,
     users.size > 0 ? basicAuth(users) : undefined,
   );

@@ -1,10 +1,13 @@
+import { posix } from 'node:path';
 import { escapeHtml } from '../web/html.js';
 import { PROGRAM } from '../base/package.js';
+import { powerShellText } from '../base/shell.js';
 
 export interface Service {
   command: string[];
   environment: [name: string, value: string][];
   home: string;
+  user: string;
 }
 
 /** systemd expands `%` everywhere, and reads C escapes inside double quotes. */
@@ -52,17 +55,62 @@ function launchdAgent({ command, environment, home }: Service): string {
 `;
 }
 
+/** PowerShell reads a program's output in the console's code page, which only ASCII is sure to survive. */
+const ascii = (text: string) =>
+  escapeHtml(text).replace(/\P{ASCII}/gu, (character) => `&#${character.codePointAt(0) ?? 0};`);
+
+/** A task has no variables of its own, and would show Node's console, so a hidden PowerShell starts it. */
+function scheduledTask({ command, environment, home, user }: Service): string {
+  const script = [
+    ...environment.map(([name, value]) => `$env:${name} = ${powerShellText(value)}`),
+    `& ${command.map(powerShellText).join(' ')}`,
+    'exit $LASTEXITCODE',
+  ].join('; ');
+  const words = `-NoProfile -WindowStyle Hidden -Command "${script.replaceAll('"', '\\"')}"`;
+  return `<Task version="1.2" xmlns="http://schemas.microsoft.com/windows/2004/02/mit/task">
+  <Triggers><LogonTrigger><UserId>${ascii(user)}</UserId></LogonTrigger></Triggers>
+  <Principals><Principal><UserId>${ascii(user)}</UserId><LogonType>InteractiveToken</LogonType></Principal></Principals>
+  <Settings>
+    <DisallowStartIfOnBatteries>false</DisallowStartIfOnBatteries>
+    <StopIfGoingOnBatteries>false</StopIfGoingOnBatteries>
+    <ExecutionTimeLimit>PT0S</ExecutionTimeLimit>
+    <RestartOnFailure><Interval>PT1M</Interval><Count>3</Count></RestartOnFailure>
+  </Settings>
+  <Actions>
+    <Exec>
+      <Command>powershell.exe</Command>
+      <Arguments>${ascii(words)}</Arguments>
+      <WorkingDirectory>${ascii(home)}</WorkingDirectory>
+    </Exec>
+  </Actions>
+</Task>
+`;
+}
+
+const PRINT = `${PROGRAM} service [the same flags]`;
+const writtenTo = (file: string) => [`mkdir -p ${posix.dirname(file)}`, `${PRINT} > ${file}`];
 const AGENT_FILE = `~/Library/LaunchAgents/${PROGRAM}.plist`;
 
 export const MANAGERS = {
   systemd: {
     render: systemdUnit,
-    file: `~/.config/systemd/user/${PROGRAM}.service`,
-    enable: ['systemctl --user daemon-reload', `systemctl --user enable --now ${PROGRAM}`],
+    steps: [
+      ...writtenTo(`~/.config/systemd/user/${PROGRAM}.service`),
+      'systemctl --user daemon-reload',
+      `systemctl --user enable --now ${PROGRAM}`,
+    ],
   },
   launchd: {
     render: launchdAgent,
-    file: AGENT_FILE,
-    enable: [`launchctl bootstrap gui/$(id -u) ${AGENT_FILE}`],
+    steps: [...writtenTo(AGENT_FILE), `launchctl bootstrap gui/$(id -u) ${AGENT_FILE}`],
+  },
+  'task-scheduler': {
+    render: scheduledTask,
+    steps: [
+      `Register-ScheduledTask -Force -TaskName ${PROGRAM} -Xml (${PRINT} | Out-String)`,
+      `Start-ScheduledTask -TaskName ${PROGRAM}`,
+    ],
   },
 };
+
+export type Manager = keyof typeof MANAGERS;

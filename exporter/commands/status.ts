@@ -34,7 +34,7 @@ export function statusLine(verdict: LastVerdict | undefined, now: number, maxAge
 
 /** Exits 0 whatever it says: Claude Code shows no line from a command that fails. */
 export function status(flags: Flags, host: Host): Result {
-  const inputs = openInputs(flags, host.environment);
+  const inputs = openInputs(flags, host.environment, host.home);
   const recordFile =
     inputs.option('check.record-file') ??
     defaultRecordFile(locate({ dataDir: inputs.option('data-dir') }, host).dataDir, host);

@@ -34,6 +34,8 @@ export interface Verdict {
   subjects: Series[];
   /** Why the alert does not apply or cannot be judged. */
   reason?: string;
+  /** It does not apply only for lack of evidence, so a fault that it showed earlier may still be there. */
+  isUnseen?: boolean;
   /** The collectors that it needs, and that failed. */
   unreadable?: [collector: string, error: SourceError][];
   /** In seconds. */
@@ -58,7 +60,7 @@ function judgeOne(alert: Alert, view: View, errors: Map<string, SourceError>): O
   const isOn = (name: string) =>
     view.samplesOf(ownMetrics.success).some(({ labels }) => labels.collector === name);
   const off = alert.needs.find((name) => !isOn(name));
-  if (off) return because('not_applicable', `the ${off} collector is off`);
+  if (off) return { ...because('not_applicable', `the ${off} collector is off`), isUnseen: true };
   // What Prometheus reports as a failing collector is, here, something that could not be told.
   const unreadable = [...errors].filter(
     ([name]) => alert.name === collectorFailing.name || alert.needs.includes(name),
@@ -75,7 +77,7 @@ function judgeOne(alert: Alert, view: View, errors: Map<string, SourceError>): O
   if (present.length > 0) return { status: 'recovering', subjects: present };
 
   if (unknown && holds(unknown.where)) return because('unknown', unknown.because);
-  if (lapsed && holds(lapsed.where)) return because('not_applicable', lapsed.because);
+  if (lapsed && holds(lapsed.where)) return { ...because('not_applicable', lapsed.because), isUnseen: true };
   return applies && !holds(applies.where)
     ? because('not_applicable', applies.otherwise)
     : { status: 'ok', subjects: [] };

@@ -24,11 +24,13 @@ export function budgetFor(timeoutHeader?: string): Budget {
 interface Watch {
   snapshot: (budget: Budget) => Promise<Snapshot>;
   places: () => Place[];
+  /** What `check --json` prints. */
+  asJson: (snapshot: Snapshot) => Promise<object>;
 }
 
 export function createApp(
   config: PageOptions & { web: { telemetryPath: string } },
-  { snapshot, places }: Watch,
+  { snapshot, places, asJson }: Watch,
   log: Log,
   guard?: RequestHandler,
 ): Express {
@@ -50,6 +52,10 @@ export function createApp(
 
   app.get('/', async (_request, response) => {
     response.send(await statusPage(await snapshot(budgetFor()), places(), config, config.web.telemetryPath));
+  });
+
+  app.get('/check.json', async (_request, response) => {
+    response.set('cache-control', 'no-store').json(await asJson(await snapshot(budgetFor())));
   });
 
   app.get('/runbooks/:name', (request, response, next) => {

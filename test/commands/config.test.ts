@@ -5,7 +5,9 @@ import { COLLECTORS } from '../../exporter/collectors/all.js';
 import { loadConfig } from '../../exporter/commands/config/config.js';
 import { UsageError } from '../../exporter/base/errors.js';
 import { PACKAGE_ROOT } from '../../exporter/base/package.js';
-import { scratchFile } from '../support/scratch.js';
+import { asWords, runCli } from '../support/cli.js';
+import { Machine } from '../support/machine.js';
+import { scratchFile, scratchFolder } from '../support/scratch.js';
 
 const fromFile = (yaml, flags = {}, environment = {}) =>
   loadConfig({ 'config.file': scratchFile('config.yml', yaml), ...flags }, environment);
@@ -112,4 +114,34 @@ test("the manual's example is a valid file", () => {
     fs.readFileSync(join(PACKAGE_ROOT, 'docs/configuration.md'), 'utf8'),
   );
   expect(alertIn(fromFile(example), 'NotEnabledGlobally').isOn).toBe(false);
+});
+
+test('the default file is read where none is named, and every command and the page agree on it', async () => {
+  const machine = await Machine.healthy();
+  const file = join(machine.home, '.config/claude-mem-exporter/config.yml');
+  const moved = join(machine.home, 'moved');
+  fs.renameSync(machine.dataDir, moved);
+  machine.write(file, `data_dir: ${moved}`);
+  const run = async (...words) =>
+    (await runCli([...words, ...asWords(machine.flags)], { HOME: machine.home })).stdout;
+  const page = join(machine.home, 'page.html');
+  expect(await run('check', '--verbose', `--html=${page}`)).toContain(`Config file: ${file}\n`);
+  expect(fs.readFileSync(page, 'utf8')).toContain(file);
+  expect(await run('status')).not.toContain('no verdict');
+});
+
+test('a named file replaces the default one, XDG_CONFIG_HOME moves it, and a broken link is an error', () => {
+  const [home, elsewhere] = [scratchFolder(), scratchFolder()];
+  const [usual, moved] = [join(home, '.config'), elsewhere].map((folder) => {
+    fs.mkdirSync(join(folder, 'claude-mem-exporter'), { recursive: true });
+    return join(folder, 'claude-mem-exporter/config.yml');
+  });
+  expect(loadConfig({}, {}, home).file).toBeUndefined();
+  for (const file of [usual, moved]) fs.writeFileSync(file, 'projects: { limit: 7 }');
+  expect(loadConfig({}, { XDG_CONFIG_HOME: '' }, home).file).toBe(usual);
+  expect(loadConfig({}, { XDG_CONFIG_HOME: elsewhere }, home).file).toBe(moved);
+  expect(loadConfig({ 'config.file': scratchFile('other.yml', '') }, {}, home).projects.limit).toBe(50);
+  fs.rmSync(usual);
+  fs.symlinkSync('gone.yml', usual);
+  expect(() => loadConfig({}, {}, home)).toThrow('is a link that leads nowhere');
 });

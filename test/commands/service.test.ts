@@ -60,3 +60,18 @@ test('hashing is refused where the unit would lose its salt, and works with the 
   const file = scratchFile('config.yml', 'projects: { salt: SECRET }');
   expect(print({ 'config.file': file }).unit).toContain(`"--config.file=${file}"`);
 });
+
+test('on Windows it is a task for this user that runs on battery and without end, in plain ASCII', () => {
+  const environment = { USERDOMAIN: 'PC', USERNAME: 'Zoë', CLAUDE_CONFIG_DIR: "D:\\Zoë's & co" };
+  const windows = { node: 'C:\\Program Files\\nodejs\\node.exe', script: 'C:\\npm\\main.js' };
+  const { unit, advice } = service({ 'log.level': 'warn' }, undefined, host('win32', environment), windows);
+  const document = new new Window().DOMParser().parseFromString(unit, 'text/xml');
+  const names = ['UserId', 'DisallowStartIfOnBatteries', 'StopIfGoingOnBatteries', 'ExecutionTimeLimit'];
+  const textOf = (name) => document.getElementsByTagName(name)[0].textContent;
+  expect(names.map(textOf)).toEqual(['PC\\Zoë', 'false', 'false', 'PT0S']);
+  expect(textOf('Arguments')).toContain(
+    `$env:CLAUDE_CONFIG_DIR = 'D:\\Zoë''s & co'; & '${windows.node}' '${windows.script}' 'serve' '--log.level=warn'`,
+  );
+  expect(unit).toMatch(/^\p{ASCII}+$/u);
+  expect(advice).toContain('Register-ScheduledTask');
+});

@@ -40,8 +40,8 @@ function readCollectors(inputs: Inputs): Collector[] {
   return COLLECTORS.filter(({ name, follows, isOptIn }) => chosen(name) ?? chosen(follows) ?? !isOptIn);
 }
 
-export function loadConfig(flags: Flags, environment: Environment) {
-  const inputs = openInputs(flags, environment);
+export function loadConfig(flags: Flags, environment: Environment, home?: string) {
+  const inputs = openInputs(flags, environment, home);
   const option = inputs.option.bind(inputs);
   const ignore = option('projects.ignore') ?? [];
   const config = {
@@ -67,6 +67,7 @@ export function loadConfig(flags: Flags, environment: Environment) {
       ignore,
     },
     recordFile: option('check.record-file'),
+    notifyUrl: option('notify.url'),
     checkTimeout: option('check.timeout'),
     statusMaxAge: option('status.max-age'),
     alerts: FAILURES.flatMap(({ name, alerts }) =>

@@ -1,5 +1,8 @@
-import { dirname } from 'node:path';
-import { UsageError } from '../../base/errors.js';
+import fs from 'node:fs';
+import { dirname, join } from 'node:path';
+import { UsageError, attempt } from '../../base/errors.js';
+import { PROGRAM } from '../../base/package.js';
+import { withoutUrls } from '../../base/text.js';
 import type { Environment } from '../../sources/host/host.js';
 import { OPTIONS, type Option, type OptionName, keyFor, variableFor } from './options.js';
 import { type ValueType, filePath } from '../../base/values.js';
@@ -20,6 +23,7 @@ interface Given {
 function parse<T>({ text, source, folder }: Given, type: ValueType<T>): T {
   const value = text === undefined ? undefined : type.parse(text.trim(), folder);
   if (value !== undefined) return value;
+  if (type.isSecret) throw new UsageError(`${source} must be ${type.accepts}.`);
   // A URL can carry a password.
   const shown = text === undefined ? 'a list' : JSON.stringify(text.replace(/[^/]*@/, '…@'));
   throw new UsageError(`${source} is ${shown}, but must be ${type.accepts}.`);
@@ -95,10 +99,21 @@ export class Inputs {
       let prefix = key;
       do prefix = prefix.replace(/[^.]*\.?$/, '');
       while (keysUnder(prefix).length === 0);
-      throw new UsageError(`${where}: unknown key ${key}. Accepted there: ${keysUnder(prefix).join(', ')}.`);
+      throw new UsageError(
+        `${where}: unknown key ${withoutUrls(key)}. Accepted there: ${keysUnder(prefix).join(', ')}.`,
+      );
     }
   }
 }
 
-export const openInputs = (flags: Flags, environment: Environment): Inputs =>
-  new Inputs(flags, environment, new Inputs(flags, environment).get('config.file', filePath));
+function defaultFile({ XDG_CONFIG_HOME }: Environment, home: string): string | undefined {
+  const file = join(XDG_CONFIG_HOME || join(home, '.config'), PROGRAM, 'config.yml');
+  // A link that leads nowhere counts as there, so that it is reported.
+  return attempt(() => fs.lstatSync(file)) && file;
+}
+
+/** Without `home`, only a file that is named is read. */
+export function openInputs(flags: Flags, environment: Environment, home?: string): Inputs {
+  const named = new Inputs(flags, environment).get('config.file', filePath);
+  return new Inputs(flags, environment, named ?? (home && defaultFile(environment, home)));
+}

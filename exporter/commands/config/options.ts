@@ -2,7 +2,6 @@ import { LOG_FORMATS, LOG_LEVELS } from '../../base/log.js';
 import { PROJECT_NAME_MODES } from '../../metrics/projects.js';
 import {
   type ValueType,
-  anyText,
   count,
   duration,
   filePath,
@@ -11,6 +10,8 @@ import {
   onOrOff,
   oneOf,
   routePath,
+  secretText,
+  secretUrl,
   textList,
 } from '../../base/values.js';
 
@@ -94,7 +95,7 @@ export const OPTIONS = {
     help: 'Project names in metrics: keep, hash or drop',
   },
   'projects.salt': {
-    type: anyText,
+    type: secretText,
     usedBy: [...WATCHERS, 'history'],
     help: 'Secret that keeps hashed names from being guessed',
   },
@@ -102,6 +103,11 @@ export const OPTIONS = {
     type: textList,
     usedBy: [...WATCHERS, 'history', 'generate'],
     help: 'Projects that get no alert of their own, with commas between; * stands for any text',
+  },
+  'notify.url': {
+    type: secretUrl,
+    usedBy: ON_THIS_MACHINE,
+    help: 'Where check and serve POST a message when a fault comes or goes',
   },
   'check.timeout': { type: duration, usedBy: ['check'], fallback: '10s', help: 'How long check may take' },
   'status.max-age': {

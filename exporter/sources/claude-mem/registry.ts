@@ -4,7 +4,7 @@ import { SourceError, errorCode } from '../../base/errors.js';
 import { type Clock, DAY, HOUR, MINUTE, SECOND } from '../../base/time.js';
 import { Background } from '../host/background.js';
 import { MIB } from '../host/files.js';
-import { type JsonResponse, publicUrl, requestJson } from '../host/http-client.js';
+import { type JsonResponse, loginHeader, publicUrl, requestJson } from '../host/http-client.js';
 import { proxyTransport } from '../host/proxy.js';
 import { isBefore, isStable, isVersion } from './releases.js';
 import type { Environment } from '../host/host.js';
@@ -28,14 +28,12 @@ export interface Releases {
 }
 
 async function fetchPackument(registry: string, environment: Environment): Promise<JsonResponse> {
-  const { username, password } = new URL(registry);
   try {
-    const login = Buffer.from(decodeURIComponent(`${username}:${password}`)).toString('base64');
     return await requestJson(`${publicUrl(registry)}/claude-mem`, {
       transport: proxyTransport(environment),
       timeout: 20 * SECOND,
       limit: 32 * MIB,
-      headers: username ? { authorization: `Basic ${login}` } : {},
+      headers: loginHeader(registry),
     });
   } catch (error) {
     throw new SourceError(`cannot reach the registry at ${publicUrl(registry)} (${errorCode(error)})`, FIX);

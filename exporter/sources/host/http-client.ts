@@ -30,6 +30,7 @@ export interface JsonRequest {
   timeout: number;
   limit: number;
   headers?: Record<string, string>;
+  /** Text is sent as it is, and anything else as JSON. */
   post?: unknown;
   transport?: Transport;
 }
@@ -45,7 +46,7 @@ export async function requestJson(url: string, options: JsonRequest): Promise<Js
   const { timeout, limit, headers, post, transport = direct } = options;
   const abort = new AbortController();
   const timer = setTimeout(() => abort.abort(new DOMException('no answer in time', 'TimeoutError')), timeout);
-  const body = JSON.stringify(post) as string | undefined;
+  const body = typeof post === 'string' ? post : (JSON.stringify(post) as string | undefined);
   try {
     const response = await transport(url, {
       method: body ? 'POST' : 'GET',
@@ -72,6 +73,13 @@ export async function requestJson(url: string, options: JsonRequest): Promise<Js
   } finally {
     clearTimeout(timer);
   }
+}
+
+/** The header for a user name and password in a URL. */
+export function loginHeader(url: string): Record<string, string> {
+  const { username, password } = new URL(url);
+  const login = Buffer.from(decodeURIComponent(`${username}:${password}`)).toString('base64');
+  return username || password ? { authorization: `Basic ${login}` } : {};
 }
 
 /** For a log line or a page: without the user name, password or query that may hold a token. */

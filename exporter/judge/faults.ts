@@ -1,0 +1,59 @@
+// Faults for those who are told once and briefly: the session hook and `--notify.url`.
+import { labelValue, listed, printable } from '../base/text.js';
+import { DAY, SECOND, sinceWhen } from '../base/time.js';
+import { SEVERITIES, type Severity } from '../checks/alert.js';
+import type { ExporterRecord } from '../sources/record/record.js';
+import { findingsOf } from './findings.js';
+import { isEffect } from './plan.js';
+import type { Snapshot } from './snapshot.js';
+
+/** The record's key for the time in which a source could not be read, and the name of that fault. */
+export const BLIND = 'CollectorFailing';
+const LONGEST_BLINDNESS = 2 * DAY;
+
+export interface Fault {
+  /** Its alert's name, without the prefix. */
+  name: string;
+  failure: string;
+  severity: Severity;
+  /** What is wrong, and since when, on one line. */
+  describe: () => string;
+}
+
+const shortName = (alert: string) => alert.replace('ClaudeMem', '');
+
+/** The collectors that failed. The registry is none of them, since being offline is no fault. */
+export const blindSpots = ({ errors }: Snapshot): string[] =>
+  [...errors.keys()].filter((name) => name !== 'registry');
+
+/** The worst first, and a cause before its effects. */
+export function faultsIn(snapshot: Snapshot, record: ExporterRecord): Fault[] {
+  const { verdicts, view } = snapshot;
+  const line = (text: string, since: number | undefined) =>
+    labelValue(printable(text)) + (since === undefined ? '' : ` Since ${sinceWhen(since, view.now)}.`);
+  const faults = verdicts
+    .filter(({ status }) => status === 'failing')
+    .sort((a, b) => Number(isEffect(a, verdicts)) - Number(isEffect(b, verdicts)))
+    .map((verdict): Fault => {
+      const { alert, since } = verdict;
+      const describe = () =>
+        line(findingsOf(verdict, view)[0]?.text ?? alert.summary, since && since * SECOND);
+      return { name: shortName(alert.name), failure: alert.failure, severity: alert.severity, describe };
+    });
+  const blindSince = record.spans(BLIND)[0]?.from ?? view.now;
+  const blind = verdicts.find(({ alert, status }) => shortName(alert.name) === BLIND && status === 'unknown');
+  if (blind && view.now - blindSince >= LONGEST_BLINDNESS) {
+    const describe = () =>
+      line(`Cannot tell whether memory works: ${listed(blindSpots(snapshot))} cannot be read.`, blindSince);
+    faults.push({ name: BLIND, failure: blind.alert.failure, severity: blind.alert.severity, describe });
+  }
+  return faults.sort((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity));
+}
+
+/** Whether a fault is known to be over. One that cannot be judged for now, as when offline, is not. */
+export function hasEnded(name: string, snapshot: Snapshot): boolean {
+  if (name === BLIND) return blindSpots(snapshot).length === 0;
+  const verdict = snapshot.verdicts.find(({ alert }) => shortName(alert.name) === name);
+  if (verdict?.status === 'not_applicable') return !verdict.isUnseen;
+  return !verdict || ['ok', 'recovering'].includes(verdict.status);
+}
