@@ -6,6 +6,7 @@ import typescript from 'typescript-eslint';
 /** Each folder of the exporter may import only from those after it. */
 const FOLDERS = [
   'commands',
+  'change',
   'demo',
   'web',
   'grafana',
@@ -36,12 +37,27 @@ const oneWay = FOLDERS.slice(1).map((folder, place) => ({
   },
 }));
 
+const onlyFixAndHookWrite = {
+  files: ['exporter/main.ts', 'exporter/commands/**/*.ts'],
+  ignores: ['exporter/commands/{fix,hook}*.ts'],
+  rules: {
+    'no-restricted-syntax': [
+      'error',
+      {
+        selector: ':matches(ImportDeclaration, ImportExpression)[source.value=/\\bchange\\u002F/]',
+        message: "Watching only reads. Only `fix` and `hook` may change anything of the user's.",
+      },
+    ],
+  },
+};
+
 export default defineConfig(
   { ignores: ['dist', '.tools', 'preview/out', '**/node_modules'] },
   js.configs.recommended,
   typescript.configs.recommended,
   { languageOptions: { globals: globals.node } },
   oneWay,
+  onlyFixAndHookWrite,
   {
     files: ['exporter/web/assets/*.js'],
     languageOptions: { globals: globals.browser },

@@ -1,0 +1,46 @@
+// Edits a JSON file in place, so that its other text, its mode, its owner and every link to it stay.
+import fs from 'node:fs';
+import { dirname } from 'node:path';
+import { type JSONPath, applyEdits, modify } from 'jsonc-parser';
+import { attempt } from '../base/errors.js';
+import { ifPresent, isObject, parseJson } from '../sources/host/files.js';
+import { Refusal } from './refusal.js';
+
+const utf8 = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true });
+
+/** Spaces pad whichever text is shorter, so the file is valid after each write, also on a full disk. */
+function overwrite(path: string, before: Buffer, after: Buffer): void {
+  const spaces = Buffer.alloc(Math.abs(after.length - before.length), ' ');
+  if (after.length > before.length) fs.appendFileSync(path, spaces);
+  fs.writeFileSync(path, after.length < before.length ? Buffer.concat([after, spaces]) : after, {
+    flag: 'r+',
+    flush: true,
+  });
+  fs.truncateSync(path, after.length);
+}
+
+/** `edit` gets the text of a JSON object, and gives the new text. A missing or blank file is an empty object. */
+export function editJsonFile(path: string, edit: (text: string) => string): void {
+  const before = ifPresent(path, () => fs.readFileSync(path));
+  const [, mark = '', text] = /^(\uFEFF?)(.*)$/s.exec(attempt(() => utf8.decode(before)) ?? 'invalid') ?? [];
+  const json = text?.trim() ? text : '{}\n';
+  if (!isObject(parseJson(json)))
+    throw new Refusal(`${path} is not a JSON object in UTF-8, and was left as it is. Correct it first.`);
+  const edited = edit(json);
+  if (edited === json) return;
+  if (before) return overwrite(path, before, Buffer.from(mark + edited));
+  fs.mkdirSync(dirname(path), { recursive: true });
+  fs.writeFileSync(path, edited, { mode: 0o600 });
+}
+
+export function setInJsonFile(path: string, key: JSONPath, value: unknown): void {
+  editJsonFile(path, (text) => {
+    // The library's own formatting would also lay out the neighbours of a new key.
+    const indent = /\{(\s*)"/.exec(text)?.[1] ?? '';
+    const edits = modify(text, key, value, {});
+    return applyEdits(
+      text,
+      edits.map((edit) => ({ ...edit, content: edit.content.replace(/^,/, `,${indent}`) })),
+    );
+  });
+}
