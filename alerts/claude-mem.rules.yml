@@ -108,12 +108,12 @@ groups:
         expr: |-
           sum by (job, instance, kind) (claude_mem_indexable_rows) - sum by (job, instance, kind) (claude_mem_unindexed_rows{state="recent"}) >= 20
           and sum by (job, instance, kind) (claude_mem_indexed_rows) / (sum by (job, instance, kind) (claude_mem_indexable_rows) - sum by (job, instance, kind) (claude_mem_unindexed_rows{state="recent"})) < 0.05
+          unless on (job, instance) claude_mem_capture_local == 0
           unless (
             sum by (job, instance, kind) (claude_mem_index_rows{state="backlog"}) > 0
             and on (job, instance) claude_mem_backfill_rows_per_second > 0
           )
           unless on (job, instance) time() - claude_mem_worker_last_launch_timestamp_seconds < 300
-          unless on (job, instance) claude_mem_capture_local == 0
           or (
             max by (job, instance, kind) (ALERTS{alertname="ClaudeMemIndexEmpty", alertstate="firing"})
             and on (job, instance) instance:claude_mem_awake
@@ -149,8 +149,8 @@ groups:
               claude_mem_rows_since_last_index_write_span_seconds >= 10800
               or on (job, instance) max by (job, instance) (claude_mem_worker_dependency_degraded{dependency=~"uvx|chroma"} == 1)
             )
-            unless time() - claude_mem_worker_last_launch_timestamp_seconds < 300
             unless claude_mem_capture_local == 0
+            unless time() - claude_mem_worker_last_launch_timestamp_seconds < 300
           )
           or (
             max by (job, instance) (ALERTS{alertname="ClaudeMemIndexingDead", alertstate="firing"})
@@ -323,8 +323,9 @@ groups:
         expr: |-
           sum by (job, instance, kind) (claude_mem_unindexed_rows{state="backlog"}) >= 20
           and on (job, instance, kind) claude_mem_backlog_idle_seconds >= 7200
-          unless on (job, instance) time() - claude_mem_worker_last_launch_timestamp_seconds < 300
           unless on (job, instance) claude_mem_capture_local == 0
+          unless on (job, instance) claude_mem_backfill_rows_per_second > 0
+          unless on (job, instance) time() - claude_mem_worker_last_launch_timestamp_seconds < 300
           or (
             max by (job, instance, kind) (ALERTS{alertname="ClaudeMemBackfillStalled", alertstate="firing"})
             and on (job, instance) instance:claude_mem_awake
@@ -356,6 +357,10 @@ groups:
           sum by (job, instance, project) (claude_mem_unindexed_rows{state="stranded", project!="(other)"}) >= 10
           and on (job, instance, project) claude_mem_stranded_idle_seconds >= 1800
           unless on (job, instance) claude_mem_capture_local == 0
+          unless on (job, instance, project) (
+            claude_mem_stranded_idle_seconds < 600
+            and on (job, instance) claude_mem_backfill_rows_per_second > 0
+          )
           or (
             max by (job, instance, project) (ALERTS{alertname="ClaudeMemRowsStranded", alertstate="firing"})
             and on (job, instance) instance:claude_mem_awake
@@ -506,8 +511,16 @@ groups:
           runbook_url: http://127.0.0.1:19777/runbooks/ClaudeMemUvLeftovers.html
       - alert: ClaudeMemDiskFilling
         expr: |-
-          max by (job, instance) (claude_mem_disk_growth_bytes{window="1d"}) >= 1000000000
-          and on (job, instance) claude_mem_filesystem_avail_bytes < on (job, instance) max by (job, instance) (claude_mem_disk_growth_bytes{window="1d"}) * 3
+          max by (job, instance) (
+            (
+              claude_mem_filesystem_avail_bytes < 10000000
+              and claude_mem_filesystem_size_bytes > 0
+            )
+            or on (job, instance) (
+              max by (job, instance) (claude_mem_disk_growth_bytes{window="1d"}) >= 1000000000
+              and on (job, instance) claude_mem_filesystem_avail_bytes < on (job, instance) max by (job, instance) (claude_mem_disk_growth_bytes{window="1d"}) * 3
+            )
+          )
           or (
             max by (job, instance) (ALERTS{alertname="ClaudeMemDiskFilling", alertstate="firing"})
             and on (job, instance) instance:claude_mem_awake
@@ -522,14 +535,14 @@ groups:
           severity: critical
           failure: disk
         annotations:
-          summary: claude-mem is about to fill the disk.
+          summary: The disk is full, or claude-mem is about to fill it.
           description: |-
             {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
-            On {{ $labels.instance }}: claude-mem grew by {{
-              range printf `max(last_over_time(claude_mem_disk_growth_bytes{%s, window="1d"}[14d]))` $on | query }}{{
-              value . | humanize }}B{{ else }}unknown{{ end }} in 1 day, and {{
+            On {{ $labels.instance }}: {{
               range printf `last_over_time(claude_mem_filesystem_avail_bytes{%s}[14d])` $on | query }}{{
-              value . | humanize }}B{{ else }}unknown{{ end }} is free. Fix: Stop the growth, and free some space. Close Claude Code and run `npx claude-mem stop`. `du -sh ~/.claude-mem/*` shows what grew; a log can be deleted with no loss of memory.
+              value . | humanize }}B{{ else }}unknown{{ end }} is free, and claude-mem's growth in 1 day is {{
+              range printf `max(last_over_time(claude_mem_disk_growth_bytes{%s, window="1d"}[14d]))` $on | query }}{{
+              value . | humanize }}B{{ else }}unknown{{ end }}. Fix: Stop the growth, and free some space. Close Claude Code and run `npx claude-mem stop`. `du -sh ~/.claude-mem/*` shows what grew; a log can be deleted with no loss of memory.
           runbook_url: http://127.0.0.1:19777/runbooks/ClaudeMemDiskFilling.html
   - name: claude-mem-capture
     interval: 1m
@@ -538,29 +551,26 @@ groups:
         expr: |-
           max by (job, instance) (
             (
-              claude_mem_prompts_since_last_observation >= 50
+              (
+                claude_mem_prompts_since_last_observation >= 50
+                and time() - claude_mem_first_prompt_since_last_observation_timestamp_seconds >= 3600
+              )
               or (
-                (
-                  claude_mem_unanswered_prompts >= 10
-                  and claude_mem_unanswered_sessions >= 3
-                )
-                or (
-                  claude_mem_unanswered_prompts >= 10
-                  unless on (job, instance) claude_mem_last_stored_timestamp_seconds{kind=~"observation|summary"}
-                )
-                or (
-                  claude_mem_unanswered_prompts >= 20
-                  and on (job, instance) max by (job, instance) (claude_mem_last_stored_timestamp_seconds{kind="prompt"}) - on (job, instance) claude_mem_first_unanswered_prompt_timestamp_seconds >= 86400
-                )
+                claude_mem_unanswered_prompts >= 10
+                and claude_mem_unanswered_sessions >= 3
+                and time() - claude_mem_first_unanswered_prompt_timestamp_seconds >= 3600
+              )
+              or (
+                claude_mem_unanswered_prompts >= 10
+                unless on (job, instance) claude_mem_last_stored_timestamp_seconds{kind=~"observation|summary"}
+                and time() - claude_mem_first_unanswered_prompt_timestamp_seconds >= 3600
+              )
+              or (
+                claude_mem_unanswered_prompts >= 20
+                and on (job, instance) max by (job, instance) (claude_mem_last_stored_timestamp_seconds{kind="prompt"}) - on (job, instance) claude_mem_first_unanswered_prompt_timestamp_seconds >= 86400
+                and time() - claude_mem_first_unanswered_prompt_timestamp_seconds >= 3600
               )
             )
-            and (
-              (
-                time() - claude_mem_first_prompt_since_last_observation_timestamp_seconds
-                and claude_mem_prompts_since_last_observation >= 50
-              )
-              or time() - claude_mem_first_unanswered_prompt_timestamp_seconds
-            ) >= 3600
             unless claude_mem_capture_local == 0
           )
           or (
@@ -748,11 +758,11 @@ groups:
       - alert: ClaudeMemSummariesMissing
         expr: |-
           max by (job, instance) (
-            (
+            claude_mem_unsummarised_observations >= 20
+            and (
               claude_mem_unsummarised_sessions >= 3
               or claude_mem_unsummarised_prompts >= 20
             )
-            and claude_mem_unsummarised_observations >= 20
             and time() - claude_mem_first_unsummarised_observation_timestamp_seconds >= 3600
           )
           or (
@@ -839,8 +849,8 @@ groups:
         expr: |-
           max by (job, instance) (
             claude_mem_unrecorded_sessions >= 3
-            and claude_mem_worker_up == 0
             and claude_mem_plugin_enabled_globally == 1
+            and claude_mem_worker_up == 0
             unless claude_mem_worker_hung_seconds
           )
           or (

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { firesWhen, thresholdsOf } from '../exporter/checks/alert.js';
 import { ALERTS } from '../exporter/checks/all.js';
 import { COLLECTORS } from '../exporter/collectors/all.js';
 import { monitoringFiles } from '../exporter/commands/generate.js';
@@ -38,11 +39,16 @@ const metricReference = () =>
 
 const alertTable = ({ alerts }: Config) =>
   table(
-    ['Failure', 'Alert and runbook', 'Severity', 'Fires when', 'Thresholds'],
-    alerts.map(({ failure, name, severity, firesWhen }) => {
-      const thresholds = Object.entries(ALERTS.find((alert) => alert.name === name)?.thresholds ?? {});
-      const keys = thresholds.map(([key, [type, fallback]]) => code(`${key}: ${type.format(fallback)}`));
-      return [failure, `[${name}](runbooks/${name}.md)`, severity, firesWhen, keys.join(', ')];
+    ['Failure', 'Alert and runbook', 'Severity', 'Conditions', 'Thresholds'],
+    alerts.map((alert) => {
+      const { failure, name, severity } = alert;
+      const thresholds = ALERTS.filter((definition) => definition.name === name).flatMap(thresholdsOf);
+      const keys = thresholds.map(([key, type, fallback]) => code(`${key}: ${type.format(fallback)}`));
+      const conditions = firesWhen(alert).flatMap(({ lead, lines }) => [
+        lead,
+        ...lines.map((line) => `• ${line}`),
+      ]);
+      return [failure, `[${name}](runbooks/${name}.md)`, severity, conditions.join('<br>'), keys.join(', ')];
     }),
   );
 

@@ -1,21 +1,28 @@
-import type { NumberType } from '../base/values.js';
+import { withThousands } from '../base/text.js';
+import { exactDuration } from '../base/time.js';
+import { type NumberType, count, duration, share, size } from '../base/values.js';
 import { collectorsOf } from '../collectors/all.js';
-import type { Collector } from '../collectors/collector.js';
-import { type Expression, seconds } from '../metrics/expression.js';
+import type { Expression } from '../metrics/expression.js';
 import type { Labels } from '../metrics/metric.js';
 import type { Remarks, Wording } from './figures.js';
+import { type Exception, type Fault, proven } from './outcomes.js';
 import type { Repair } from './repairs/repair.js';
+
+export {
+  failing,
+  lasting,
+  noData,
+  notApplicable,
+  recovering,
+  tooEarly,
+  unknown,
+  unless,
+} from './outcomes.js';
 
 export const SEVERITIES = ['critical', 'warning', 'info'] as const;
 export type Severity = (typeof SEVERITIES)[number];
 
 export type AlertName = `ClaudeMem${string}`;
-
-/** Holds where the expression has a result. */
-export interface Circumstance {
-  where: Expression;
-  because: string;
-}
 
 export interface Cause {
   alert: AlertName;
@@ -33,70 +40,48 @@ export interface RepairChoice {
   isIndependent?: boolean;
 }
 
-/** Every expression is over one scrape. */
-export interface Rule<Label extends string = string> {
-  firesWhen: string;
-  /** One alert for each result, with its labels. `check` lists the largest values first. */
-  when: Expression<Label>;
-  /** For how long the fault has held, as the exporter serves it, and how long is too long. Until then it is too early to tell. */
-  lasted?: {
-    seconds: Expression;
-    atLeast: number;
-    /** Has a result where the time is from the exporter's record, and not from claude-mem's files. */
-    isRecorded?: Expression;
-  };
-  /** Collectors that only sharpen the condition: it is judged without them too. */
-  sharpenedBy?: Pick<Collector, 'name'>[];
-  /** A `for` of its own, where the fault can be a passing spike. */
-  pending?: number;
-  /** The fault is there and going away. */
-  recovering?: { where: Expression; says: (remarks: Remarks<NoInfer<Label>>) => string };
-  /** The fault is there, and what may end it has only just begun. */
-  tooEarly?: Circumstance;
-  /** What the user chose: the alert does not apply, whatever else holds. */
-  chosen?: Circumstance;
-  /** With no finding and no result here, there is nothing to judge. */
-  applies?: { where: Expression; otherwise: string };
-  /** With no finding, a figure is missing that would show health. */
-  unknown?: Circumstance;
-  /** The evidence has aged out with no repair: no new verdict, but an alert that fires goes on. */
-  lapsed?: Circumstance;
-  /** The earliest time at which the evidence shows the fault. */
-  since?: Expression;
-  describe: (wording: Wording<NoInfer<Label>>) => string;
-  /** What `check` and the page add, and a notification has no room for. */
-  detail?: (remarks: Remarks<NoInfer<Label>>) => string;
-  repairs: RepairChoice[];
-}
+/** Durations are in milliseconds. */
+type Limits<Key extends string> = NoInfer<Record<Key, number>>;
 
-interface Identity {
+/** Every expression is over one scrape. */
+export interface AlertDefinition<Label extends string = string, Key extends string = string> {
   name: AlertName;
   severity: Severity;
   summary: string;
   causedBy?: (AlertName | Cause)[];
+  /** The defaults, as the config file would give them: 20, '2h', '250MB' or '5%'. */
+  thresholds?: Record<Key, number | string>;
+  outcomes: (limit: Limits<Key>, inWords: NoInfer<Record<Key, string>>) => (Exception | Fault<Label>)[];
+  /** Collectors that a fault draws on, and without which it is judged all the same. */
+  worksWithout?: string[];
+  /** The earliest time at which the evidence shows the fault. */
+  since?: Expression;
+  describe: (wording: Wording<NoInfer<Label>>, limit: Limits<Key>) => string;
+  /** What `check` and the page add, and a notification has no room for. */
+  detail?: (remarks: Remarks<NoInfer<Label>>) => string;
+  repairs: RepairChoice[] | ((limit: Limits<Key>) => RepairChoice[]);
 }
 
-type Threshold = readonly [type: NumberType, fallback: number];
+/** Has the compiler check the names of the labels and the thresholds. */
+export const defineAlert = <Label extends string, Key extends string = never>(
+  definition: AlertDefinition<Label, Key>,
+) => definition as unknown as AlertDefinition;
 
-export interface AlertDefinition extends Identity {
-  thresholds: Record<string, Threshold>;
-  rule: (limits: Record<string, number>) => Rule;
-}
-
-export function defineAlert<Label extends string, Name extends string = never>(
-  identity: Identity,
-  thresholds: Record<Name, Threshold>,
-  rule: (limits: Record<Name, number>) => Rule<Label>,
-): AlertDefinition {
-  return { ...identity, thresholds, rule };
-}
+/** Each threshold takes values of the type that its default has. */
+export const thresholdsOf = ({ name, thresholds = {} }: AlertDefinition) =>
+  Object.entries(thresholds).map(([key, given]): [key: string, type: NumberType, fallback: number] => {
+    for (const type of [count, duration, share, size]) {
+      const fallback = type.parse(String(given), '');
+      if (fallback !== undefined) return [key, type, fallback];
+    }
+    throw new Error(`${name}: ${given} is no count, duration, share or size.`);
+  });
 
 /** One way in which claude-mem fails: a line of `check`, and a tile. */
 export interface Failure {
   name: string;
-  /** Its figures in a few words, for when nothing fails. */
-  figures: (remarks: Remarks) => string;
-  alerts: AlertDefinition[];
+  /** A few words on each figure, for when nothing fails. Those with an unknown figure are left out. */
+  figures: (remarks: Remarks) => (string | false)[];
 }
 
 export interface AlertChoices {
@@ -106,35 +91,57 @@ export interface AlertChoices {
   limits: Record<string, number>;
 }
 
-export interface Alert extends Rule, AlertChoices, Pick<Identity, 'name' | 'summary'> {
+export interface Alert extends AlertChoices, Pick<AlertDefinition, 'name' | 'summary' | 'since' | 'detail'> {
   failure: string;
   causes: Cause[];
-  /** The whole condition: the rule's, and the judge's. */
-  fails: Expression;
+  /** The outcomes, in order: those above the faults, the faults, and those below. */
+  above: Exception[];
+  faults: Fault[];
+  below: Exception[];
+  /** Any of the faults is there, for however long. */
+  when: Expression;
   /** The collectors without which it cannot be judged. */
   needs: string[];
-}
-
-function conditionOf({ when, lasted, recovering, tooEarly, chosen }: Rule): Expression {
-  const held = lasted ? when.and(lasted.seconds.atLeast(seconds(lasted.atLeast))) : when;
-  // Progress resets a duration, so only an alert without one needs it spelt out.
-  const excuses = [lasted ? undefined : recovering, tooEarly, chosen];
-  return excuses.reduce((rest, excuse) => (excuse ? rest.unless(excuse.where) : rest), held);
+  describe: (wording: Wording<string>) => string;
+  repairs: RepairChoice[];
 }
 
 export function configureAlert(definition: AlertDefinition, failure: string, choices: AlertChoices): Alert {
-  const { name, summary, causedBy = [] } = definition;
-  const rule = definition.rule(choices.limits);
+  const { causedBy = [], worksWithout = [], repairs } = definition;
+  const { limits } = choices;
+  const inWords = thresholdsOf(definition).map(([key, type, fallback]): [string, string] => {
+    const value = limits[key] ?? fallback;
+    if (type === count) return [key, withThousands(value)];
+    return [key, type === duration ? exactDuration(value) : type.format(value)];
+  });
+  const outcomes = definition.outcomes(limits, Object.fromEntries(inWords));
+  const faults = outcomes.filter((outcome) => outcome.status === 'failing');
+  const below = outcomes.filter((outcome) => outcome.status !== 'failing');
+  const above = below.splice(
+    0,
+    outcomes.findIndex(({ status }) => status === 'failing'),
+  );
+  const metrics = faults.flatMap((fault) => proven(fault).metrics);
   return {
-    ...rule,
+    ...definition,
     ...choices,
-    name,
-    summary,
     failure,
     causes: causedBy.map((cause) => (typeof cause === 'string' ? { alert: cause } : cause)),
-    fails: conditionOf(rule),
-    needs: collectorsOf([...rule.when.metrics, ...(rule.lasted?.seconds.metrics ?? [])]).filter(
-      (needed) => !rule.sharpenedBy?.some((collector) => collector.name === needed),
-    ),
+    above,
+    faults,
+    below,
+    when: faults.map(({ where }) => where).reduce((either, other) => either.or(other)),
+    needs: collectorsOf(metrics).filter((name) => !worksWithout.includes(name)),
+    describe: (wording) => definition.describe(wording, limits),
+    repairs: Array.isArray(repairs) ? repairs : repairs(limits),
   };
 }
+
+/** For the docs: lists with one condition on each line, each under its lead in Markdown. */
+export const firesWhen = ({ faults, above }: Alert) => [
+  ...faults.map(({ lines }, place) => ({
+    lead: `**${place === 0 ? 'Fires' : 'Or'} when**${lines.length > 1 ? ' all of these hold' : ''}:`,
+    lines,
+  })),
+  ...(above.length > 0 ? [{ lead: '**But not when**:', lines: above.map(({ words }) => words) }] : []),
+];

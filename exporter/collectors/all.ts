@@ -24,7 +24,7 @@ import { uv } from './uv.js';
 import { version } from './version.js';
 import { worker } from './worker.js';
 
-export const COLLECTORS: Collector[] = [
+export const COLLECTORS_BY_KEY = {
   store,
   integrity,
   sync,
@@ -48,7 +48,8 @@ export const COLLECTORS: Collector[] = [
   fulltext,
   native,
   probe,
-];
+};
+export const COLLECTORS: Collector[] = Object.values(COLLECTORS_BY_KEY);
 
 /** The names of those that serve any of these metrics. */
 export const collectorsOf = (wanted: Metric[]): string[] =>

@@ -109,7 +109,7 @@ export function createMonitor(
     record,
   });
   const scrape = createScraper({ collectors, timeoutFix, clock, log: collectorLog });
-  const judge = createJudge(alerts);
+  const judge = createJudge(alerts, (alert, subjects) => record.heldFor(alert, subjects));
 
   function assess(facts: Facts, scraped: Scrape, labels: Map<string, string>): Snapshot {
     const { readings, own, errors } = scraped;

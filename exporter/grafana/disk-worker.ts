@@ -1,5 +1,5 @@
 import { AnnotationQueryBuilder } from '@grafana/grafana-foundation-sdk/dashboard';
-import { deadWeight, diskByComponent, diskTotal } from '../checks/disk.js';
+import { deadWeight, diskByComponent, diskTotal } from '../checks/disk/failure.js';
 import { type Expression, seconds, select } from '../metrics/expression.js';
 import { hooks } from '../collectors/hooks.js';
 import { observer } from '../collectors/observer.js';

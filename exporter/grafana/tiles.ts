@@ -140,7 +140,7 @@ export function verdictTiles(context: Context) {
       description: [
         'The worst verdict among the selected machines; a sleeping one keeps its last. It fails when:',
         '',
-        ...alerts.map(({ firesWhen }) => `- ${firesWhen}`),
+        ...alerts.flatMap(({ faults }) => faults.map(({ lines }) => `- ${lines.join('; ')}`)),
       ].join('\n'),
       verdict: { legend: 'Verdict', query: worstVerdict(failure, context.hold) },
       ranges: VERDICT_WORDS,

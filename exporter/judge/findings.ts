@@ -2,10 +2,11 @@
 import prettyBytes from 'pretty-bytes';
 import { withThousands } from '../base/text.js';
 import { SECOND, exactDuration, localTime, roughDuration } from '../base/time.js';
-import { type Format, type Remarks, UNKNOWN_FIGURE } from '../checks/figures.js';
-import type { Series, View } from '../metrics/expression.js';
+import type { Alert } from '../checks/alert.js';
+import { type Format, type Remarks, UNKNOWN_FIGURE, inEveryFormat } from '../checks/figures.js';
+import type { View } from '../metrics/expression.js';
 import type { Labels } from '../metrics/metric.js';
-import type { Verdict } from './verdicts.js';
+import type { Subject, Verdict } from './verdicts.js';
 
 export interface Finding {
   labels: Labels;
@@ -33,33 +34,32 @@ export function remarksOn(
   return {
     label: (name) => labels[name] ?? '',
     value: (expression) => view.first(expression, labels)?.value,
-    figure(name, figure) {
-      const series = view.first(figure.expression, labels);
-      const isLabel = figure.format === 'label';
-      figures[name] = (isLabel ? series?.labels[figure.label] : series?.value) ?? null;
-      if (!series) return UNKNOWN_FIGURE;
-      return isLabel ? (series.labels[figure.label] ?? '') : FORMATS[figure.format](series.value);
+    labelOf(key, expression, name) {
+      const text = view.first(expression, labels)?.labels[name];
+      figures[key] = text ?? null;
+      return text ?? UNKNOWN_FIGURE;
     },
+    ...inEveryFormat((format, key, expression) => {
+      const value = view.first(expression, labels)?.value;
+      figures[key] = value ?? null;
+      return value === undefined ? UNKNOWN_FIGURE : FORMATS[format](value);
+    }),
   };
 }
 
-function findingOf({ alert, status, reason }: Verdict, { labels }: Series, view: View): Finding {
+function findingOf(alert: Alert, { labels, status, exception, timing }: Subject, view: View): Finding {
   const figures: Finding['figures'] = {};
   const remarks = remarksOn(view, labels, figures);
-  const sentences = [
-    alert.describe(remarks),
-    alert.detail?.(remarks),
-    status === 'recovering' && alert.recovering?.says(remarks),
-  ];
+  const sentences = [alert.describe(remarks), alert.detail?.(remarks), exception?.progress?.(remarks)];
   const finding = { labels, text: sentences.filter(Boolean).join(' '), figures };
-  if (!alert.lasted || status === 'recovering' || reason) return finding;
+  if (!timing) return finding;
 
-  const { seconds, atLeast, isRecorded } = alert.lasted;
-  const lasted = `it has lasted ${roughDuration((remarks.value(seconds) ?? 0) * SECOND)}`;
+  const lasted = `it has lasted ${roughDuration(timing.lasted)}`;
   return {
     ...finding,
-    settledBy: isRecorded && view.first(isRecorded) ? 'record' : 'timestamps',
-    evidence: status === 'failing' ? lasted : `${lasted}, and it takes ${exactDuration(atLeast)} to tell`,
+    settledBy: timing.settledBy,
+    evidence:
+      status === 'failing' ? lasted : `${lasted}, and it takes ${exactDuration(timing.needed)} to tell`,
   };
 }
 
@@ -74,6 +74,6 @@ export function findingsOf(verdict: Verdict, view: View): Finding[] {
     ...blinded,
     ...verdict.subjects
       .toSorted((a, b) => b.value - a.value)
-      .map((subject) => findingOf(verdict, subject, view)),
+      .map((subject) => findingOf(verdict.alert, subject, view)),
   ];
 }

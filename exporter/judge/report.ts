@@ -3,6 +3,7 @@ import { listed } from '../base/text.js';
 import { SECOND } from '../base/time.js';
 import { SEVERITIES, type Severity } from '../checks/alert.js';
 import { FAILURES } from '../checks/all.js';
+import { UNKNOWN_FIGURE } from '../checks/figures.js';
 import { version } from '../collectors/version.js';
 import type { View } from '../metrics/expression.js';
 import { NEWEST_KNOWN, OLDEST_KNOWN } from '../sources/claude-mem/releases.js';
@@ -72,6 +73,10 @@ function failureText([lead, ...others]: Check[]): string {
   return checkText(lead) + (more > 0 ? ` (+${more} more)` : '');
 }
 
+const knownFigures = (figures: (string | false)[]) =>
+  figures.filter((words) => words && !words.includes(UNKNOWN_FIGURE)).join(', ') ||
+  'nothing wrong in what is watched';
+
 function reportFailures(checks: Check[], view: View): FailureReport[] {
   const reports = FAILURES.map(({ name, figures }): FailureReport => {
     const own = checks.filter(({ alert }) => alert.failure === name);
@@ -82,7 +87,7 @@ function reportFailures(checks: Check[], view: View): FailureReport[] {
       name,
       status,
       severity: SEVERITIES.find((severity) => failing.some(({ alert }) => alert.severity === severity)),
-      text: status === 'ok' ? figures(remarksOn(view)) : failureText(ordered),
+      text: status === 'ok' ? knownFigures(figures(remarksOn(view))) : failureText(ordered),
       since: ordered[0]?.firstSince,
       checks: own,
     };

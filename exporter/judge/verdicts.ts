@@ -1,7 +1,9 @@
 // The one judge: `check`, the status page, the status line and the gauge that the tiles read all come from here.
 import type { SourceError } from '../base/errors.js';
+import { SECOND } from '../base/time.js';
 import type { Alert } from '../checks/alert.js';
-import { collectorFailing } from '../checks/exporter.js';
+import { collectorFailing } from '../checks/exporter/ClaudeMemCollectorFailing.js';
+import { type Exception, type Fault, isTimed } from '../checks/outcomes.js';
 import { ownMetrics } from '../collectors/scraper.js';
 import { type Expression, type Series, View } from '../metrics/expression.js';
 import { Reading, type Sample, gauge } from '../metrics/metric.js';
@@ -27,11 +29,23 @@ export const verdictMetrics = {
   ),
 };
 
+/** One result of an alert's condition, such as one project. */
+export interface Subject extends Series {
+  status: Status;
+  /** What keeps its fault from firing the alert. */
+  exception?: Exception;
+  /** For a fault that must last. In milliseconds. */
+  timing?: { lasted: number; needed: number; settledBy: 'timestamps' | 'record' };
+}
+
+/** Told all the subjects that show an alert's fault now, it says for how long each has, in milliseconds. */
+export type Timer = (alert: string, subjects: string[]) => Map<string, number>;
+
 export interface Verdict {
   alert: Alert;
   status: Status;
-  /** The results of the condition that have this status. */
-  subjects: Series[];
+  /** Those that have this status. */
+  subjects: Subject[];
   /** Why the alert does not apply or cannot be judged. */
   reason?: string;
   /** It does not apply only for lack of evidence, so a fault that it showed earlier may still be there. */
@@ -49,17 +63,51 @@ export function earliest(view: View, since: Expression | undefined, subjects: Se
   return times.length > 0 ? times.reduce((a, b) => Math.min(a, b)) : undefined;
 }
 
-function judgeOne(alert: Alert, view: View, errors: Map<string, SourceError>): Omit<Verdict, 'alert'> {
-  const because = (status: Status, reason: string) => ({ status, subjects: [], reason });
-  const holds = (where: Expression | undefined, subject?: Series) =>
-    where && view.first(where, subject?.labels);
-  const { chosen, recovering, tooEarly, unknown, lapsed, applies } = alert;
-  if (!alert.isOn) return because('not_applicable', 'the alert is switched off');
-  if (chosen && holds(chosen.where)) return because('not_applicable', chosen.because);
+const keyOf = ({ labels }: Series) => Object.values(labels).join(' ');
 
-  const isOn = (name: string) =>
-    view.samplesOf(ownMetrics.success).some(({ labels }) => labels.collector === name);
-  const off = alert.needs.find((name) => !isOn(name));
+function judgeSubjects({ name, when, above, faults }: Alert, view: View, timer: Timer): Subject[] {
+  const holds = (where: Expression, { labels }: Series) => view.first(where, labels) !== undefined;
+  const present = view.all(when).map((series) => ({
+    ...series,
+    exception: above.find(({ where }) => holds(where, series)),
+  }));
+  const unexcused = present.filter(({ exception }) => !exception);
+  const timed = faults.some(isTimed) ? timer(name, unexcused.map(keyOf)) : undefined;
+
+  function timingOf({ wait }: Fault, series: Series): Subject['timing'] {
+    if (!wait) return undefined;
+    const { duration: needed, lasted, isRecorded } = wait;
+    if (!lasted) return { lasted: timed?.get(keyOf(series)) ?? 0, needed, settledBy: 'record' };
+    const settledBy = isRecorded && holds(isRecorded, series) ? 'record' : 'timestamps';
+    return { lasted: (view.first(lasted, series.labels)?.value ?? 0) * SECOND, needed, settledBy };
+  }
+
+  return present.map((subject) => {
+    if (subject.exception) return { ...subject, status: subject.exception.status };
+    const timings = faults.filter(({ where }) => holds(where, subject)).map((one) => timingOf(one, subject));
+    const proven = timings.filter((timing) => !timing || timing.lasted >= timing.needed);
+    return proven.length > 0
+      ? { ...subject, status: 'failing', timing: proven[0] }
+      : { ...subject, status: 'too_early', timing: timings[0] };
+  });
+}
+
+function judgeOne(
+  alert: Alert,
+  view: View,
+  errors: Map<string, SourceError>,
+  timer: Timer,
+): Omit<Verdict, 'alert'> {
+  const because = (status: Status, reason?: string) => ({ status, subjects: [], reason });
+  if (!alert.isOn) return because('not_applicable', 'the alert is switched off');
+  // What rules out the whole machine needs no other source to be read.
+  const ruledOut = alert.above.find(
+    ({ status, where }) => status === 'not_applicable' && where.labels.length === 0 && view.first(where),
+  );
+  if (ruledOut) return because('not_applicable', ruledOut.words);
+
+  const on = view.samplesOf(ownMetrics.success).map(({ labels }) => labels.collector);
+  const off = alert.needs.find((name) => !on.includes(name));
   if (off) return { ...because('not_applicable', `the ${off} collector is off`), isUnseen: true };
   // What Prometheus reports as a failing collector is, here, something that could not be told.
   const unreadable = [...errors].filter(
@@ -67,24 +115,22 @@ function judgeOne(alert: Alert, view: View, errors: Map<string, SourceError>): O
   );
   if (unreadable.length > 0) return { status: 'unknown', subjects: [], unreadable };
 
-  const failing = view.all(alert.fails);
-  if (failing.length > 0)
-    return { status: 'failing', subjects: failing, since: earliest(view, alert.since, failing) };
-  const present = view.all(alert.when);
-  const unproven = present.filter((subject) => !holds(recovering?.where, subject));
-  if (unproven.length > 0)
-    return { status: 'too_early', subjects: unproven, reason: holds(tooEarly?.where) && tooEarly?.because };
-  if (present.length > 0) return { status: 'recovering', subjects: present };
-
-  if (unknown && holds(unknown.where)) return because('unknown', unknown.because);
-  if (lapsed && holds(lapsed.where)) return { ...because('not_applicable', lapsed.because), isUnseen: true };
-  return applies && !holds(applies.where)
-    ? because('not_applicable', applies.otherwise)
-    : { status: 'ok', subjects: [] };
+  const all = judgeSubjects(alert, view, timer);
+  const status = worst(all.map((subject) => subject.status));
+  const subjects = all.filter((subject) => subject.status === status);
+  if (status === 'failing') return { status, subjects, since: earliest(view, alert.since, subjects) };
+  if (status === 'recovering') return { status, subjects };
+  if (status !== 'not_applicable') return { status, subjects, reason: subjects[0]?.exception?.words };
+  const other = alert.below.find(({ where }) => view.first(where));
+  return { ...because(other?.status ?? 'ok', other?.words), isUnseen: other?.keepsFiring };
 }
 
-export const judge = (alerts: Alert[], view: View, errors: Map<string, SourceError>): Verdict[] =>
-  alerts.map((alert) => ({ alert, ...judgeOne(alert, view, errors) }));
+export const judge = (
+  alerts: Alert[],
+  view: View,
+  errors: Map<string, SourceError>,
+  timer: Timer,
+): Verdict[] => alerts.map((alert) => ({ alert, ...judgeOne(alert, view, errors, timer) }));
 
 export function verdictSamples(verdicts: Verdict[]): Sample[] {
   const reading = new Reading();
@@ -106,10 +152,10 @@ export interface Judgement {
   verdicts: Verdict[];
 }
 
-export function createJudge(alerts: Alert[]) {
+export function createJudge(alerts: Alert[], timer: Timer) {
   return (measured: Sample[], errors: Map<string, SourceError>, now: number): Judgement => {
     const view = new View(measured, now);
-    const verdicts = judge(alerts, view, errors);
+    const verdicts = judge(alerts, view, errors, timer);
     return { samples: measured.concat(verdictSamples(verdicts)), view, verdicts };
   };
 }

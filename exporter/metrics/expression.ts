@@ -118,6 +118,10 @@ export class Expression<out Label extends string = string> {
     return this.#binary('<', BINDING.comparison, other, (a, b) => (a < b ? a : undefined));
   }
 
+  /** For a number of seconds, against a duration in milliseconds. */
+  shorterThan = (duration: number): Expression<Label> => this.below(seconds(duration));
+  asLongAs = (duration: number): Expression<Label> => this.atLeast(seconds(duration));
+
   is(other: number): Expression<Label> {
     return this.#binary('==', BINDING.comparison, other, (a, b) => (a === b ? a : undefined));
   }
@@ -277,9 +281,11 @@ function matcherFor(label: string, match: Match): (series: Series) => boolean {
   return ({ labels }) => match.includes(labels[label] ?? '');
 }
 
+type Matches<Label extends string> = [Label] extends [never] ? never : Partial<Record<Label, Match>>;
+
 export function select<Label extends string>(
   metric: Metric<Label>,
-  where?: [Label] extends [never] ? never : Partial<Record<NoInfer<Label>, Match>>,
+  where?: NoInfer<Matches<Label>>,
 ): Expression<Label> {
   const matches = Object.entries(where ?? {}) as [string, Match][];
   const filters = matches.map(([label, match]) => matcherFor(label, match));
@@ -297,6 +303,20 @@ export function select<Label extends string>(
     },
     evaluate: (view) => filters.reduce((samples, filter) => samples.filter(filter), view.samplesOf(metric)),
   });
+}
+
+type Selector<Label extends string> = Expression<Label> & {
+  where: (matches: Matches<Label>) => Expression<Label>;
+};
+export type Selectors<Metrics extends Record<string, Metric>> = {
+  [Key in keyof Metrics]: Selector<Metrics[Key]['labels'][number]>;
+};
+
+export function selectorsOf<Metrics extends Record<string, Metric>>(metrics: Metrics) {
+  const selectorOf = (metric: Metric): Selector<string> =>
+    Object.assign(select(metric), { where: (matches: Matches<string>) => select(metric, matches) });
+  const entries = Object.entries(metrics).map(([key, metric]) => [key, selectorOf(metric)]);
+  return Object.fromEntries(entries) as Selectors<Metrics>;
 }
 
 export const seconds = (duration: number): number => duration / SECOND;

@@ -1,5 +1,5 @@
 // The exporter measures over each of these, so that a window given only to `generate` finds its figure.
-import { DAY, HOUR, MINUTE, durationLiteral } from '../base/time.js';
+import { DAY, HOUR, MINUTE, durationLiteral, exactDuration } from '../base/time.js';
 
 const LONGEST = 7 * DAY;
 
@@ -12,3 +12,5 @@ export const WINDOWS = [
 /** The shortest that is no shorter than the one asked for. */
 export const windowFor = (asked: number): { size: number; window: string } =>
   WINDOWS.find(({ size }) => size >= asked) ?? windowFor(LONGEST);
+
+export const windowInWords = (asked: number): string => exactDuration(windowFor(asked).size);

@@ -2,7 +2,7 @@
 // so each figure is a query for its last value.
 import { durationLiteral } from '../base/time.js';
 import type { Alert } from '../checks/alert.js';
-import { type Format, UNKNOWN_FIGURE } from '../checks/figures.js';
+import { type Format, UNKNOWN_FIGURE, inEveryFormat } from '../checks/figures.js';
 import type { Repair } from '../checks/repairs/repair.js';
 import { verdictMetrics } from '../judge/verdicts.js';
 import { type Expression, select } from '../metrics/expression.js';
@@ -72,12 +72,11 @@ function fixTemplate({ repairs, when }: Alert, hold: number): string {
 }
 
 export function descriptionTemplate(alert: Alert, hold: number): string {
+  const quote = (expression: Expression, format: string, around?: string) =>
+    `{{ range ${query(expression, alert.when.labels, hold, around)} }}${format}{{ else }}${UNKNOWN_FIGURE}{{ end }}`;
   const text = alert.describe({
-    figure(_name, figure) {
-      const format = figure.format === 'label' ? `{{ label "${figure.label}" . }}` : FORMATS[figure.format];
-      const around = figure.format === 'label' ? 'topk(1, %s)' : undefined;
-      return `{{ range ${query(figure.expression, alert.when.labels, hold, around)} }}${format}{{ else }}${UNKNOWN_FIGURE}{{ end }}`;
-    },
+    ...inEveryFormat((format, _key, expression) => quote(expression, FORMATS[format])),
+    labelOf: (_key, expression, name) => quote(expression, `{{ label "${name}" . }}`, 'topk(1, %s)'),
     label: (name) => `{{ $labels.${name} }}`,
   });
   const whole = `On {{ $labels.instance }}: ${text}${FIX_MARK}${fixTemplate(alert, hold)}`;

@@ -2,6 +2,7 @@ import { stringify } from 'yaml';
 import { durationLiteral } from '../base/time.js';
 import type { Alert } from '../checks/alert.js';
 import { FAILURES } from '../checks/all.js';
+import { isTimed, proven } from '../checks/outcomes.js';
 import { ownMetrics } from '../collectors/scraper.js';
 import { BINDING, type Scope, bracketed, machineAnd, seenWithin, select } from '../metrics/expression.js';
 import { ignoredPattern } from '../metrics/projects.js';
@@ -31,9 +32,10 @@ const HEADER = `${GENERATED}
 export const runbookLink = ({ name }: Alert, { runbookUrl }: RuleOptions): string =>
   `${runbookUrl}/${name}.html`;
 
-function latch({ name, when, needs, unknown, lapsed, tooEarly }: Alert): string {
+function latch({ name, when, needs, above, below }: Alert): string {
   const unreadable = needs.length > 0 ? select(ownMetrics.success, { collector: needs }).is(0) : undefined;
-  const doubts = [unreadable, unknown?.where, lapsed?.where, tooEarly?.where].flatMap((doubt) =>
+  const inconclusive = [...above, ...below].flatMap(({ keepsFiring, where }) => (keepsFiring ? where : []));
+  const doubts = [unreadable, ...inconclusive].flatMap((doubt) =>
     doubt ? `unless ${ON_MACHINE} ${doubt.operand({}, BINDING.comparison)}` : [],
   );
   // The scrape's own series, and not the recorded one, which can be an evaluation late.
@@ -46,7 +48,9 @@ function latch({ name, when, needs, unknown, lapsed, tooEarly }: Alert): string 
 }
 
 function rule(alert: Alert, options: RuleOptions) {
-  const { name, fails, severity, failure, summary } = alert;
+  const { name, above, faults, severity, failure, summary } = alert;
+  const anyFault = faults.map(proven).reduce((either, other) => either.or(other));
+  const fails = above.reduce((rest, { where }) => rest.unless(where), anyFault);
   const ignores = options.ignoredProjects.length > 0 && fails.labels.includes('project');
   const scope: Scope = {
     isTall: true,
@@ -58,7 +62,7 @@ function rule(alert: Alert, options: RuleOptions) {
   return {
     alert: name,
     expr: `${fails.maxBy(...fails.labels).print(scope)}\nor ${bracketed(latch(alert))}`,
-    for: durationLiteral(alert.pending ?? options.pending),
+    for: durationLiteral(faults.find(isTimed)?.wait?.duration ?? options.pending),
     labels: { severity, failure, ...alert.extraLabels },
     annotations: {
       summary,

@@ -4,7 +4,7 @@ import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import prettyBytes from 'pretty-bytes';
 import { capitalised, withThousands } from '../base/text.js';
-import { diskByComponent } from '../checks/disk.js';
+import { diskByComponent } from '../checks/disk/failure.js';
 import { disk } from '../collectors/disk.js';
 import type { Past } from '../history/past.js';
 import { index } from '../collectors/semantic-index.js';

@@ -3,13 +3,14 @@ import fs from 'node:fs';
 import { join } from 'node:path';
 import { marked } from 'marked';
 import { PACKAGE_ROOT } from '../base/package.js';
-import type { Alert } from '../checks/alert.js';
+import { type Alert, firesWhen } from '../checks/alert.js';
 import { type Repair, noteOf } from '../checks/repairs/repair.js';
 import { USUAL_SETUP } from '../sources/setup.js';
 import { Html, markup, page } from './html.js';
 
 export const RUNBOOK_FOLDER = join('docs', 'runbooks');
 
+const CONDITIONS = /^\*\*Fires when\*\*.*\n(\n?(- .*|\*\*.+ when\*\*.*)\n)*/m;
 const FITTED =
   '`claude-mem-exporter check` prints only the commands that your machine needs, with its own paths.';
 
@@ -39,9 +40,12 @@ function mitigation({ causes, repairs }: Alert): string {
 }
 
 export function runbookMarkdown(alert: Alert): string {
+  const conditions = firesWhen(alert).map(
+    ({ lead, lines }) => `${lead}\n\n${lines.map((line) => `- ${line}\n`).join('')}`,
+  );
   return fs
     .readFileSync(join(PACKAGE_ROOT, RUNBOOK_FOLDER, `${alert.name}.md`), 'utf8')
-    .replace(/^\*\*Fires when\*\*.*$/m, () => `**Fires when** ${alert.firesWhen}.`)
+    .replace(CONDITIONS, () => conditions.join('\n'))
     .replace(/^## Mitigation\n.*/ms, () => `## Mitigation\n\n${mitigation(alert)}\n`);
 }
 

@@ -84,9 +84,11 @@ export const lookAt = (machine) => {
   };
 };
 
+const forADay = (_alert, subjects) => new Map(subjects.map((subject) => [subject, DAY * 1000]));
+
 async function judged(samples, now, errors = new Map()) {
   const view = new View(samples, now);
-  const verdicts = judge(DEFAULTS.alerts, view, errors);
+  const verdicts = judge(DEFAULTS.alerts, view, errors, forADay);
   const scrape = await readScrape({ samples: [...samples, ...verdictSamples(verdicts)] });
   return { samples, view, verdicts, scrape };
 }

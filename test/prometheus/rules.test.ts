@@ -66,11 +66,10 @@ function sentence({ alert, view, subject }) {
   const remarks = remarksOn(view, subject.labels);
   return alert.describe({
     ...remarks,
-    figure(name, figure) {
-      const value = remarks.value(figure.expression);
-      if (figure.format === 'time')
-        return `${new Date(value * 1000).toISOString().slice(0, 16).replace('T', ' ')} UTC`;
-      if (figure.format !== 'bytes') return remarks.figure(name, figure);
+    time: (_key, expression) =>
+      `${new Date(remarks.value(expression) * 1000).toISOString().slice(0, 16).replace('T', ' ')} UTC`,
+    bytes(_key, expression) {
+      const value = remarks.value(expression);
       const power = Math.floor(Math.log10(value || 1) / 3);
       return `${Number((value / 1000 ** power).toPrecision(4))}${['', 'k', 'M', 'G'][power]}B`;
     },

@@ -64,9 +64,11 @@ export const FAULTS = {
     says: '20 rows have been stored since',
   },
   SearchProbeFailing: {
-    make(m, status) {
+    async make(m, status) {
       m.extraFlags = { 'collector.probe': true };
       m.worker.routes['/api/chroma/status?deep=1'] = { status, probe: { ok: status === 'healthy' } };
+      await m.check();
+      m.now += 15 * MINUTE;
     },
     fails: 'unhealthy',
     quiet: ['healthy'],
@@ -182,7 +184,7 @@ export const FAULTS = {
     },
     fails: 2 * MB,
     quiet: [MB / 2],
-    says: 'grew by 2',
+    says: 'growth in 1 day is 2',
   },
   CaptureStalled: {
     make(m, [prompts, wait]) {
@@ -345,9 +347,11 @@ export const FAULTS = {
     says: 'the queue holds 12',
   },
   ProcessLeak: {
-    make(m, worker_memory) {
+    async make(m, worker_memory) {
       inData(m, 'worker.pid', { pid: process.pid, port: m.worker.port });
       limit(m, 'ProcessLeak', { worker_memory });
+      await m.check();
+      m.now += 15 * MINUTE;
     },
     fails: '1MB',
     quiet: ['50GB'],

@@ -1,6 +1,12 @@
 import { UsageError } from '../../base/errors.js';
 import { anyText, onOrOff, oneOf } from '../../base/values.js';
-import { type Alert, type AlertDefinition, SEVERITIES, configureAlert } from '../../checks/alert.js';
+import {
+  type Alert,
+  type AlertDefinition,
+  SEVERITIES,
+  configureAlert,
+  thresholdsOf,
+} from '../../checks/alert.js';
 import { FAILURES } from '../../checks/all.js';
 import { COLLECTORS } from '../../collectors/all.js';
 import type { Collector } from '../../collectors/collector.js';
@@ -25,7 +31,7 @@ function readAlert(inputs: Inputs, definition: AlertDefinition, failure: string)
   const key = `alerts.${definition.name}`;
   const isOn = inputs.fromFile(key, onOrOff) ?? true;
   const limits = Object.fromEntries(
-    Object.entries(definition.thresholds).map(([name, [type, fallback]]) => [
+    thresholdsOf(definition).map(([name, type, fallback]) => [
       name,
       inputs.fromFile(`${key}.${name}`, type) ?? fallback,
     ]),

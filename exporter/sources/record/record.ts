@@ -1,12 +1,14 @@
 // What the exporter remembers between looks, for the times that no file of claude-mem's tells.
 // Every duration here counts only time awake.
-import { DAY, MINUTE, SECOND, hasElapsed } from '../../base/time.js';
+import { DAY, HOUR, MINUTE, SECOND, hasElapsed } from '../../base/time.js';
 import type { RecordFile, Span } from './file.js';
 import type { LastVerdict } from './last-verdict.js';
 
 const LIFETIME = 35 * DAY;
 /** `serve` looks more often than this, so a longer gap in its looks is sleep. A shorter one never counts as such. */
 const LONGEST_WAKING_GAP = 15 * MINUTE;
+/** Two sightings of a fault that are further apart than this are two spikes. */
+const LONGEST_UNWATCHED = 2 * HOUR;
 const SAVE_INTERVAL = MINUTE;
 const MOST_EVENTS = 200;
 
@@ -70,6 +72,15 @@ export class ExporterRecord {
     this.#isUrgent ||= !last;
     this.#values.set(key, [{ from, until: this.now, value: remaining }]);
     return this.awakeSince(from);
+  }
+
+  /** Notes which subjects show a fault now, and returns for how long each has. */
+  heldFor(fault: string, subjects: string[]): Map<string, number> {
+    const keyOf = (subject: string) => `${fault} ${subject}`;
+    const isFresh = (subject: string) =>
+      this.spans(keyOf(subject)).some(({ until }) => this.awakeSince(until) <= LONGEST_UNWATCHED);
+    this.forgetOthers(keyOf(''), subjects.filter(isFresh));
+    return new Map(subjects.map((subject) => [subject, this.sinceProgress(keyOf(subject))]));
   }
 
   /** Notes whether a state holds, where that is known. Returns when it was last seen to have ended, or 0. */

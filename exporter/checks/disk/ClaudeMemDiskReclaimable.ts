@@ -1,0 +1,33 @@
+import { defineAlert, failing, unknown } from '../alert.js';
+import { deleteDeadWeight, deleteOldLogs } from '../repairs/disk.js';
+import { disk } from '../series.js';
+import { breakdown, dead, deadWeight, diskTotal } from './failure.js';
+
+const isPartial = deadWeight.unless(dead('database').and(dead('plugin_cache')));
+
+export const diskReclaimable = defineAlert({
+  name: 'ClaudeMemDiskReclaimable',
+  severity: 'warning',
+  summary: 'claude-mem keeps files that nothing will read again.',
+  thresholds: { size: '250MB' },
+  outcomes: (limit, words) => [
+    failing([deadWeight.atLeast(limit.size), `${words.size} or more is dead weight`]),
+    unknown([isPartial, "the database's free pages or the unused plugin versions could not be counted"]),
+  ],
+  describe: ({ bytes }) => `${bytes('reclaimable', deadWeight)} is dead weight.`,
+  detail(remarks) {
+    remarks.bytes('rest', dead('database', 'plugin_cache', 'observer_transcripts'));
+    const parts = breakdown(remarks, [
+      ['logs', 'old logs', dead('logs')],
+      ['backups', 'migration copies', dead('backups')],
+      ['plugin_cache', 'unused plugin versions', dead('plugin_cache')],
+      ['observer_transcripts', 'old observer transcripts', dead('observer_transcripts')],
+      ['database', 'free database pages', dead('database')],
+    ]);
+    return `Of ${remarks.bytes('total', diskTotal)} in all: ${parts}.`;
+  },
+  repairs: (limit) => [
+    { repair: deleteOldLogs, where: disk.reclaimable.where({ component: 'logs' }).atLeast(limit.size / 4) },
+    { repair: deleteDeadWeight, where: deadWeight },
+  ],
+});

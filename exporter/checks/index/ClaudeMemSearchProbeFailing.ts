@@ -1,0 +1,18 @@
+import { defineAlert, failing, lasting, notApplicable } from '../alert.js';
+import { installUv } from '../repairs/semantic-index.js';
+import { restart } from '../repairs/worker.js';
+import { absent, degraded, probe } from '../series.js';
+
+export const searchProbeFailing = defineAlert({
+  name: 'ClaudeMemSearchProbeFailing',
+  severity: 'warning',
+  summary: 'A semantic search does not go through.',
+  causedBy: ['ClaudeMemIndexingDead'],
+  thresholds: { for: '15m' },
+  outcomes: (limit) => [
+    failing([probe.success.is(0), 'the opt-in search probe fails'], lasting(limit.for)),
+    notApplicable([absent(probe.success), 'the worker is not ready or not asked, or the index is off']),
+  ],
+  describe: () => 'The worker could not complete a search of Chroma.',
+  repairs: [{ repair: installUv, where: degraded('uvx') }, { repair: restart }],
+});

@@ -1,0 +1,11 @@
+import { LOADED } from '../../collectors/native.js';
+import type { Failure } from '../alert.js';
+import { native } from '../series.js';
+
+export const nativeFailure: Failure = {
+  name: 'native',
+  figures: ({ small }) => [
+    `the longest MEMORY.md has ${small('lines', native.lines.maxBy())} of ${LOADED.lines} lines`,
+    `not readable: ${small('unreadable', native.unreadable.above(0))}`,
+  ],
+};

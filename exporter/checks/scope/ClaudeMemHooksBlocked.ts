@@ -1,0 +1,24 @@
+import { BLOCK_REASONS, POLICY_REASONS } from '../../sources/claude-code/scope.js';
+import { defineAlert, failing, notApplicable } from '../alert.js';
+import { changePolicy, enableHooks, mendClaudeSettings, restoreLauncher } from '../repairs/hooks.js';
+import { sessions } from '../series.js';
+import { REASONS, noClaudeCode, offFor } from './failure.js';
+
+export const hooksBlocked = defineAlert({
+  name: 'ClaudeMemHooksBlocked',
+  severity: 'critical',
+  summary: "Something keeps claude-mem's hooks from running.",
+  outcomes: () => [
+    failing([offFor(...BLOCK_REASONS), 'a setting, a policy or a missing launcher stops the hooks']),
+    notApplicable(noClaudeCode),
+  ],
+  since: sessions.firstMissed,
+  describe: ({ label }) => `claude-mem's hooks do not run (${label('reason')}).`,
+  detail: ({ label }) => new Map(Object.entries(REASONS)).get(label('reason')) ?? '',
+  repairs: [
+    { repair: enableHooks, where: offFor('hooks_disabled') },
+    { repair: mendClaudeSettings, where: offFor('user_settings_invalid') },
+    { repair: restoreLauncher, where: offFor('launcher_missing') },
+    { repair: changePolicy, where: offFor(...POLICY_REASONS) },
+  ],
+});

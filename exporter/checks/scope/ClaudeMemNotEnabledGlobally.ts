@@ -1,0 +1,28 @@
+import { capitalised } from '../../base/text.js';
+import { INSTALL_REASONS } from '../../sources/claude-code/scope.js';
+import { defineAlert, failing, notApplicable } from '../alert.js';
+import { enableEverywhere } from '../repairs/hooks.js';
+import { scope, sessions } from '../series.js';
+import { REASONS, noClaudeCode, offFor, scopeFailure } from './failure.js';
+
+export const notEnabledGlobally = defineAlert({
+  name: 'ClaudeMemNotEnabledGlobally',
+  severity: 'warning',
+  summary: 'claude-mem is not on for every project.',
+  causedBy: ['ClaudeMemHooksBlocked'],
+  outcomes: () => [
+    failing([scope.enabledGlobally.is(0), "the plugin's hooks do not run in every project"]),
+    notApplicable(noClaudeCode),
+  ],
+  since: sessions.firstMissed,
+  describe: () => 'claude-mem is not on for every project.',
+  detail(remarks) {
+    const reason = INSTALL_REASONS.find((one) => one !== 'not_at_user_scope' && remarks.value(offFor(one)));
+    const figures = scopeFailure.figures(remarks).filter(Boolean).join(', ');
+    return `${reason ? `${REASONS[reason]} ` : ''}${capitalised(figures)}.`;
+  },
+  repairs: [
+    { repair: enableEverywhere },
+    { repair: enableEverywhere, where: offFor(...INSTALL_REASONS), isIndependent: true },
+  ],
+});

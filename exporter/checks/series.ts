@@ -1,0 +1,29 @@
+// Every collector's metrics as expressions, and the conditions that several failures share.
+import { COLLECTORS_BY_KEY } from '../collectors/all.js';
+import { ownMetrics } from '../collectors/scraper.js';
+import { type Expression, type Selectors, selectorsOf } from '../metrics/expression.js';
+import { OTHER } from '../metrics/projects.js';
+import type { Condition } from './outcomes.js';
+
+type All = typeof COLLECTORS_BY_KEY;
+const all = Object.fromEntries(
+  Object.entries(COLLECTORS_BY_KEY).map(([key, { metrics }]) => [key, selectorsOf(metrics)]),
+) as { [Key in keyof All]: Selectors<All[Key]['metrics']> };
+
+export const { store, integrity, sync, index, probe, fulltext, disk, excess, uv } = all;
+export const { capture, observer, hooks, quota, routing, tokens, worker, processes } = all;
+export const { version, registry, settings, scope, sessions, native } = all;
+export const exporter = selectorsOf(ownMetrics);
+
+/** No alert fires for the projects that are folded together. */
+export const NAMED = { project: { not: OTHER } };
+
+/** Holds where the expression has no result. */
+export const absent = (expression: Expression) => exporter.build.maxBy().unless(expression);
+
+export const degraded = (...dependency: string[]) => worker.degraded.where({ dependency }).is(1);
+
+export const captureElsewhere: Condition = [
+  settings.captureLocal.is(0),
+  'the settings send capture elsewhere',
+];

@@ -1,0 +1,16 @@
+import { PROBLEMS } from '../../sources/claude-mem/ineffective-settings.js';
+import { defineAlert, failing } from '../alert.js';
+import { correctSetting } from '../repairs/store.js';
+import { settings } from '../series.js';
+
+export const settingIneffective = defineAlert({
+  name: 'ClaudeMemSettingIneffective',
+  severity: 'info',
+  summary: 'A setting does not do what it seems to.',
+  outcomes: () => [
+    failing([settings.ineffective, "claude-mem reads a setting's value otherwise than it seems"]),
+  ],
+  describe: ({ label }) => `${label('setting')} in settings.json does not do what it seems to.`,
+  detail: ({ label }) => `The reason: ${new Map(Object.entries(PROBLEMS)).get(label('problem')) ?? ''}.`,
+  repairs: [{ repair: correctSetting }],
+});

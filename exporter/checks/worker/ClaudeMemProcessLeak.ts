@@ -1,0 +1,38 @@
+import { defineAlert, failing, lasting } from '../alert.js';
+import { endLeaks } from '../repairs/worker.js';
+import { processes } from '../series.js';
+
+const countOf = (role: string) => processes.count.where({ role });
+const allowed = processes.allowedObservers;
+const memoryOf = (role: string) => processes.memory.where({ role });
+
+export const processLeak = defineAlert({
+  name: 'ClaudeMemProcessLeak',
+  severity: 'warning',
+  summary: 'claude-mem is leaking processes or memory.',
+  thresholds: {
+    chroma_processes: 6,
+    times_allowed_observers: 2,
+    worker_memory: '1.5GB',
+    chroma_memory: '4GB',
+    for: '15m',
+  },
+  outcomes: ({ chroma_processes: most, times_allowed_observers: times, ...limit }, words) => [
+    failing([countOf('chroma').above(most), `there are over ${most} Chroma processes`], lasting(limit.for)),
+    failing(
+      [countOf('observer').above(allowed.times(times)), `observers are over ${times} times their limit`],
+      lasting(limit.for),
+    ),
+    failing(
+      [memoryOf('worker').above(limit.worker_memory), `the worker uses over ${words.worker_memory}`],
+      lasting(limit.for),
+    ),
+    failing(
+      [memoryOf('chroma').above(limit.chroma_memory), `Chroma uses over ${words.chroma_memory}`],
+      lasting(limit.for),
+    ),
+  ],
+  describe: ({ number, bytes, label }) =>
+    `The ${label('role')} processes number ${number('processes', processes.count)} and use ${bytes('memory', processes.memory)}.`,
+  repairs: [{ repair: endLeaks }],
+});

@@ -1,0 +1,24 @@
+import { TELLING_RUN } from '../../collectors/sessions.js';
+import { defineAlert, failing, notApplicable, unless } from '../alert.js';
+import { reinstall } from '../repairs/worker.js';
+import { absent, scope, sessions, worker } from '../series.js';
+
+export const workerNotStarting = defineAlert({
+  name: 'ClaudeMemWorkerNotStarting',
+  severity: 'critical',
+  summary: 'The plugin is on, and its worker does not start.',
+  thresholds: { sessions: TELLING_RUN },
+  outcomes: (limit) => [
+    failing(
+      [sessions.unrecorded.atLeast(limit.sessions), `the last ${limit.sessions} sessions left no trace`],
+      [scope.enabledGlobally.is(1), 'the plugin is on for every project'],
+      [worker.up.is(0), 'the worker is down'],
+      unless([worker.hung, 'it does not hang']),
+    ),
+    notApplicable([absent(sessions.unrecorded), "Claude Code's sessions are not captured on this machine"]),
+  ],
+  since: sessions.firstUnrecorded,
+  describe: ({ small }) =>
+    `The last ${small('sessions', sessions.unrecorded)} sessions did not start the worker, and left no trace.`,
+  repairs: [{ repair: reinstall }],
+});

@@ -1,0 +1,17 @@
+import { defineAlert, failing, notApplicable, unknown } from '../alert.js';
+import { matchDataDir } from '../repairs/worker.js';
+import { worker } from '../series.js';
+import { notAnswering } from './failure.js';
+
+export const workerStoreMismatch = defineAlert({
+  name: 'ClaudeMemWorkerStoreMismatch',
+  severity: 'warning',
+  summary: 'The worker writes to another data dir than the one watched.',
+  outcomes: () => [
+    failing([worker.storeMismatch.is(1), 'the worker on our port serves another data dir']),
+    unknown([worker.ready.is(1).unless(worker.storeMismatch), 'the worker did not name its database']),
+    notApplicable(notAnswering),
+  ],
+  describe: () => 'The worker on this port serves another data dir, so new memories go elsewhere.',
+  repairs: [{ repair: matchDataDir }],
+});

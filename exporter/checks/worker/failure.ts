@@ -1,0 +1,21 @@
+import { SECOND, roughDuration } from '../../base/time.js';
+import type { Failure } from '../alert.js';
+import type { Condition } from '../outcomes.js';
+import { absent, worker } from '../series.js';
+
+export const notAnswering: Condition = [
+  absent(worker.up.is(1).and(worker.polled.is(1))),
+  'the worker is stopped, does not answer, or exits when idle and so is not asked',
+];
+
+export const workerFailure: Failure = {
+  name: 'worker',
+  figures({ number, value }) {
+    const [up, age] = [value(worker.up), value(worker.startTime.age())];
+    return [
+      up === 0 && 'stopped, which is normal on an idle machine',
+      up === 1 && (age === undefined ? 'running' : `up for ${roughDuration(age * SECOND)}`),
+      `${number('queued', worker.queueDepth)} queued`,
+    ];
+  },
+};
