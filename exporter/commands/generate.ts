@@ -4,7 +4,7 @@ import { dashboardFiles } from '../grafana/all.js';
 import { NOTIFICATION_TEMPLATE, alertmanagerConfig, isGenerated } from '../prometheus/alertmanager.js';
 import { RULES_FILE, rulesFile } from '../prometheus/rules-file.js';
 import { MIB, readText, statFile } from '../sources/host/files.js';
-import { runbookHtml, runbookMarkdown } from '../web/runbooks.js';
+import { runbookHtml, runbookIndex, runbookMarkdown } from '../web/runbooks.js';
 import type { Config } from './config/config.js';
 import { writeFile } from './write-file.js';
 
@@ -38,8 +38,9 @@ export function generate(config: Config, folder: string): string {
   const files = monitoringFiles(config, folder, 'alertmanager');
   for (const alert of config.alerts) {
     files.set(`runbooks/${alert.name}.md`, runbookMarkdown(alert));
-    files.set(`runbooks/${alert.name}.html`, runbookHtml(alert, '../'));
+    files.set(`runbooks/${alert.name}.html`, runbookHtml(alert, { isServed: false }));
   }
+  files.set('runbooks/index.html', runbookIndex(config.alerts, { isServed: false }));
   for (const [name, content] of files) writeFile(join(folder, name), content, '--out');
   const remark = files.has(`alertmanager/${BESIDE_A_FOREIGN_ONE}`)
     ? `alertmanager/alertmanager.yml is your own, and was left alone. Copy the route and the inhibitions from ${BESIDE_A_FOREIGN_ONE} beside it.\n`

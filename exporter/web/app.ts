@@ -5,7 +5,7 @@ import { errorMessage } from '../base/errors.js';
 import type { Log } from '../base/log.js';
 import { CONTENT_TYPE, renderSamples } from '../prometheus/exposition.js';
 import type { Snapshot, Place } from '../judge/snapshot.js';
-import { runbookHtml } from './runbooks.js';
+import { runbookHtml, runbookIndex } from './runbooks.js';
 import type { Budget } from '../sources/facts.js';
 import { MINUTE, SECOND } from '../base/time.js';
 import { type PageOptions, statusPage } from './status-page.js';
@@ -36,6 +36,11 @@ export function createApp(
 ): Express {
   const app = express().disable('x-powered-by').disable('etag');
   if (guard) app.use(guard);
+  // Every answer is about the present, or about the present settings.
+  app.use((_request, response, next) => {
+    response.setHeader('cache-control', 'no-store');
+    next();
+  });
 
   app.get('/-/healthy', (_request, response) => {
     response.type('text').send('Healthy\n');
@@ -55,13 +60,19 @@ export function createApp(
   });
 
   app.get('/check.json', async (_request, response) => {
-    response.set('cache-control', 'no-store').json(await asJson(await snapshot(budgetFor())));
+    response.json(await asJson(await snapshot(budgetFor())));
+  });
+
+  app.get(['/runbooks', '/runbooks/index.html'], (_request, response) => {
+    response.send(runbookIndex(config.alerts, { isServed: true }));
   });
 
   app.get('/runbooks/:name', (request, response, next) => {
     const alert = config.alerts.find(({ name }) => name === request.params.name.replace(/\.html$/, ''));
-    if (alert) response.send(runbookHtml(alert, '../'));
-    else next();
+    if (!alert) next();
+    // A slash after the name would lead its relative links astray.
+    else if (request.path.endsWith('/')) response.redirect(`../${alert.name}.html`);
+    else response.send(runbookHtml(alert, { isServed: true }));
   });
 
   app.use((_request, response) => {

@@ -1,104 +1,102 @@
 // The status page's charts: their figures here, and their drawing in assets/charts.js.
-import { readFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
-import { dirname, join } from 'node:path';
 import prettyBytes from 'pretty-bytes';
-import { capitalised, withThousands } from '../base/text.js';
+import { capitalised, counted, labelValue, withThousands } from '../base/text.js';
+import { localDate } from '../base/time.js';
 import { diskByComponent } from '../checks/disk/failure.js';
 import { disk } from '../collectors/disk.js';
-import type { Past } from '../history/past.js';
 import { index } from '../collectors/semantic-index.js';
 import { store } from '../collectors/store.js';
-import { tokens } from '../collectors/tokens.js';
+import type { Past } from '../history/past.js';
 import { type View, select } from '../metrics/expression.js';
 import type { Metric } from '../metrics/metric.js';
 import { KINDS } from '../sources/claude-mem/kinds.js';
-import { Html, asset, markup } from './html.js';
+import { type Html, type Part, markup } from './html.js';
 
-interface Chart {
-  title: string;
-  /** The chart in words, for those who cannot see it. */
-  caption: string;
-  shape: 'lines' | 'columns' | 'bars';
-  /** Times in milliseconds, or for bars their names. */
-  labels: (number | string)[];
-  series: { label: string; data: number[] }[];
+interface Series {
+  label: string;
+  /** One for each day. */
+  data: number[];
 }
 
 const PLURALS = { observation: 'Observations', summary: 'Summaries', prompt: 'Prompts' };
+/** As many as page.css has colours. */
+const MOST_SERIES = 6;
 
-function rowCharts({ times, series, hasIndex }: Past): Chart[] {
-  return KINDS.map((kind) => {
-    const line = (label: string, metric: Metric) => {
-      const own = series.filter((one) => one.metric === metric && one.labels.kind === kind);
-      return {
-        label,
-        data: times.map((_time, place) => own.reduce((sum, { values }) => sum + (values[place] || 0), 0)),
-      };
-    };
-    const lines = [
-      line('Stored', store.metrics.storedRows),
-      ...(hasIndex ? [line('Indexed', index.metrics.indexed)] : []),
-    ];
-    const caption = lines
-      .map(({ label, data }) => `${withThousands(data.at(-1) ?? 0)} ${label.toLowerCase()}`)
-      .join(', ');
-    return { title: PLURALS[kind], caption, shape: 'lines', labels: times, series: lines };
+const sum = (values: number[]) => values.reduce((a, b) => a + b, 0);
+
+const figure = (title: string, caption: string, body: Part) =>
+  markup`<figure class="card"><figcaption><b>${title}</b> <span class="quiet">${caption}</span></figcaption>${body}</figure>`;
+
+const legend = (entries: [label: string, total: string][]) =>
+  markup`<ul class="legend">${entries.map(
+    ([label, total], place) =>
+      markup`<li><i style="background: var(--series-${place})"></i><span title="${label}">${label}</span> <b>${total}</b></li>`,
+  )}</ul>`;
+
+/** Lines are running totals, and bars are each day's own. The legend gives the figures to those who cannot see them. */
+function plot(type: 'line' | 'bar', { times }: Past, series: Series[]): Html {
+  const drawing = JSON.stringify({ type, days: times.map(localDate), series });
+  const totalOf = (data: number[]) => withThousands(type === 'bar' ? sum(data) : (data.at(-1) ?? 0));
+  return markup`<div class="plot"><canvas aria-hidden="true" data-chart="${drawing}"></canvas></div>
+    ${legend(series.map(({ label, data }) => [label, totalOf(data)]))}`;
+}
+
+export const rowCharts = (past: Past): Html[] =>
+  KINDS.map((kind) => {
+    function line(label: string, metric: Metric): Series {
+      const own = past.series.filter((one) => one.metric === metric && one.labels.kind === kind);
+      return { label, data: past.times.map((_time, day) => sum(own.map(({ values }) => values[day] || 0))) };
+    }
+    const lines = past.hasIndex
+      ? [line('Indexable', index.metrics.indexable), line('Indexed', index.metrics.indexed)]
+      : [line('Stored', store.metrics.storedRows)];
+    return figure(PLURALS[kind], '', plot('line', past, lines));
   });
+
+export function tokenChart(past: Past): Html | false {
+  const models = past.tokensByModel
+    .map(({ model, values }) => ({
+      label: labelValue(model) || 'No model named, as in summaries',
+      data: Array.from(values, (total, day) => total - (values[day - 1] ?? 0)),
+    }))
+    .filter(({ data }) => sum(data) > 0)
+    .sort((a, b) => sum(b.data) - sum(a.data));
+  const total = sum(models.map(({ data }) => sum(data)));
+  if (models.length > MOST_SERIES) {
+    const rest = models.splice(MOST_SERIES - 1);
+    const data = past.times.map((_time, day) => sum(rest.map((model) => model.data[day] ?? 0)));
+    models.push({ label: counted(rest.length, 'other model'), data });
+  }
+  const caption = `at least ${withThousands(total)} in all`;
+  return total > 0 && figure('Tokens a day', caption, plot('bar', past, models));
 }
 
-function tokenChart({ times, series }: Past): Chart[] {
-  const models = series
-    .filter(({ metric }) => metric === tokens.metrics.tokens)
-    .map(({ labels, values }) => ({
-      label: labels.model ?? '',
-      data: times.map((_time, place) => Math.max(0, (values[place] || 0) - (values[place - 1] || 0))),
-    }));
-  const total = models.flatMap(({ data }) => data).reduce((a, b) => a + b, 0);
-  const caption = `At least ${withThousands(total)} in all: a lower bound. Summaries name no model.`;
-  return total > 0
-    ? [{ title: 'Tokens a day, by model', caption, shape: 'columns', labels: times, series: models }]
-    : [];
-}
-
-function diskChart(view: View): Chart[] {
+export function diskChart(view: View): Html | false {
   const parts = view
-    .all(diskByComponent)
-    .filter(({ value }) => value > 0)
-    .toSorted((a, b) => b.value - a.value);
-  const dead = parts.map(({ labels }) => view.first(select(disk.metrics.reclaimable), labels)?.value ?? 0);
-  const sum = (sizes: number[]) => prettyBytes(sizes.reduce((a, b) => a + b, 0));
-  const chart: Chart = {
-    title: 'Disk, by component',
-    caption: `${sum(parts.map(({ value }) => value))}, of which ${sum(dead)} is dead weight`,
-    shape: 'bars',
-    labels: parts.map(({ labels }) => capitalised(labels.component?.replace('_', ' ') ?? '')),
-    series: [
-      { label: 'In use', data: parts.map(({ value }, place) => Math.max(0, value - (dead[place] ?? 0))) },
-      { label: 'Dead weight', data: dead },
-    ],
-  };
-  return parts.length > 0 ? [chart] : [];
-}
-
-const figure = ({ title, caption, ...drawing }: Chart) => markup`
-  <figure class="card">
-    <figcaption><b>${title}</b> <span class="quiet">${caption}</span></figcaption>
-    <div class="plot"><canvas role="img" aria-label="${title}: ${caption}" data-chart="${JSON.stringify(drawing)}"></canvas></div>
-  </figure>`;
-
-export function charts(past: Past | undefined, view: View): { history: Html[]; costs: Html[] } {
-  return {
-    history: past ? rowCharts(past).map(figure) : [],
-    costs: [...(past ? tokenChart(past) : []), ...diskChart(view)].map(figure),
-  };
-}
-
-export function chartScripts(): Html {
-  const folder = dirname(createRequire(import.meta.url).resolve('chart.js'));
-  const library = readFileSync(join(folder, 'chart.umd.min.js'), 'utf8').replace(
-    /^\/\/# sourceMappingURL.*/m,
-    '',
+    .all(diskByComponent.above(0))
+    .map(({ labels, value: size }) => ({
+      name: capitalised(labels.component?.replace('_', ' ') ?? ''),
+      size,
+      dead: view.first(select(disk.metrics.reclaimable), labels)?.value ?? 0,
+    }))
+    .sort((a, b) => b.size - a.size);
+  const [total, deadWeight] = [sum(parts.map(({ size }) => size)), sum(parts.map(({ dead }) => dead))];
+  const band = (bytes: number, place: number) =>
+    markup`<i style="background: var(--series-${place}); width: ${(100 * bytes) / (parts[0]?.size ?? 1)}%"></i>`;
+  const bars = parts.map(
+    ({ name, size, dead }) =>
+      markup`<span>${name}</span><span class="bar">${band(Math.max(0, size - dead), 0)}${band(dead, 1)}</span><span>${prettyBytes(size)}</span>`,
   );
-  return new Html(`<script>${library}</script>\n<script type="module">${asset('charts.js')}</script>`);
+  const key = legend([
+    ['In use', prettyBytes(Math.max(0, total - deadWeight))],
+    ['Dead weight', prettyBytes(deadWeight)],
+  ]);
+  return (
+    total > 0 &&
+    figure(
+      'Disk',
+      `${prettyBytes(total)} in all`,
+      markup`<div class="bars">${bars}</div>${deadWeight > 0 && key}`,
+    )
+  );
 }

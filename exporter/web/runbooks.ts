@@ -6,7 +6,7 @@ import { PACKAGE_ROOT } from '../base/package.js';
 import { type Alert, firesWhen } from '../checks/alert.js';
 import { type Repair, noteOf } from '../checks/repairs/repair.js';
 import { USUAL_SETUP } from '../sources/setup.js';
-import { Html, markup, page } from './html.js';
+import { Html, LINKS_BELOW_HERE, markup, page, table } from './html.js';
 
 export const RUNBOOK_FOLDER = join('docs', 'runbooks');
 
@@ -49,14 +49,28 @@ export function runbookMarkdown(alert: Alert): string {
     .replace(/^## Mitigation\n.*/ms, () => `## Mitigation\n\n${mitigation(alert)}\n`);
 }
 
-/** `statusUrl` leads back to the status page. */
-export function runbookHtml(alert: Alert, statusUrl: string): string {
-  const body = marked(runbookMarkdown(alert), { async: false }).replace(
-    /(href="ClaudeMem\w+)\.md"/g,
-    '$1.html"',
-  );
+/** Only the exporter has a status page above its runbooks: a folder that `generate` wrote may lie anywhere. */
+function document(title: string, body: Html, isServed: boolean): string {
+  const up = isServed && markup`<a href="../">Is my memory working?</a> › `;
   return page(
-    alert.name,
-    markup`<nav><a href="${statusUrl}">← Is my memory working?</a></nav>\n<main class="runbook">${new Html(body)}</main>`,
+    title,
+    markup`<nav>${up}<a href="index.html">Runbooks</a></nav>\n<main class="runbook">${body}</main>`,
+  );
+}
+
+export function runbookHtml(alert: Alert, { isServed }: { isServed: boolean }): string {
+  const body = marked(runbookMarkdown(alert), { async: false });
+  return document(alert.name, new Html(body.replace(/(href="ClaudeMem\w+)\.md"/g, '$1.html"')), isServed);
+}
+
+export function runbookIndex(alerts: Alert[], { isServed }: { isServed: boolean }): string {
+  const rows = alerts.map(({ failure, name, summary }) => [
+    failure,
+    markup`<a href="${name}.html">${name}</a><br>${summary}`,
+  ]);
+  return document(
+    'Runbooks',
+    markup`<h1>Runbooks</h1>${table(['Failure', 'Alert'], rows)}${LINKS_BELOW_HERE}`,
+    isServed,
   );
 }

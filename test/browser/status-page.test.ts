@@ -1,74 +1,293 @@
+import fs from 'node:fs';
+import http from 'node:http';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { chromium } from 'playwright-core';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
+import { DAY, HOUR, MINUTE } from '../../exporter/base/time.js';
+import { ALERTS } from '../../exporter/checks/all.js';
+import { generate } from '../../exporter/commands/generate.js';
 import { asWords, runCli } from '../support/cli.js';
 import { Machine } from '../support/machine.js';
 import { program } from '../support/programs.js';
+import { eventually, scratchFolder, startServer, stopServer } from '../support/scratch.js';
 
-const DESKTOP = { width: 1280, height: 900 };
-const PHONE = { width: 360, height: 740 };
-const HOSTILE = '</script><img src=x onerror=console.error(1)>';
+const LAPTOP = { viewport: { width: 1366, height: 657 } };
+const PHONE = { viewport: { width: 390, height: 720 }, colorScheme: 'dark' };
+const HOSTILE = `\`npx x\` </script><img src=x onerror=console.error(1)>${'W'.repeat(300)}`;
 
 let browser;
 beforeAll(async () => void (browser = await chromium.launch({ executablePath: program('chromium') })));
 afterAll(() => browser?.close());
 
-/** Also gives what must stay empty: errors, and requests for anything but pages. */
-async function open(url, viewport, colorScheme = 'light') {
-  const page = await browser.newPage({ viewport, colorScheme });
+/** The page's clock is the test's to move. `troubles` must stay empty: errors, and requests for anything but pages. */
+async function open(url, options = LAPTOP) {
+  const page = await browser.newPage(options);
+  onTestFinished(() => page.close());
   const troubles = [];
   page.on('console', (message) => message.type() === 'error' && troubles.push(message.text()));
   page.on('pageerror', (error) => troubles.push(error.message));
-  page.on('request', (request) => request.isNavigationRequest() || troubles.push(request.url()));
+  page.on('request', (request) => {
+    if (!request.isNavigationRequest() && request.url() !== page.url()) troubles.push(request.url());
+  });
+  await page.clock.install();
   await page.goto(url);
   return { page, troubles };
 }
 
-const paintedCharts = (page) =>
+const openServed = async (machine, options) => open((await machine.serve()).url, options);
+
+async function expectFirstScreen(page) {
+  const { width, height } = page.viewportSize();
+  const step = await page.locator('#first-step').boundingBox();
+  expect(step.y + step.height).toBeLessThanOrEqual(height);
+  expect(await page.$eval('html', (root) => root.scrollWidth)).toBe(width);
+}
+
+const chartsOf = (page) =>
   page.$$eval('canvas', (all) =>
-    all.map((canvas) =>
-      canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height).data.some(Boolean),
-    ),
+    all.map((canvas) => {
+      const { data, scales } = globalThis.Chart.getChart(canvas);
+      return {
+        days: data.labels,
+        firstTick: scales.x.ticks[0].label,
+        series: Object.fromEntries(data.datasets.map(({ label, data }) => [label, [...data]])),
+        isPainted: canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height).data.some(Boolean),
+      };
+    }),
   );
 
-test.each([
-  ['desktop', DESKTOP, 'light'],
-  ['phone', PHONE, 'dark'],
-])('on a %s the page fits, draws its charts and keeps names as text', async (_device, viewport, scheme) => {
-  const machine = await Machine.audited();
-  machine.addRows({ kind: 'observation', project: HOSTILE, model: HOSTILE, tokens: 9e6, at: machine.now });
-  const { page, troubles } = await open((await machine.serve()).url, viewport, scheme);
-  expect(await page.textContent('h1')).toContain('claude-mem is failing');
-  expect(await page.textContent('#index')).toMatch(/Critical.*of 47,499 observation rows.*Since \d{4}/s);
-  expect(await page.textContent('main')).toContain(HOSTILE);
-  await expect.poll(async () => new Set(await paintedCharts(page))).toEqual(new Set([true]));
-  expect(await page.$eval('html', (root) => root.scrollWidth)).toBe(viewport.width);
-  expect(troubles).toEqual([]);
+function strand(machine, project, at, count) {
+  machine.addRows({ kind: 'observation', project, at, count, isIndexed: false });
+  machine.addRows({ kind: 'observation', project, at, count });
+}
+
+describe.each([
+  ['laptop', LAPTOP],
+  ['phone', PHONE],
+])('on a %s', (_name, device) => {
+  test('the verdict and the first step are on the first screen, and what is well takes one row', async () => {
+    const { page, troubles } = await openServed(await Machine.audited(), device);
+    expect(await page.innerText('h1')).toContain('claude-mem is failing');
+    expect(await page.innerText('#first-step')).toContain('Upgrade claude-mem');
+    await expectFirstScreen(page);
+    expect(await page.innerText('#index')).toMatch(/Critical.*Since \d{4}.*0 of 47,498 observation rows/s);
+    expect(await page.innerText('#all-ok')).toMatch(/All well: .*worker, /);
+    expect(await page.isVisible('#worker')).toBe(false);
+    expect((await chartsOf(page)).map(({ isPainted }) => isPainted)).toEqual([true, true, true, true]);
+    expect(troubles).toEqual([]);
+  });
+
+  test('a database that cannot be read leads, before another fault and its step', async () => {
+    const machine = await Machine.healthy();
+    machine.sql('DROP TABLE observations');
+    machine.write(join(machine.claudeDir, 'settings.json'), {});
+    const { page } = await openServed(machine, device);
+    expect(await page.innerText('header')).toMatch(/database cannot be read.*observations/s);
+    expect(await page.innerText('#first-step')).toContain('Make the database readable');
+    expect(await page.innerText('#all-unknown')).toMatch(/Could not be judged: .*index/);
+    await expectFirstScreen(page);
+  });
+
+  test('long names with backticks and markup stay text, and keep the layout', async () => {
+    const machine = await Machine.healthy(`a \`b\` <i>${'W'.repeat(200)}`);
+    strand(machine, HOSTILE, machine.now - DAY, 30);
+    machine.addRows({ kind: 'observation', project: 'shop', model: HOSTILE, tokens: 9, at: machine.now });
+    const { page, troubles } = await openServed(machine, device);
+    await page.$$eval('details', (all) => all.forEach((details) => (details.open = true)));
+    for (const part of ['#backfill', '#projects', '#cost'])
+      expect(await page.innerText(part)).toContain(HOSTILE.slice(0, 100));
+    await expectFirstScreen(page);
+    expect(troubles).toEqual([]);
+  });
 });
 
-test('a command can be copied, and a runbook links back', async () => {
-  const { url } = await (await Machine.audited()).serve();
-  const { page, troubles } = await open(url, DESKTOP);
+test.each([
+  ['with a clipboard', ''],
+  ['over plain HTTP, where there is none', 'delete Navigator.prototype.clipboard'],
+])('one button copies a whole step %s', async (_case, change) => {
+  const machine = await Machine.audited();
+  const { page, troubles } = await openServed(machine);
   await page.context().grantPermissions(['clipboard-read', 'clipboard-write']);
-  await page.click('.command button');
-  await expect
-    .poll(() => page.evaluate('navigator.clipboard.readText()'))
-    .toBe(await page.textContent('.command code'));
-  await page.click('#index summary');
-  await page.click('#index a');
-  await page.click('a[href="../"]');
-  await page.waitForURL(`${url}/`);
-  expect(troubles).toEqual([]);
+  await page.evaluate(
+    `window.clipboard = navigator.clipboard; clipboard.writeText('').then(() => { ${change} })`,
+  );
+  await page.click('#first-step button');
+  const [{ commands }] = (await machine.report()).plan;
+  await expect.poll(() => page.evaluate('clipboard.readText()')).toBe(commands.join('\n'));
+  expect([await page.innerText('#first-step button'), troubles]).toEqual(['Copied', []]);
 });
+
+describe('left open, the page', () => {
+  test("clears a mended fault within a minute, and keeps the reader's place", async () => {
+    const machine = await Machine.healthy();
+    const at = machine.now - 3 * DAY;
+    const ids = machine.addRows({ kind: 'summary', project: 'shop', at, count: 50, isIndexed: false });
+    const { page, troubles } = await openServed(machine);
+    expect(await page.title()).toContain('failing: backfill');
+    await page.click('#collectors summary');
+    const top = async () => (await page.locator('#collectors').boundingBox()).y;
+    const before = await top();
+
+    machine.indexRows('summary', 'shop', ids, at);
+    await page.clock.fastForward(MINUTE / 2);
+    await eventually(async () => expect(await page.innerText('h1')).not.toContain('failing'));
+    expect([await page.title(), await page.isVisible('#first-step')]).toEqual([
+      await page.innerText('h1'),
+      false,
+    ]);
+    expect(await page.evaluate('document.activeElement.closest("[open]").id')).toBe('collectors');
+    expect(Math.abs((await top()) - before)).toBeLessThan(2);
+    const [observations, summaries] = await chartsOf(page);
+    expect([observations.isPainted, summaries.series.Indexed.at(-1), troubles]).toEqual([true, 75, []]);
+  });
+
+  test('says that the exporter is gone, also behind a proxy, until it is back', async () => {
+    const machine = await Machine.healthy();
+    const { url, server } = await machine.serve();
+    const pages = [(await open(url)).page, (await open(await behindProxy(url))).page];
+    async function expectWarning(pattern) {
+      for (const page of pages) {
+        await page.clock.fastForward(MINUTE / 2);
+        await eventually(async () => expect(await page.innerText('#stale')).toMatch(pattern));
+      }
+    }
+    stopServer(server);
+    await expectWarning(/^The exporter does not answer. This is how things stood at \d{4}.* UTC/);
+    expect(await pages[0].title()).toBe('The exporter does not answer.');
+    await machine.serve({ 'web.listen-address': new URL(url).host });
+    await expectWarning(/^$/);
+  });
+});
+
+/** Serves `url` under /mem, as a reverse proxy that strips the prefix does. */
+async function behindProxy(url) {
+  const proxy = await startServer((request, response) => {
+    const [isOurs, rest] = /^\/mem(?:\/(.*))?$/.exec(request.url) ?? [];
+    if (!isOurs) return response.writeHead(404).end();
+    http
+      .get(`${url}/${rest ?? ''}`, (answer) =>
+        answer.pipe(response.writeHead(answer.statusCode, answer.headers)),
+      )
+      .on('error', () => response.writeHead(502).end('<title>Bad gateway</title><main>Bad gateway</main>'));
+  });
+  return `${proxy.url}/mem`;
+}
+
+describe('links', () => {
+  const linksOn = (page) => page.$$eval('a', (all) => all.map(({ href }) => href));
+
+  /** Follows every link that stays on this machine, and gives the titles of the pages that it finds. */
+  async function titlesFrom(start) {
+    const { page, troubles } = await open(start);
+    const [titles, urls] = [new Set(), new Set([start])];
+    for (const url of urls) {
+      expect((await page.goto(url)).ok(), url).toBe(true);
+      titles.add(await page.title());
+      for (const link of await linksOn(page)) if (!link.startsWith('https:')) urls.add(link);
+    }
+    expect(troubles).toEqual([]);
+    return titles;
+  }
+  const RUNBOOKS = ['Runbooks', ...ALERTS.map(({ name }) => name)];
+
+  test("all work behind a proxy's sub-path that lacks its slash", async () => {
+    const machine = await Machine.healthy();
+    strand(machine, 'shop', machine.now - DAY, 30);
+    const titles = await titlesFrom(await behindProxy((await machine.serve()).url));
+    // The metrics have no title.
+    expect(titles).toEqual(new Set(['claude-mem is failing: backfill.', '', ...RUNBOOKS]));
+  });
+
+  test('are the same with and without a trailing slash, served directly or by a proxy', async () => {
+    const { url } = await (await Machine.healthy()).serve();
+    const { page } = await open(url);
+    for (const base of [url, await behindProxy(url)]) {
+      for (const [path, back] of [
+        ['', 'runbooks/'],
+        ['/runbooks', ''],
+        ['/runbooks/ClaudeMemIndexEmpty.html', 'runbooks/index.html'],
+      ]) {
+        const without = await page.goto(base + path).then(() => linksOn(page));
+        expect(await page.goto(`${base}${path}/`).then(() => linksOn(page))).toEqual(without);
+        expect(without).toContain(`${base}/${back}`);
+      }
+    }
+  });
+
+  test('all work in the folder that generate writes', async () => {
+    const folder = scratchFolder();
+    generate((await Machine.empty()).config(), folder);
+    const start = pathToFileURL(join(folder, 'runbooks/ClaudeMemIndexEmpty.html')).href;
+    expect(await titlesFrom(start)).toEqual(new Set(RUNBOOKS));
+  });
+});
+
+test.each([
+  ['America/Los_Angeles', 'Asia/Tokyo', '2026-03-12 05:00 UTC-7', '2026-03-02'],
+  ['Asia/Kolkata', 'Pacific/Honolulu', '2026-03-12 17:30 UTC+5:30', '2026-03-03'],
+])(
+  'in %s, read from %s, the charts and the dates match the database',
+  async (zone, timezoneId, asOf, since) => {
+    vi.stubEnv('TZ', zone);
+    onTestFinished(() => vi.unstubAllEnvs());
+    const machine = await Machine.empty();
+    machine.now = Date.parse('2026-03-12T12:00Z');
+    machine.installPlugin('13.25.3', 'user', machine.now - 100 * DAY);
+    // A row for every half hour, across the start of summer time in California, from 30 models.
+    const times = Array.from({ length: 400 }, (_, row) => machine.now - HOUR - (row * HOUR) / 2);
+    for (let model = 1; model <= 30; model++) {
+      const at = times.filter((_time, row) => row % 30 === model - 1);
+      machine.addRows({ kind: 'observation', project: 'shop', at, model: `m${model}`, tokens: model * 100 });
+    }
+    machine.addRows({ kind: 'observation', project: 'shop', at: times, text: '', isIndexed: false });
+    strand(machine, 'blog', Date.parse('2026-02-20T20:00Z'), 20);
+    strand(machine, 'wiki', Date.parse('2026-03-02T20:00Z'), 30);
+    const rows = machine.inStore((store) => store.prepare('SELECT * FROM observations').all());
+    const dayOf = (row) => new Date(row.created_at_epoch).toLocaleDateString('sv', { timeZone: zone });
+    const tokensOf = (some) => some.reduce((sum, row) => sum + row.discovery_tokens, 0);
+
+    const { page } = await openServed(machine, { ...LAPTOP, timezoneId });
+    const [{ days, firstTick, series }, , , tokens] = await chartsOf(page);
+    expect([days[0], days.at(-1), firstTick]).toEqual([
+      rows.map(dayOf).sort()[0],
+      '2026-03-12',
+      `Feb ${days[0].slice(-2)}`,
+    ]);
+    expect(series.Indexable).toEqual(
+      days.map((day) => rows.filter((row) => row.narrative && dayOf(row) <= day).length),
+    );
+    expect(series.Indexable.at(-1) - series.Indexed.at(-1)).toBe(50);
+
+    const named = ['m30', 'm29', 'm28', 'm27', 'm26'];
+    const daily = (fits) =>
+      days.map((day) => tokensOf(rows.filter((row) => fits(row.generated_by_model) && dayOf(row) === day)));
+    expect(tokens.series).toEqual({
+      ...Object.fromEntries(named.map((name) => [name, daily((model) => model === name)])),
+      '25 other models': daily((model) => !named.includes(model)),
+    });
+    expect(await page.innerText('#cost')).toContain(`at least ${tokensOf(rows).toLocaleString('en')} in all`);
+    expect(await page.innerText('#cost .legend li')).toMatch(/m30\s+39,000/);
+
+    expect(await page.innerText('header')).toContain(`As of ${asOf}.`);
+    // The older finding, in blog, is not the one that is shown.
+    expect(await page.innerText('#backfill')).toMatch(new RegExp(`Since ${since}.*rows in wiki`, 's'));
+  },
+);
 
 test("check's file stands alone, and says so once it is old", async () => {
   const machine = await Machine.healthy();
   const file = join(machine.home, 'page.html');
-  await runCli(['check', '--html', file, ...asWords(machine.flags)], { HOME: machine.home });
-  const { page, troubles } = await open(pathToFileURL(file).href, DESKTOP);
-  expect(await page.textContent('header')).toMatch(/claude-mem is working(?!.*is old)/s);
-  await page.clock.setFixedTime(Date.now() + 8.5 * 3_600_000);
-  await page.reload();
-  expect([await page.textContent('#age'), troubles]).toEqual(['. This verdict is old: 8 h.', []]);
+  const { stdout, stderr } = await runCli(['check', '--html', file, '--json', ...asWords(machine.flags)], {
+    HOME: machine.home,
+  });
+  expect([stderr, JSON.parse(stdout).plan]).toEqual([`Wrote the page to ${file}\n`, []]);
+  expect(fs.readFileSync(file, 'utf8')).not.toContain('<a href');
+  const { page, troubles } = await open(pathToFileURL(file).href);
+  expect(await page.innerText('#stale')).toBe('');
+  await page.clock.fastForward(8.5 * HOUR);
+  expect([await page.innerText('#stale'), troubles]).toEqual([
+    expect.stringContaining('This saved page is 8 h old'),
+    [],
+  ]);
 });

@@ -117,6 +117,12 @@ test("the page and check's file keep hashed names hashed", async () => {
   }
 });
 
+test('no page may be kept by a cache', async () => {
+  const { url } = await (await Machine.healthy()).serve();
+  for (const route of ['/', '/runbooks/', '/runbooks/ClaudeMemIndexEmpty.html'])
+    expect((await fetch(url + route)).headers.get('cache-control')).toBe('no-store');
+});
+
 test('runbooks are served with the configured thresholds', async () => {
   const configFile = scratchFile('config.yml', 'alerts: { ClaudeMemIndexEmpty: { rows: 77 } }');
   const { url } = await (await Machine.healthy()).serve({ 'config.file': configFile });

@@ -1,81 +1,55 @@
 /* global Chart */
 const compact = new Intl.NumberFormat('en', { notation: 'compact', maximumSignificantDigits: 3 });
-const day = (time) => new Date(time).toLocaleDateString('en', { month: 'short', day: 'numeric' });
+// The exporter has cut the days in its own zone. Read and written as UTC, a date stays what it is in any browser.
+const shortDay = new Intl.DateTimeFormat('en', { month: 'short', day: 'numeric', timeZone: 'UTC' });
+const colour = (name) => getComputedStyle(document.body).getPropertyValue(`--${name}`);
 
-function bytes(value) {
-  const power = Math.min(3, Math.floor(Math.log10(value || 1) / 3));
-  return `${Number((value / 1000 ** power).toPrecision(3))} ${['B', 'kB', 'MB', 'GB'][power]}`;
-}
-
-/** Every other series is hatched or dashed, so that the chart reads without colour. */
-function hatched(colour) {
-  const pen = Object.assign(document.createElement('canvas'), { width: 6, height: 6 }).getContext('2d');
-  pen.fillStyle = colour;
-  for (let row = 0; row < 6; row++) for (const shift of [-6, 0]) pen.fillRect(row + shift, 5 - row, 4, 1);
-  return pen.createPattern(pen.canvas, 'repeat');
-}
-
-function draw(canvas, colours) {
-  const { shape, labels, series } = JSON.parse(canvas.dataset.chart);
-  const [isLines, isBars] = [shape === 'lines', shape === 'bars'];
-  const datasets = series.map((one, place) => {
-    const colour = colours[place % colours.length];
-    const fill = place % 2 ? hatched(colour) : colour;
-    const line = {
-      borderColor: colour,
-      borderDash: place % 2 ? [5, 3] : [],
-      borderWidth: 2,
-      // Where the lines coincide, the dashed one must lie on top.
-      order: -place,
-      backgroundColor: 'transparent',
-    };
-    return {
-      ...one,
-      ...(isLines ? { ...line, pointRadius: one.data.length > 2 ? 0 : 3 } : { backgroundColor: fill }),
-    };
+function draw(canvas) {
+  const { type, days, series } = JSON.parse(canvas.dataset.chart);
+  const datasets = series.map((one, place) => ({
+    ...one,
+    backgroundColor: colour(`series-${place}`),
+    borderColor: colour(`series-${place}`),
+    maxBarThickness: 40,
+    // Where the lines coincide, the dashed one must lie on top.
+    ...(type === 'line' && { borderWidth: 2, borderDash: place ? [5, 4] : [], order: -place }),
+    pointRadius: days.length > 2 ? 0 : 3,
+  }));
+  const axis = (ticks, grid) => ({
+    stacked: type === 'bar',
+    grid,
+    ticks: { color: colour('quiet'), ...ticks },
   });
-  const amount = isBars ? bytes : compact.format;
-  const values = { stacked: !isLines, beginAtZero: true, ticks: { maxTicksLimit: 5, callback: amount } };
-  const names = {
-    stacked: !isLines,
-    grid: { display: false },
-    ticks: isBars ? { autoSkip: false } : { maxTicksLimit: 4, maxRotation: 0 },
-  };
+  const dayAt = (place) => shortDay.format(new Date(days[place]));
+  Chart.getChart(canvas)?.destroy();
   return new Chart(canvas, {
-    type: isLines ? 'line' : 'bar',
-    data: { labels: isBars ? labels : labels.map(day), datasets },
+    type,
+    data: { labels: days, datasets },
     options: {
       animation: false,
       maintainAspectRatio: false,
-      indexAxis: isBars ? 'y' : 'x',
-      interaction: { mode: 'index', axis: isBars ? 'y' : 'x', intersect: false },
-      scales: isBars ? { x: values, y: names } : { x: names, y: values },
-      plugins: {
-        legend: {
-          position: 'bottom',
-          reverse: isLines,
-          labels: { boxWidth: 22, boxHeight: isLines ? 0 : 10 },
-        },
-        tooltip: {
-          callbacks: {
-            label: ({ dataset, raw }) =>
-              `${dataset.label}: ${isBars ? bytes(raw) : raw.toLocaleString('en')}`,
-          },
+      interaction: { mode: 'index', intersect: false },
+      scales: {
+        x: axis({ maxTicksLimit: 4, maxRotation: 0, callback: dayAt }, { display: false }),
+        y: {
+          min: 0,
+          ...axis({ maxTicksLimit: 5, precision: 0, callback: compact.format }, { color: colour('line') }),
         },
       },
+      plugins: { legend: { display: false } },
     },
   });
 }
 
-let drawn = [];
-function drawAll() {
-  const variable = (name) => getComputedStyle(document.body).getPropertyValue(name);
-  Object.assign(Chart.defaults, { color: variable('--quiet'), borderColor: variable('--line') });
-  Object.assign(Chart.defaults.scale.grid, { color: variable('--line') });
-  for (const chart of drawn) chart.destroy();
-  drawn = [...document.querySelectorAll('canvas[data-chart]')].map((canvas) =>
-    draw(canvas, variable('--series').split(/,\s*/)),
-  );
+const drawn = new WeakMap();
+function drawChanged() {
+  for (const chart of Object.values(Chart.instances)) if (!chart.canvas.isConnected) chart.destroy();
+  for (const canvas of document.querySelectorAll('canvas')) {
+    const look = canvas.dataset.chart + colour('line');
+    if (drawn.get(canvas) !== look) draw(canvas);
+    drawn.set(canvas, look);
+  }
 }
-drawAll();
-matchMedia('(prefers-color-scheme: dark)').addEventListener('change', drawAll);
+drawChanged();
+document.addEventListener('refreshed', drawChanged);
+matchMedia('(prefers-color-scheme: dark)').addEventListener('change', drawChanged);

@@ -1,23 +1,60 @@
-const HOUR = 3_600_000;
+/* global Idiomorph */
+const SECOND = 1000;
+const HOUR = 3600 * SECOND;
+const [INTERVAL, HIDDEN_INTERVAL, PATIENCE] = [15 * SECOND, 300 * SECOND, 20 * SECOND];
+const [main, warning] = [document.querySelector('main'), document.getElementById('stale')];
 
-for (const button of document.querySelectorAll('.command button')) {
-  const code = button.parentElement.querySelector('code');
-  button.hidden = false;
-  button.addEventListener('click', async () => {
-    // Over plain HTTP there is no clipboard, and the selection is left for the user to copy.
+document.addEventListener('click', async ({ target: button }) => {
+  if (!button.matches('.command button')) return;
+  const code = button.previousElementSibling;
+  try {
+    await navigator.clipboard.writeText(code.textContent);
+    button.textContent = 'Copied';
+  } catch {
+    // Over plain HTTP a page has no clipboard, but may still copy a selection.
     getSelection().selectAllChildren(code);
-    await navigator.clipboard?.writeText(code.textContent).then(
-      () => (button.textContent = 'Copied'),
-      () => undefined,
-    );
-  });
+    button.textContent = document.execCommand('copy') ? 'Copied' : 'Selected';
+  }
+  setTimeout(() => (button.textContent = 'Copy'), 2 * SECOND);
+});
+
+/** A saved page, or one whose exporter is gone, must not pass for the present. */
+function warn(reason) {
+  const text = `${reason} This is how things stood at ${main.dataset.time}.`;
+  if (warning.textContent !== text) warning.textContent = text;
+  document.title = reason;
 }
 
-// A saved page, or a tab left open, must not pass for the present.
-const age = document.getElementById('age');
-function showAge() {
-  const hours = Math.floor((Date.now() - Number(age.dataset.at)) / HOUR);
-  age.textContent = hours < 1 ? '' : `. This verdict is old: ${hours} h.`;
+/** What the reader has opened, and what the charts have set on a canvas, is not in the exporter's copy. */
+const isTheExporters = (attribute, element) =>
+  element.matches('canvas') ? attribute === 'data-chart' : attribute !== 'open';
+
+let askedAt = Date.now();
+async function refresh() {
+  if (document.hidden && Date.now() - askedAt < HIDDEN_INTERVAL) return;
+  askedAt = Date.now();
+  try {
+    const answer = await fetch(location.origin + location.pathname, {
+      signal: AbortSignal.timeout(PATIENCE),
+    });
+    const fresh = new DOMParser().parseFromString(await answer.text(), 'text/html');
+    // A proxy's own page has no such element.
+    const content = fresh.querySelector('main[data-time]');
+    if (!content) throw new Error(`status ${answer.status}`);
+    Idiomorph.morph(main, content, { callbacks: { beforeAttributeUpdated: isTheExporters } });
+    [warning.textContent, document.title] = ['', fresh.title];
+    document.dispatchEvent(new Event('refreshed'));
+  } catch {
+    warn('The exporter does not answer.');
+  }
 }
-showAge();
-setInterval(showAge, HOUR / 60);
+
+function showAge() {
+  const hours = Math.floor((Date.now() - Number(main.dataset.at)) / HOUR);
+  if (hours >= 1) warn(`This saved page is ${hours} h old.`);
+}
+
+const isServed = 'Idiomorph' in window;
+setInterval(isServed ? refresh : showAge, INTERVAL);
+if (isServed) document.addEventListener('visibilitychange', refresh);
+else showAge();

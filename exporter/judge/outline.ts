@@ -1,0 +1,36 @@
+// The order in which the terminal and the page give a report.
+import type { FailureReport, Report } from './report.js';
+import { codeOf } from './verdicts.js';
+
+export const namesOf = (failures: FailureReport[]): string[] => failures.map(({ name }) => name);
+
+export function outlineOf({ sentence, isAbsent, checks, failures, plan, unreadable }: Report) {
+  // Little can be judged without the database, so that cause leads.
+  const errors = new Map(checks.flatMap((check) => check.unreadable ?? []));
+  const blocker = isAbsent ? undefined : errors.get('store');
+  const isQuiet = ({ status }: FailureReport) => codeOf(status) <= codeOf('ok');
+  const isUnjudged = ({ status }: FailureReport) => blocker !== undefined && status === 'unknown';
+
+  const steps = plan.map((step) => ({
+    ...step,
+    mends: namesOf(
+      failures.filter((one) => one.checks.some(({ alert }) => step.alerts.includes(alert.name))),
+    ),
+  }));
+  if (blocker && !steps[0]?.mends.includes('store'))
+    steps.unshift({ title: 'Make the database readable', note: blocker.fix, alerts: [], mends: [] });
+
+  return {
+    headline: blocker ? "claude-mem's database cannot be read." : sentence,
+    cause: blocker && `${blocker.message}.`,
+    /** The worst first. */
+    notable: failures.filter((failure) => !isQuiet(failure) && !isUnjudged(failure)),
+    unjudged: failures.filter(isUnjudged),
+    well: failures.filter(({ status }) => status === 'ok'),
+    notApplicable: failures.filter(({ status }) => status === 'not_applicable'),
+    steps,
+    unreadable: unreadable.filter(({ cause }) => cause !== blocker?.message),
+  };
+}
+
+export type Outline = ReturnType<typeof outlineOf>;
