@@ -68,7 +68,11 @@ export function buildDashboard({
       annotations.map((annotation) => inPlainSight(annotation.datasource(DATASOURCE).enable(true))),
     )
     .withVariable(
-      new dashboard.DatasourceVariableBuilder('datasource').label('Data source').type('prometheus'),
+      new dashboard.DatasourceVariableBuilder('datasource')
+        .label('Data source')
+        .type('prometheus')
+        // Without this, Grafana takes the first in its list.
+        .current({ text: 'default', value: 'default' }),
     )
     .withVariable(labelVariable('job', 'Job'))
     .withVariable(labelVariable('instance', 'Machine', '{job=~"$job"}'));

@@ -11,8 +11,8 @@ import { worker } from '../collectors/worker.js';
 import { ownMetrics } from '../collectors/scraper.js';
 import { DAY, durationLiteral } from '../base/time.js';
 import { type Context, type Page, UIDS, limitOf } from './dashboard.js';
-import { GREY, shadesOf, stat, stateTimeline, timeSeries } from './panels.js';
-import { ON_MACHINE, SELECTED, lastKnown, lastRead, lastValue, live, trend } from './queries.js';
+import { GREY, colourFrom, shadesOf, stat, stateTimeline, timeSeries } from './panels.js';
+import { ON_MACHINE, SELECTED, lastKnown, lastRead, lastValue, lineOf, live } from './queries.js';
 import { table } from './tables.js';
 
 const up = select(worker.metrics.up);
@@ -35,7 +35,6 @@ const ELSEWHERE = 3;
 /** A worker that exits when idle is not asked whether it is ready. */
 const workerState = up.plus(select(worker.metrics.ready)).or(up.times(2));
 const sizeOf = (component: string) => select(disk.metrics.bytes, { component }).maxBy();
-const byMachine = { legend: '{{instance}}', width: 4 };
 
 function annotations({ hold }: Context): AnnotationQueryBuilder[] {
   const installed = select(version.metrics.info, { source: 'installed' });
@@ -74,7 +73,7 @@ function sizeByComponent() {
   const chart = timeSeries({
     title: 'Size by component',
     description: 'Allocated size, as du counts it.',
-    queries: [{ query: trend(diskByComponent), legend: '{{instance}}: {{component}}' }],
+    queries: [lineOf(diskByComponent)],
     unit: 'decbytes',
     isStacked: true,
     width: 12,
@@ -99,26 +98,23 @@ export function diskAndWorker(context: Context): Page {
     annotations: annotations(context),
     panels: [
       stat({
-        ...byMachine,
+        width: 4,
         title: 'On disk',
         description: 'The data dir, plugin copies and observer transcripts.',
         query: known(diskTotal),
         unit: 'decbytes',
       }),
       stat({
-        ...byMachine,
+        width: 4,
         title: 'Dead weight',
         description:
           'What nothing will read again: old logs, copies and transcripts, unused plugin versions, free database pages.',
         query: known(deadWeight),
         unit: 'decbytes',
-        steps: [
-          [0, 'text'],
-          [limitOf(context, 'ClaudeMemDiskReclaimable', 'size'), 'orange'],
-        ],
+        steps: colourFrom(limitOf(context, 'ClaudeMemDiskReclaimable', 'size'), 'orange'),
       }),
       stat({
-        ...byMachine,
+        width: 4,
         title: 'Index to database',
         description: 'A complete index is 4 or 5 times the size of the database.',
         query: known(sizeOf('index').over(sizeOf('database').above(0))),
@@ -126,14 +122,14 @@ export function diskAndWorker(context: Context): Page {
         decimals: 1,
       }),
       stat({
-        ...byMachine,
+        width: 4,
         title: 'Free space',
         description: 'Where the data dir lives.',
         query: known(select(disk.metrics.available)),
         unit: 'decbytes',
       }),
       stat({
-        ...byMachine,
+        width: 4,
         title: 'Worker state now',
         description: 'A stopped worker is normal on an idle machine: the next hook starts it.',
         query: live(select(worker.metrics.storeMismatch).is(1).times(ELSEWHERE).or(workerState)),
@@ -141,7 +137,7 @@ export function diskAndWorker(context: Context): Page {
         words: { ...WORKER_STATES, [ELSEWHERE]: ['Other data dir', 'red'] },
       }),
       stat({
-        ...byMachine,
+        width: 4,
         title: 'Quota cooldown',
         description: 'Time left until the observer tries again. Do not restart the worker meanwhile.',
         query: `clamp_min(${lastKnown(select(quota.metrics.waitEnd), hold)} - time(), 0)`,
@@ -177,14 +173,13 @@ export function diskAndWorker(context: Context): Page {
         title: 'Worker state',
         description: 'Starts and upgrades are marked. A gap is time that was not watched.',
         query: live(workerState),
-        legend: '{{instance}}',
         words: WORKER_STATES,
         width: 8,
       }),
       timeSeries({
         title: 'Queue',
         description: 'Messages that wait for the observer. The queue is lost when the worker stops.',
-        queries: [{ query: trend(select(worker.metrics.queueDepth)), legend: '{{instance}}' }],
+        queries: [lineOf(select(worker.metrics.queueDepth))],
         width: 8,
       }),
       timeSeries({
@@ -199,14 +194,14 @@ export function diskAndWorker(context: Context): Page {
         title: 'Processes',
         description:
           'One worker, two Chroma processes and up to two observers are normal. Not seen from a container.',
-        queries: [{ query: trend(select(processes.metrics.count)), legend: '{{instance}}: {{role}}' }],
+        queries: [lineOf(select(processes.metrics.count))],
         decimals: 0,
         width: 12,
       }),
       timeSeries({
         title: 'Memory',
         description: 'Resident memory by role. A calm worker uses 60 to 400 MB.',
-        queries: [{ query: trend(select(processes.metrics.memory)), legend: '{{instance}}: {{role}}' }],
+        queries: [lineOf(select(processes.metrics.memory))],
         unit: 'decbytes',
         width: 12,
       }),
@@ -233,7 +228,7 @@ export function diskAndWorker(context: Context): Page {
       timeSeries({
         title: 'Scrape time',
         description: 'The slowest collector of each scrape. The peaks are full passes over the store.',
-        queries: [{ query: live(select(ownMetrics.duration).maxBy()), legend: '{{instance}}' }],
+        queries: [{ query: live(select(ownMetrics.duration).maxBy()) }],
         unit: 's',
         width: 12,
         height: 9,

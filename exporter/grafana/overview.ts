@@ -10,37 +10,36 @@ import { store } from '../collectors/store.js';
 import { tokens } from '../collectors/tokens.js';
 import { version } from '../collectors/version.js';
 import { type Expression, machineAnd, select } from '../metrics/expression.js';
+import type { Metric } from '../metrics/metric.js';
 import type { Kind } from '../sources/claude-mem/kinds.js';
 import { type Context, type Page, UIDS, limitOf } from './dashboard.js';
-import { mappings, shares, stat, stateTimeline, timeSeries } from './panels.js';
-import { isScraped, lastKnown, lastRead, trend } from './queries.js';
+import { colourFrom, mappings, shares, stat, stateTimeline, timeSeries } from './panels.js';
+import { isScraped, lastKnown, lastRead, lineOf, trend } from './queries.js';
 import { matrix, table } from './tables.js';
 import { DETAIL_PANELS, verdictTiles } from './tiles.js';
 import { VERDICT_WORDS, verdictsByMachine, verdictsOverTime } from './verdict.js';
 
-const storedAgainstIndexed = (title: string, kind: Kind) =>
-  timeSeries({
-    title: `${title}, stored and indexed`,
+function indexGrowth(title: string, kind: Kind) {
+  const rows = (metric: Metric) => select(metric, { kind }).sumBy();
+  const indexable = rows(index.metrics.indexable);
+  return timeSeries({
+    title: `${title} in the index`,
     description:
-      'Rows in SQLite, and those that semantic search can find. Rows with no content are never indexed, so a small gap is normal.',
+      'Rows with content to index, and those that semantic search can find. With no index, all stored rows.',
     width: 8,
     height: 7,
     queries: [
-      { query: trend(select(store.metrics.storedRows, { kind }).sumBy()), legend: '{{instance}}: stored' },
+      { query: trend(indexable), legend: '{{instance}}: indexable' },
+      { query: trend(rows(index.metrics.indexed)), legend: '{{instance}}: indexed', isDashed: true },
       {
-        query: trend(select(index.metrics.indexed, { kind }).sumBy()),
-        legend: '{{instance}}: indexed',
-        isDashed: true,
+        query: `(${trend(rows(store.metrics.storedRows))}) unless (${trend(indexable)})`,
+        legend: '{{instance}}: stored',
       },
     ],
   });
+}
 
 const NOT_SET = 'Not set';
-
-const redFrom = (limit: number): [number, string][] => [
-  [0, 'text'],
-  [limit, 'red'],
-];
 
 export function overview(context: Context): Page {
   const { hold } = context;
@@ -59,9 +58,9 @@ export function overview(context: Context): Page {
     description: 'Is my memory working?',
     panels: [
       ...verdictTiles(context),
-      storedAgainstIndexed('Observations', 'observation'),
-      storedAgainstIndexed('Summaries', 'summary'),
-      storedAgainstIndexed('Prompts', 'prompt'),
+      indexGrowth('Observations', 'observation'),
+      indexGrowth('Summaries', 'summary'),
+      indexGrowth('Prompts', 'prompt'),
       stateTimeline({
         title: 'Verdicts over time',
         description: "Each failure's verdict on each machine. A sleeping machine keeps its last.",
@@ -75,7 +74,7 @@ export function overview(context: Context): Page {
         title: 'Tokens in 7 days, a lower bound',
         description:
           "The observer's tokens that the stored rows record, by model. Cache reads and discarded calls are not in it, and summaries name no model.",
-        queries: [{ query: trend(select(tokens.metrics.weekTokens)), legend: '{{instance}}: {{model}}' }],
+        queries: [lineOf(select(tokens.metrics.weekTokens))],
         unit: 'short',
         isStacked: true,
         width: 8,
@@ -95,7 +94,6 @@ export function overview(context: Context): Page {
         title: 'Last seen',
         description: 'When each machine was last scraped. The verdicts of a sleeping machine date from then.',
         query: `(${seenAt}) * 1000`,
-        legend: '{{instance}}',
         unit: 'dateTimeFromNow',
         width: 4,
         height: 5,
@@ -146,7 +144,7 @@ export function overview(context: Context): Page {
         title: 'Models, last 7 days',
         description: 'The share of observations that each model wrote.',
         query: known(select(routing.metrics.modelShare)),
-        legend: '{{instance}}: {{model}}',
+        by: 'model',
         whenEmpty: 'None known',
         width: 12,
         height: 7,
@@ -155,7 +153,7 @@ export function overview(context: Context): Page {
         title: DETAIL_PANELS.capture,
         description:
           'It falls back to zero while capture works. A steady climb is work that is not being remembered.',
-        queries: [{ query: trend(select(capture.metrics.prompts)), legend: '{{instance}}' }],
+        queries: [lineOf(select(capture.metrics.prompts))],
         decimals: 0,
         width: 12,
         height: 7,
@@ -176,7 +174,7 @@ export function overview(context: Context): Page {
           {
             title: 'In a row',
             query: known(select(sessions.metrics.missedInARow)),
-            steps: redFrom(limitOf(context, 'ClaudeMemSessionsNotCaptured', 'sessions')),
+            steps: colourFrom(limitOf(context, 'ClaudeMemSessionsNotCaptured', 'sessions'), 'red'),
           },
         ],
         worstFirstBy: 'In a row',
@@ -191,12 +189,12 @@ export function overview(context: Context): Page {
           {
             title: 'Lines',
             query: known(select(native.metrics.lines)),
-            steps: redFrom(limitOf(context, 'ClaudeMemNativeMemoryTruncated', 'lines') + 1),
+            steps: colourFrom(limitOf(context, 'ClaudeMemNativeMemoryTruncated', 'lines') + 1, 'red'),
           },
           {
             title: 'Characters',
             query: known(select(native.metrics.characters)),
-            steps: redFrom(limitOf(context, 'ClaudeMemNativeMemoryTruncated', 'size') + 1),
+            steps: colourFrom(limitOf(context, 'ClaudeMemNativeMemoryTruncated', 'size') + 1, 'red'),
           },
         ],
         worstFirstBy: 'Lines',

@@ -45,8 +45,14 @@ export interface Frame extends Display {
 
 interface Query {
   query: string;
-  legend: string;
+  /** By default, the machine's name. */
+  legend?: string;
 }
+
+export const colourFrom = (limit: number, colour: string): Display['steps'] => [
+  [0, 'text'],
+  [limit, colour],
+];
 
 /** From the title, so that links to a panel outlive changes around it. */
 export const panelId = (title: string): number =>
@@ -54,7 +60,7 @@ export const panelId = (title: string): number =>
 
 export const refId = (place: number) => String.fromCharCode('A'.charCodeAt(0) + place);
 
-export const target = ({ query, legend }: Query, place: number) =>
+export const target = ({ query, legend = '{{instance}}' }: Query, place: number) =>
   new DataqueryBuilder().datasource(DATASOURCE).refId(refId(place)).expr(query).legendFormat(legend);
 
 export function mappings(
@@ -85,6 +91,7 @@ export function framed<
   Panel extends StatBuilder | TableBuilder | TimeSeriesBuilder | BarGaugeBuilder | StateTimelineBuilder,
 >(builder: Panel, frame: Frame, height: number): Panel {
   const { title, description, width, unit = 'locale', decimals, steps, whenEmpty = UNKNOWN } = frame;
+  builder.colorScheme(colourBy(dashboard.FieldColorModeId.Thresholds));
   builder.id(panelId(title)).title(title).description(description).datasource(DATASOURCE);
   builder
     .span(width)
@@ -97,7 +104,7 @@ export function framed<
 }
 
 const lastValue = () => new common.ReduceDataOptionsBuilder().calcs(['lastNotNull']).values(false);
-export const colourBy = (mode: dashboard.FieldColorModeId) => new dashboard.FieldColorBuilder().mode(mode);
+const colourBy = (mode: dashboard.FieldColorModeId) => new dashboard.FieldColorBuilder().mode(mode);
 
 const bottomLegend = () =>
   new common.VizLegendOptionsBuilder()
@@ -116,7 +123,6 @@ function statOf(frame: Frame, queries: Query[], textSize: number): StatBuilder {
   return framed(new StatBuilder(), frame, 4)
     .targets(queries.map((query, place) => target(query, place).instant()))
     .reduceOptions(lastValue())
-    .colorScheme(colourBy(dashboard.FieldColorModeId.Thresholds))
     .graphMode(common.BigValueGraphMode.None)
     .orientation(common.VizOrientation.Horizontal)
     .text(new common.VizTextDisplayOptionsBuilder().valueSize(textSize).titleSize(14));
@@ -161,33 +167,44 @@ export function tile({
   return builder;
 }
 
-export const stateTimeline = (frame: Frame & Query): StateTimelineBuilder =>
-  framed(new StateTimelineBuilder(), frame, 8)
+export function stateTimeline(frame: Frame & Query): StateTimelineBuilder {
+  const builder = framed(new StateTimelineBuilder(), frame, 8)
     .withTarget(target(frame, 0).range())
     // With thresholds it would colour by them, and not by the mappings.
     .colorScheme(colourBy(dashboard.FieldColorModeId.Fixed).fixedColor(GREY))
+    // A mapping of null would draw a box for the time that was not watched.
+    .mappings(mappings(frame).filter(({ type }) => type !== dashboard.MappingType.SpecialValue))
     .legend(bottomLegend())
     .showValue(common.VisibilityMode.Never)
     .mergeValues(true)
     .fillOpacity(85);
+  // The SDK sets a page size, and any page size shows a pager.
+  delete (builder.build().options as { perPage?: number }).perPage;
+  return builder;
+}
 
-export function shares(frame: Frame & Query): BarGaugeBuilder {
-  return framed(
-    new BarGaugeBuilder(),
-    { unit: 'percentunit', decimals: 1, steps: [[0, 'blue']], ...frame },
-    6,
-  )
-    .withTarget(target(frame, 0).instant())
+export function bars(frame: Frame & { queries: Query[] }): BarGaugeBuilder {
+  return framed(new BarGaugeBuilder(), { steps: [[0, 'blue']], ...frame }, 6)
+    .targets(frame.queries.map((query, place) => target(query, place).instant()))
     .reduceOptions(lastValue())
-    .colorScheme(colourBy(dashboard.FieldColorModeId.Thresholds))
     .orientation(common.VizOrientation.Horizontal)
     .displayMode(common.BarGaugeDisplayMode.Basic)
     .sizing(common.BarGaugeSizing.Manual)
     .maxVizHeight(60)
     .text(new common.VizTextDisplayOptionsBuilder().valueSize(16).titleSize(13))
-    .min(0)
-    .max(1);
+    .min(0);
 }
+
+export const shares = ({ query, by, ...frame }: Frame & { query: string; by: string }): BarGaugeBuilder =>
+  bars({
+    ...frame,
+    unit: 'percentunit',
+    decimals: 1,
+    queries: [{ query, legend: `{{instance}}: {{${by}}}` }],
+  })
+    // Without a display name, a bar that stands alone has none.
+    .displayName(`\${__field.labels.instance}: \${__field.labels.${by}}`)
+    .max(1);
 
 export const shadesOf = (colour: string) => [{ id: 'color', value: { mode: 'shades', fixedColor: colour } }];
 

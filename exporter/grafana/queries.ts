@@ -29,6 +29,12 @@ export const lastValue = (expression: Expression, hold: number): string =>
 export const trend = (expression: Expression): string =>
   `${live(expression)} or ${grouped(expression, within('$__interval'))}`;
 
+/** A chart's line for each machine, and for each value of the expression's labels. */
+export const lineOf = (expression: Expression) => ({
+  query: trend(expression),
+  legend: ['instance', ...expression.labels].map((label) => `{{${label}}}`).join(': '),
+});
+
 /** For series that are always served: a sleeping machine shows its last values, unless they could not be read then. */
 export function lastRead(expression: Expression, hold: number): string {
   const collectors = collectorsOf(expression.metrics);

@@ -6,8 +6,8 @@ import { probe } from '../collectors/probe.js';
 import { store } from '../collectors/store.js';
 import type { State } from '../sources/claude-mem/chroma/coverage.js';
 import { type Context, type Page, UIDS, limitOf } from './dashboard.js';
-import { GREY, shares, stat, timeSeries } from './panels.js';
-import { lastKnown, lastRead, live, trend } from './queries.js';
+import { GREY, colourFrom, shares, stat, timeSeries } from './panels.js';
+import { lastKnown, lastRead, lineOf, live, trend } from './queries.js';
 import { table } from './tables.js';
 
 /** A complete index is 4 or 5 times the size of the database. */
@@ -41,7 +41,7 @@ export function indexPage(context: Context): Page {
         description:
           'The share of indexable rows that semantic search can find. Unknown also where the index is turned off.',
         query: known(select(index.metrics.coverage)),
-        legend: '{{instance}}: {{kind}}',
+        by: 'kind',
         steps: [
           [0, 'red'],
           [limitOf(context, 'ClaudeMemIndexEmpty', 'indexed_share'), 'blue'],
@@ -53,7 +53,6 @@ export function indexPage(context: Context): Page {
         description:
           'How fast old rows were indexed over the last 10 minutes. A running backfill indexes about 215 observations a minute.',
         query: live(rate.times(60)),
-        legend: '{{instance}}',
         unit: 'suffix:rows a minute',
         decimals: 0,
         width: 5,
@@ -69,7 +68,6 @@ export function indexPage(context: Context): Page {
             .or(backlog.over(rate.above(0)))
             .or(rate.plus(NEVER)),
         ),
-        legend: '{{instance}}',
         unit: 'dtdurations',
         decimals: 1,
         words: { 0: ['No backlog', 'text'], [NEVER]: ['Not draining', 'orange'] },
@@ -83,7 +81,6 @@ export function indexPage(context: Context): Page {
           sizeOf('index').plus(sizeOf('database').times(INDEX_TO_DATABASE).times(missingShare)),
           hold,
         ),
-        legend: '{{instance}}',
         unit: 'decbytes',
         width: 5,
         height: 6,
@@ -91,7 +88,7 @@ export function indexPage(context: Context): Page {
       timeSeries({
         title: 'Coverage over time',
         description: 'The share of indexable rows that semantic search could find.',
-        queries: [{ query: trend(select(index.metrics.coverage)), legend: '{{instance}}: {{kind}}' }],
+        queries: [lineOf(select(index.metrics.coverage))],
         unit: 'percentunit',
         width: 12,
       }).max(1),
@@ -119,18 +116,12 @@ export function indexPage(context: Context): Page {
           {
             title: 'Backlog: restart',
             query: byProject(inState('backlog')),
-            steps: [
-              [0, 'text'],
-              [1, 'orange'],
-            ],
+            steps: colourFrom(1, 'orange'),
           },
           {
             title: 'Stranded: reset',
             query: byProject(inState('stranded')),
-            steps: [
-              [0, 'text'],
-              [1, 'red'],
-            ],
+            steps: colourFrom(1, 'red'),
           },
         ],
         worstFirstBy: 'Missing',
@@ -153,7 +144,6 @@ export function indexPage(context: Context): Page {
         description:
           'Whether the last semantic search went through. It passes on an empty index too. Turn it on with --collector.probe.',
         query: known(select(probe.metrics.success)),
-        legend: '{{instance}}',
         words: { 0: ['Failed', 'red'], 1: ['Went through', 'green'] },
         whenEmpty: 'Not probed',
         width: 6,
@@ -163,7 +153,6 @@ export function indexPage(context: Context): Page {
         title: 'Search time',
         description: "How long the probe's last search took.",
         query: known(select(probe.metrics.duration)),
-        legend: '{{instance}}',
         unit: 's',
         whenEmpty: 'Not probed',
         width: 6,

@@ -1,9 +1,9 @@
 import * as common from '@grafana/grafana-foundation-sdk/common';
-import * as dashboard from '@grafana/grafana-foundation-sdk/dashboard';
+import type * as dashboard from '@grafana/grafana-foundation-sdk/dashboard';
 import { PromQueryFormat } from '@grafana/grafana-foundation-sdk/prometheus';
 import { PanelBuilder as TableBuilder } from '@grafana/grafana-foundation-sdk/table';
 import { capitalised } from '../base/text.js';
-import { type Display, type Frame, colourBy, framed, mappings, refId, target, thresholds } from './panels.js';
+import { type Display, type Frame, framed, mappings, refId, target, thresholds } from './panels.js';
 
 export interface Column extends Display {
   title: string;
@@ -26,6 +26,26 @@ function columnProperties({ unit, decimals, words, steps, width }: Column): dash
   return Object.entries(properties).flatMap(([id, value]) => (value === undefined ? [] : { id, value }));
 }
 
+/** Puts the columns in the order of `headings`, which has each one's title by its field. */
+function tableOf(
+  frame: Frame,
+  join: dashboard.DataTransformerConfig,
+  headings: object,
+  hidden: string[] = [],
+) {
+  const options = {
+    excludeByName: Object.fromEntries(hidden.map((field) => [field, true])),
+    indexByName: Object.fromEntries(Object.keys(headings).map((field, place) => [field, place])),
+    renameByName: headings,
+  };
+  const builder = framed(new TableBuilder(), frame, 8).transformations([join, { id: 'organize', options }]);
+  // Otherwise a project named 2024 would be formatted as a number.
+  return builder.minWidth(80).overrideByFieldType('string', [{ id: 'unit', value: 'string' }]);
+}
+
+const rowsOf = ({ query, title }: Column, place: number) =>
+  target({ query, legend: title }, place).instant().format(PromQueryFormat.Table);
+
 /** One row for each set of labels. `labels` gives their headings; `job` is kept for the join and not shown. */
 export function table(
   frame: Frame & { labels: Record<string, string>; columns: Column[]; worstFirstBy?: string },
@@ -39,25 +59,7 @@ export function table(
     ...Object.fromEntries(values.map(([field, { title }]) => [field, title])),
   };
   const hidden = ['Time', 'job', ...values.filter(([, { isHidden }]) => isHidden).map(([field]) => field)];
-  const builder = framed(new TableBuilder(), frame, 8)
-    .targets(
-      columns.map(({ query, title }, place) =>
-        target({ query, legend: title }, place).instant().format(PromQueryFormat.Table),
-      ),
-    )
-    .colorScheme(colourBy(dashboard.FieldColorModeId.Thresholds))
-    .minWidth(80)
-    .withTransformation({ id: 'merge', options: {} })
-    .withTransformation({
-      id: 'organize',
-      options: {
-        excludeByName: Object.fromEntries(hidden.map((field) => [field, true])),
-        indexByName: Object.fromEntries(Object.keys(headings).map((field, place) => [field, place])),
-        renameByName: headings,
-      },
-    })
-    // Otherwise a project named 2024 would be formatted as a number.
-    .overrideByFieldType('string', [{ id: 'unit', value: 'string' }]);
+  const builder = tableOf(frame, { id: 'merge', options: {} }, headings, hidden).targets(columns.map(rowsOf));
   if (worstFirstBy)
     builder.withTransformation({ id: 'sortBy', options: { sort: [{ field: worstFirstBy, desc: true }] } });
   for (const column of columns) {
@@ -74,22 +76,9 @@ export function matrix(frame: Frame & { query: string; column: string; columns: 
     [`instance\\${column}`]: 'Machine',
     ...Object.fromEntries(columns.map((name) => [name, capitalised(name)])),
   };
-  return framed(new TableBuilder(), frame, 5)
-    .withTarget(target({ query, legend: column }, 0).instant().format(PromQueryFormat.Table))
-    .colorScheme(colourBy(dashboard.FieldColorModeId.Thresholds))
-    .minWidth(70)
-    .withTransformation({
-      id: 'groupingToMatrix',
-      options: { rowField: 'instance', columnField: column, valueField: 'Value', emptyValue: 'null' },
-    })
-    .withTransformation({
-      id: 'organize',
-      options: {
-        indexByName: Object.fromEntries(Object.keys(headings).map((field, place) => [field, place])),
-        renameByName: headings,
-      },
-    })
-    .overrideByFieldType('string', [{ id: 'unit', value: 'string' }])
+  const options = { rowField: 'instance', columnField: column, valueField: 'Value', emptyValue: 'null' };
+  return tableOf(frame, { id: 'groupingToMatrix', options }, headings)
+    .withTarget(rowsOf({ query, title: column }, 0))
     .overrideByFieldType('number', [
       { id: 'custom.cellOptions', value: { type: common.TableCellDisplayMode.ColorText } },
       { id: 'custom.align', value: 'left' },

@@ -25,7 +25,11 @@ async function open(url, options = LAPTOP) {
   const page = await browser.newPage(options);
   onTestFinished(() => page.close());
   const troubles = [];
-  page.on('console', (message) => message.type() === 'error' && troubles.push(message.text()));
+  page.on('console', (message) => {
+    // The browser asks for an icon beside the metrics, which are plain text.
+    if (message.type() === 'error' && !message.location().url.endsWith('/favicon.ico'))
+      troubles.push(message.text());
+  });
   page.on('pageerror', (error) => troubles.push(error.message));
   page.on('request', (request) => {
     if (!request.isNavigationRequest() && request.url() !== page.url()) troubles.push(request.url());

@@ -32,7 +32,12 @@ describe.each(DASHBOARDS)('$uid', (dashboard) => {
     expect([dashboard.id, dashboard.__inputs]).toEqual([undefined, undefined]);
     const everything = { multi: true, includeAll: true, allValue: '.+', datasource: DATASOURCE };
     expect(templating.list).toMatchObject([
-      { name: 'datasource', type: 'datasource', query: 'prometheus' },
+      {
+        name: 'datasource',
+        type: 'datasource',
+        query: 'prometheus',
+        current: { text: 'default', value: 'default' },
+      },
       { name: 'job', ...everything },
       { name: 'instance', ...everything },
     ]);
@@ -83,6 +88,21 @@ describe.each(DASHBOARDS)('$uid', (dashboard) => {
       else if (type !== 'table') expect(options.reduceOptions.calcs).toHaveLength(1);
     },
   );
+});
+
+test('a timeline has no pager, and draws nothing for the time that was not watched', () => {
+  const timelines = DASHBOARDS.flatMap(({ panels }) => panels).filter(
+    ({ type }) => type === 'state-timeline',
+  );
+  expect(
+    timelines.map(({ options, fieldConfig }) => [
+      options.perPage,
+      fieldConfig.defaults.mappings.some(({ type }) => type === 'special'),
+    ]),
+  ).toEqual([
+    [undefined, false],
+    [undefined, false],
+  ]);
 });
 
 test('each failure has a tile, which links to a detail that exists and to a runbook', () => {

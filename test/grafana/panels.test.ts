@@ -124,6 +124,7 @@ beforeAll(() =>
       recovering: always(edited(healthy, { 'check_status{alert="ClaudeMemBackfillStalled"': 2 })),
       gone: always(healthy, NOW - 20 * DAY),
       probed: [[NOW, scrapes.probed]],
+      unindexed: [[NOW, indexOff]],
       // The dashboards of 0.1.0 work durations out from the scrapes.
       'scraped-often': Array.from({ length: 61 }, (_, place) => [NOW - 4 * HOUR + place * 240, broken]),
       elsewhere: [[NOW, scrapes.elsewhere]],
@@ -198,7 +199,7 @@ const TILES_OF = [
   ['healthy|broken', BROKEN],
 ];
 /** Between them, these give every query something to answer. */
-const EVERYTHING = { instance: 'broken|faulty|probed|scraped-often', time: NOW };
+const EVERYTHING = { instance: 'broken|faulty|probed|unindexed|scraped-often', time: NOW };
 
 const verdictsOf = (shown) => Object.fromEntries(TILES.map((title) => [title, shown[title].Verdict]));
 
@@ -288,6 +289,7 @@ test.each([
     'broken',
     { 'broken: claude-sonnet-4-6': '97.4% (blue)', 'broken: haiku': '2.6% (blue)' },
   ],
+  ['Models, last 7 days', 'healthy', { 'healthy: claude-haiku-4-5': '100.0% (blue)' }],
   [
     "Claude Code's own MEMORY.md",
     'faulty',
@@ -375,9 +377,19 @@ test('the timelines show what changed, in words', async () => {
 });
 
 test('a trend finds samples that lie between its points, as loaded history does', async () => {
-  expect(await chart('Summaries, stored and indexed', 'probed', { time: NOW + 600, step: HOUR })).toEqual({
-    'probed: stored': '7,000',
+  expect(await chart('Summaries in the index', 'probed', { time: NOW + 600, step: HOUR })).toEqual({
+    'probed: indexable': '7,000',
     'probed: indexed': '4,896',
+  });
+});
+
+test('rows with nothing to index leave no gap, and a machine with no index shows what it stores', async () => {
+  expect(
+    await chart('Observations in the index', 'probed|unindexed', { time: NOW + 600, step: HOUR }),
+  ).toEqual({
+    'probed: indexable': '47,498',
+    'probed: indexed': '0',
+    'unindexed: stored': '49,902',
   });
 });
 
@@ -434,7 +446,17 @@ test.each(PANELS.filter(({ type }) => ['stat', 'bargauge'].includes(type)).map((
 );
 
 test('VictoriaMetrics answers every query, and shows the same tiles', async () => {
-  const names = ['healthy', 'broken', 'asleep', 'repaired', 'faulty', 'unreadable', 'gone', 'probed'];
+  const names = [
+    'healthy',
+    'broken',
+    'asleep',
+    'repaired',
+    'faulty',
+    'unreadable',
+    'gone',
+    'probed',
+    'unindexed',
+  ];
   const server = await victoriaMetricsWith(names.flatMap((name) => lines[name]));
   expect(await queriesWithoutData(server, DASHBOARDS)).toEqual(NEVER_DATED);
   for (const [instance, expected] of TILES_OF.filter(([name]) => names.includes(name)))

@@ -1,6 +1,17 @@
 // Takes Prometheus's answers through Grafana's own data pipeline. The caller passes in @grafana/data,
 // so that this runs in Node for the tests and in a browser for the preview.
-const STANDARD = ['unit', 'decimals', 'min', 'max', 'noValue', 'thresholds', 'mappings', 'color', 'links'];
+const STANDARD = [
+  'displayName',
+  'unit',
+  'decimals',
+  'min',
+  'max',
+  'noValue',
+  'thresholds',
+  'mappings',
+  'color',
+  'links',
+];
 const CUSTOM = [
   'cellOptions',
   'align',
@@ -76,7 +87,11 @@ export function createPipeline(grafana) {
       shouldApply: (field) => field.type === 'number' || !NUMBERS_ONLY.includes(id),
     })),
   );
-  const replaceVariables = (text) => text;
+  const replaceVariables = (text, { __dataContext } = {}) =>
+    text.replace(
+      /\${__field\.labels\.(\w+)}/g,
+      (all, name) => __dataContext?.value.field?.labels?.[name] ?? all,
+    );
 
   /** `results` holds one answer for each of the panel's queries. */
   async function frames(panel, { results, step }) {
