@@ -17,9 +17,15 @@ export function unwrap<T>(outcome: Outcome<T>): T {
 }
 
 /** For a read that only refines an answer, and whose failure another collector reports. */
-export async function optional<T>(read: () => T | Promise<T>): Promise<T | undefined> {
-  const outcome = await settle(read);
-  return outcome.ok ? outcome.value : undefined;
+export async function optional<Arguments extends unknown[], T>(
+  read: (...input: Arguments) => T | Promise<T>,
+  ...input: Arguments
+): Promise<T | undefined> {
+  try {
+    return await read(...input);
+  } catch {
+    return undefined;
+  }
 }
 
 /** Callers that arrive during a read share it, whatever arguments they bring. */
@@ -30,9 +36,13 @@ export function shared<Arguments extends unknown[], T>(
   return (...input) => (inFlight ??= read(...input).finally(() => (inFlight = undefined)));
 }
 
-export function once<T>(compute: () => T): () => T {
-  let result: { value: T } | undefined;
-  return () => (result ??= { value: compute() }).value;
+/** Computes once for each object, and keeps the result for as long as that object lives. */
+export function memoised<Key extends object, T>(compute: (key: Key) => T): (key: Key) => T {
+  const results = new WeakMap<Key, T>();
+  return (key) => {
+    if (!results.has(key)) results.set(key, compute(key));
+    return results.get(key) as T;
+  };
 }
 
 /** The work's result, or undefined once the time is up. The work itself goes on. */
@@ -68,18 +78,15 @@ export async function forEachYielding<T>(items: Iterable<T>, visit: (item: T) =>
 
 /** Holds a result until one of its inputs changes or it expires. */
 export class Memo<T> {
-  #last: { inputs: unknown[]; at: number; facts: T; expiresAt: number } | undefined;
+  #last: { inputs: unknown[]; at: number; value: T } | undefined;
 
-  async get(inputs: unknown[], now: number, compute: () => Expiring<T> | Promise<Expiring<T>>): Promise<T> {
+  constructor(private readonly expiryOf: (value: T, at: number) => number = () => Infinity) {}
+
+  async get(inputs: unknown[], now: number, compute: () => T | Promise<T>): Promise<T> {
     const last = this.#last;
-    const isFresh = last && now >= last.at && now < last.expiresAt;
-    if (isFresh && inputs.every((input, position) => input === last.inputs[position])) return last.facts;
-    this.#last = { inputs, at: now, ...(await compute()) };
-    return this.#last.facts;
+    const isFresh = last && now >= last.at && now < this.expiryOf(last.value, last.at);
+    if (isFresh && inputs.every((input, position) => input === last.inputs[position])) return last.value;
+    this.#last = { inputs, at: now, value: await compute() };
+    return this.#last.value;
   }
-}
-
-interface Expiring<T> {
-  facts: T;
-  expiresAt: number;
 }

@@ -52,9 +52,12 @@ export function toSourceError(error: unknown): SourceError {
 }
 
 /** For a step whose failure changes nothing that follows. */
-export function attempt<T>(step: () => T): T | undefined {
+export function attempt<Input extends unknown[], T>(
+  step: (...input: Input) => T,
+  ...input: Input
+): T | undefined {
   try {
-    return step();
+    return step(...input);
   } catch {
     return undefined;
   }

@@ -1,5 +1,8 @@
 import { DAY } from '../base/time.js';
 import { gauge, toSeconds } from '../metrics/metric.js';
+import { readCapture } from '../sources/claude-mem/capture.js';
+import { readSettingsInEffect } from '../sources/claude-mem/fallback.js';
+import { readStore } from '../sources/claude-mem/store-and-index.js';
 import type { Collector } from './collector.js';
 
 const metrics = {
@@ -64,13 +67,13 @@ export const capture: Collector<typeof metrics> = {
   name: 'capture',
   reads: 'the prompts that no observation or summary has followed',
   metrics,
-  async collect(facts, reading) {
-    const { isObserving, isSummarising } = await facts.settingsInEffect();
+  async collect(scan, reading) {
+    const { isObserving, isSummarising } = await readSettingsInEffect(scan);
     reading.set(metrics.expected, isObserving, { kind: 'observation' });
     reading.set(metrics.expected, isSummarising, { kind: 'summary' });
     if (!isObserving) return;
-    const found = await facts.capture();
-    reading.set(metrics.lastObserved, toSeconds((await facts.store()).kinds.observation.newestLocalAt));
+    const found = await readCapture(scan);
+    reading.set(metrics.lastObserved, toSeconds((await readStore(scan)).kinds.observation.newestLocalAt));
     reading.set(metrics.prompts, found.sinceObservation.prompts);
     reading.set(metrics.sessions, found.sinceObservation.sessions);
     reading.set(metrics.oldestPrompt, toSeconds(found.sinceObservation.oldestAt));
@@ -85,7 +88,7 @@ export const capture: Collector<typeof metrics> = {
     reading.set(metrics.unsummarisedObservations, found.observationsSinceSummary.count);
     reading.set(metrics.oldestUnsummarised, toSeconds(found.observationsSinceSummary.oldestAt));
     const [longest] = found.stalledSessions
-      .filter(({ newestAt }) => facts.record.awakeSince(newestAt) < DAY)
+      .filter(({ newestAt }) => scan.record.awakeSince(newestAt) < DAY)
       .sort((a, b) => b.prompts - a.prompts);
     reading.set(metrics.stalledPrompts, longest?.prompts ?? 0);
     reading.set(metrics.stalledSince, toSeconds(longest?.oldestAt));

@@ -1,6 +1,7 @@
 import type { SourceError } from '../base/errors.js';
 import type { Metric, Reading } from '../metrics/metric.js';
-import type { Facts } from '../sources/facts.js';
+import type { Notes } from '../sources/record/notes.js';
+import type { Scan } from '../sources/scan.js';
 
 export interface Collector<Metrics extends Record<string, Metric> = Record<string, Metric>> {
   name: string;
@@ -12,6 +13,6 @@ export interface Collector<Metrics extends Record<string, Metric> = Record<strin
   /** It runs after the others, and is given their errors. */
   isLast?: boolean;
   metrics: Metrics;
-  /** If it throws, nothing that it set is served. */
-  collect(facts: Facts, reading: Reading, errors: SourceError[]): Promise<void> | void;
+  /** If it throws, nothing that it set is served, and nothing that it noted is remembered. */
+  collect(scan: Scan, reading: Reading, notes: Notes, errors: SourceError[]): Promise<void> | void;
 }

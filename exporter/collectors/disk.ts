@@ -1,7 +1,8 @@
 import { optional } from '../base/async.js';
 import { gauge } from '../metrics/metric.js';
 import { WINDOWS } from '../metrics/windows.js';
-import { COMPONENTS } from '../sources/claude-mem/disk.js';
+import { COMPONENTS, readDisk } from '../sources/claude-mem/disk.js';
+import { readStore } from '../sources/claude-mem/store-and-index.js';
 import { trackGrowth } from '../sources/record/growth.js';
 import type { Collector } from './collector.js';
 
@@ -24,7 +25,7 @@ const metrics = {
   ),
   growth: gauge(
     'disk_growth_bytes',
-    "How far claude-mem's size on disk is above its lowest within that much time awake. Absent at the first look.",
+    "How far claude-mem's size on disk is above its lowest within that much time awake. Absent at the first scan.",
     ['window'],
   ),
   unreadable: gauge(
@@ -39,9 +40,9 @@ export const disk: Collector<typeof metrics> = {
   name: 'disk',
   reads: "the sizes and ages of claude-mem's files",
   metrics,
-  async collect(facts, reading) {
+  async collect(scan, reading, notes) {
     // A damaged database must not hide a full disk, which may be what damaged it.
-    const [found, store] = await Promise.all([facts.disk(), optional(facts.store)]);
+    const [found, store] = await Promise.all([readDisk(scan), optional(readStore, scan)]);
     const { components, observerTranscripts, pluginCopies, filesystem, unreadable } = found;
     for (const component of COMPONENTS) {
       reading.set(metrics.bytes, components[component].bytes, { component });
@@ -67,7 +68,7 @@ export const disk: Collector<typeof metrics> = {
       (sum, { bytes }) => sum + bytes,
       0,
     );
-    const growthWithin = trackGrowth(facts.record, total);
+    const growthWithin = trackGrowth(notes, total);
     for (const { size, window } of WINDOWS) reading.set(metrics.growth, growthWithin(size), { window });
   },
 };

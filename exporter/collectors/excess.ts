@@ -1,5 +1,5 @@
 import { gauge } from '../metrics/metric.js';
-import { EXCESS_PARTS } from '../sources/claude-mem/store/excess.js';
+import { EXCESS_PARTS, readExcess } from '../sources/claude-mem/store/excess.js';
 import type { Collector } from './collector.js';
 
 const metrics = {
@@ -15,8 +15,8 @@ export const excess: Collector<typeof metrics> = {
   reads: "the sizes of the database's tables, where it is larger than its rows explain",
   follows: 'disk',
   metrics,
-  async collect(facts, reading) {
-    const found = await facts.excess();
+  async collect(scan, reading) {
+    const found = await readExcess(scan);
     for (const part of EXCESS_PARTS) reading.set(metrics.bytes, found[part], { part });
   },
 };

@@ -1,5 +1,6 @@
 import { gauge } from '../metrics/metric.js';
 import { KINDS } from '../sources/claude-mem/kinds.js';
+import { readStore } from '../sources/claude-mem/store-and-index.js';
 import type { Collector } from './collector.js';
 
 const metrics = {
@@ -14,8 +15,8 @@ export const fulltext: Collector<typeof metrics> = {
   name: 'fulltext',
   reads: "the database's keyword index",
   metrics,
-  async collect(facts, reading) {
-    const { kinds } = await facts.store();
+  async collect(scan, reading) {
+    const { kinds } = await readStore(scan);
     for (const kind of KINDS) reading.set(metrics.missingRows, kinds[kind].unsearchable, { kind });
   },
 };

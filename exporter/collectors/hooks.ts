@@ -1,4 +1,5 @@
 import { gauge, toSeconds } from '../metrics/metric.js';
+import { readHookFailures, readInputLoss } from '../sources/claude-mem/health-files.js';
 import type { Collector } from './collector.js';
 
 const metrics = {
@@ -20,10 +21,10 @@ export const hooks: Collector<typeof metrics> = {
   reads: "what claude-mem's hooks note when they fail",
   follows: 'capture',
   metrics,
-  collect(facts, reading) {
-    const ageOf = (time: number | undefined) => toSeconds(time && facts.record.awakeSince(time));
-    const { consecutiveFailures, lastFailureAt } = facts.hookFailures() ?? {};
-    const inputLostAt = facts.inputLostAt();
+  collect(scan, reading) {
+    const ageOf = (time: number | undefined) => toSeconds(time && scan.record.awakeSince(time));
+    const { consecutiveFailures, lastFailureAt } = readHookFailures(scan) ?? {};
+    const inputLostAt = readInputLoss(scan);
     reading.set(metrics.failures, consecutiveFailures);
     reading.set(metrics.failed, toSeconds(lastFailureAt));
     reading.set(metrics.failureAge, ageOf(lastFailureAt));

@@ -1,6 +1,8 @@
 import { settle, unwrap } from '../base/async.js';
 import { DamagedError } from '../base/errors.js';
 import { gauge } from '../metrics/metric.js';
+import { readCoverage, readStore } from '../sources/claude-mem/store-and-index.js';
+import { isOnlyTheLogDamaged } from '../sources/claude-mem/store/damage.js';
 import type { Collector } from './collector.js';
 
 const metrics = {
@@ -17,14 +19,17 @@ export const integrity: Collector<typeof metrics> = {
   follows: 'store',
   isLast: true,
   metrics,
-  async collect(facts, reading, errors) {
-    const [store, coverage] = await Promise.all([settle(facts.store), settle(facts.coverage)]);
+  async collect(scan, reading, _notes, errors) {
+    const [store, coverage] = await Promise.all([
+      settle(() => readStore(scan)),
+      settle(() => readCoverage(scan)),
+    ]);
     const isDamaged = !store.ok && store.error instanceof DamagedError;
     if (!isDamaged) unwrap(store);
-    const isOnlyTheLog = isDamaged && (await facts.isOnlyTheLogDamaged());
+    const isOnlyTheLog = isDamaged && (await isOnlyTheLogDamaged(scan));
     // Other collectors read other tables.
     const isMet = errors.some(
-      (error) => error instanceof DamagedError && error.path === facts.locations.database,
+      (error) => error instanceof DamagedError && error.path === scan.locations.database,
     );
     reading.set(metrics.damaged, (isDamaged || isMet) && !isOnlyTheLog, { part: 'database' });
     reading.set(metrics.damaged, isOnlyTheLog, { part: 'log' });

@@ -1,4 +1,6 @@
 import { gauge } from '../metrics/metric.js';
+import { readNativeMemory } from '../sources/claude-code/native-memory.js';
+import { readClaudeSettings } from '../sources/claude-code/settings.js';
 import type { Collector } from './collector.js';
 
 /** Where Claude Code stops loading MEMORY.md. */
@@ -28,10 +30,10 @@ export const native: Collector<typeof metrics> = {
   name: 'native',
   reads: "the length of Claude Code's own MEMORY.md files",
   metrics,
-  async collect(facts, reading) {
-    const settings = facts.claudeSettings();
+  async collect(scan, reading) {
+    const settings = readClaudeSettings(scan);
     if (!settings) return;
-    const { files, unreadable } = await facts.nativeMemory(settings);
+    const { files, unreadable } = await readNativeMemory(scan, settings);
     reading.set(metrics.unreadable, unreadable);
     // Two repositories can have one name.
     for (const project of new Set(files.map((file) => file.project))) {

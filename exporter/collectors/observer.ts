@@ -1,5 +1,7 @@
 import { optional } from '../base/async.js';
 import { gauge, toSeconds } from '../metrics/metric.js';
+import { readSettingsInEffect } from '../sources/claude-mem/fallback.js';
+import { readObserverHealth } from '../sources/claude-mem/health-files.js';
 import type { Collector } from './collector.js';
 
 const metrics = {
@@ -21,14 +23,15 @@ export const observer: Collector<typeof metrics> = {
   reads: "claude-mem's record of the observer's calls",
   follows: 'capture',
   metrics,
-  async collect(facts, reading) {
-    const settings = await optional(facts.settingsInEffect);
+  async collect(scan, reading) {
+    const settings = await optional(readSettingsInEffect, scan);
     if (settings && !settings.isObserving && !settings.isSummarising) return;
-    const { consecutiveFailures, failingSinceAt, lastErrorAt, lastSuccessAt } = facts.observerHealth() ?? {};
+    const { consecutiveFailures, failingSinceAt, lastErrorAt, lastSuccessAt } =
+      readObserverHealth(scan) ?? {};
     reading.set(metrics.failures, consecutiveFailures);
     reading.set(metrics.failingSince, toSeconds(failingSinceAt));
     reading.set(metrics.failed, toSeconds(lastErrorAt));
-    reading.set(metrics.failureAge, toSeconds(lastErrorAt && facts.record.awakeSince(lastErrorAt)));
+    reading.set(metrics.failureAge, toSeconds(lastErrorAt && scan.record.awakeSince(lastErrorAt)));
     reading.set(metrics.succeeded, toSeconds(lastSuccessAt));
   },
 };

@@ -1,4 +1,7 @@
 import { gauge, toSeconds } from '../metrics/metric.js';
+import { probeSearch } from '../sources/claude-mem/probe.js';
+import { readSettings } from '../sources/claude-mem/settings.js';
+import { readWorker } from '../sources/claude-mem/worker.js';
 import type { Collector } from './collector.js';
 
 const metrics = {
@@ -14,10 +17,10 @@ export const probe: Collector<typeof metrics> = {
   reads: 'one semantic search every 10 minutes, which can start Chroma',
   isOptIn: true,
   metrics,
-  async collect(facts, reading) {
-    const worker = (await facts.worker()).running;
-    if (!worker?.isReady || !worker.headers || worker.servesOtherStore || !facts.settings().chroma) return;
-    const result = await facts.probe(worker);
+  async collect(scan, reading) {
+    const worker = (await readWorker(scan)).running;
+    if (!worker?.isReady || !worker.headers || worker.servesOtherStore || !readSettings(scan).chroma) return;
+    const result = await probeSearch(scan, worker);
     reading.set(metrics.success, result?.succeeded);
     reading.set(metrics.duration, toSeconds(result?.duration));
   },

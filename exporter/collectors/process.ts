@@ -1,6 +1,8 @@
 import { attempt } from '../base/errors.js';
 import { gauge } from '../metrics/metric.js';
-import { ROLES } from '../sources/claude-mem/processes.js';
+import { ROLES, readProcesses } from '../sources/claude-mem/processes.js';
+import { readSettings } from '../sources/claude-mem/settings.js';
+import { runningWorker } from '../sources/claude-mem/worker.js';
 import type { Collector } from './collector.js';
 
 const metrics = {
@@ -18,12 +20,14 @@ export const processes: Collector<typeof metrics> = {
   reads: 'the process table, on Linux and macOS',
   isOptIn: process.platform === 'win32',
   metrics,
-  async collect(facts, reading) {
-    reading.set(metrics.allowedObservers, attempt(facts.settings)?.allowedObservers);
-    const found = await facts.processes();
+  async collect(scan, reading) {
+    reading.set(metrics.allowedObservers, attempt(readSettings, scan)?.allowedObservers);
+    const worker = await runningWorker(scan);
+    const found = await readProcesses(scan, worker?.servesOtherStore ? undefined : worker?.pid);
     for (const role of ROLES) {
-      reading.set(metrics.count, found[role].count, { role });
-      reading.set(metrics.memory, found[role].residentBytes, { role });
+      reading.set(metrics.count, found[role].length, { role });
+      const bytes = found[role].reduce((sum, entry) => sum + entry.residentBytes(), 0);
+      reading.set(metrics.memory, bytes, { role });
     }
   },
 };

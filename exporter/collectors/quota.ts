@@ -1,7 +1,11 @@
 import { optional } from '../base/async.js';
 import { attempt } from '../base/errors.js';
 import { gauge, toSeconds } from '../metrics/metric.js';
+import { readSettingsInEffect } from '../sources/claude-mem/fallback.js';
+import { readCooldowns, readObserverHealth } from '../sources/claude-mem/health-files.js';
 import { assessQuota } from '../sources/claude-mem/quota.js';
+import { readStore } from '../sources/claude-mem/store-and-index.js';
+import { readProvider, runningWorker } from '../sources/claude-mem/worker.js';
 import type { Collector } from './collector.js';
 
 const metrics = {
@@ -28,19 +32,19 @@ export const quota: Collector<typeof metrics> = {
   reads: "the observer's pauses for quota",
   follows: 'capture',
   metrics,
-  async collect(facts, reading) {
-    const cooldowns = facts.cooldowns();
+  async collect(scan, reading) {
+    const cooldowns = readCooldowns(scan);
     if (!cooldowns) return;
     reading.set(metrics.cooldownEnd, toSeconds(cooldowns[0]?.endsAt ?? 0));
 
-    const isObserving = (await optional(facts.settingsInEffect))?.isObserving ?? true;
+    const isObserving = (await optional(readSettingsInEffect, scan))?.isObserving ?? true;
     const { waitEnd, staleSince, isSpent } = assessQuota({
       cooldowns: isObserving ? cooldowns : [],
-      observer: isObserving ? attempt(facts.observerHealth) : undefined,
-      provider: await optional(facts.provider),
-      running: await facts.running(),
-      store: await optional(facts.store),
-      record: facts.record,
+      observer: isObserving ? attempt(readObserverHealth, scan) : undefined,
+      provider: await optional(readProvider, scan),
+      running: await runningWorker(scan),
+      store: await optional(readStore, scan),
+      record: scan.record,
     });
     reading.set(metrics.waitEnd, toSeconds(waitEnd));
     reading.set(metrics.staleSince, toSeconds(staleSince));

@@ -1,5 +1,8 @@
 import { optional } from '../base/async.js';
 import { gauge, toSeconds } from '../metrics/metric.js';
+import { readPlugin } from '../sources/claude-code/plugin.js';
+import { readReleases } from '../sources/claude-mem/registry.js';
+import { runningVersion } from '../sources/claude-mem/worker.js';
 import type { Collector } from './collector.js';
 
 const metrics = {
@@ -18,10 +21,10 @@ export const registry: Collector<typeof metrics> = {
   name: 'registry',
   reads: "claude-mem's releases in the npm registry",
   metrics,
-  async collect(facts, reading) {
-    const [{ latest, above }, running] = await Promise.all([facts.releases(), facts.runningVersion()]);
+  async collect(scan, reading) {
+    const [{ latest, above }, running] = await Promise.all([readReleases(scan), runningVersion(scan)]);
     reading.setInfo(metrics.latest, { version: latest });
-    const current = running ?? (await optional(facts.plugin))?.version;
+    const current = running ?? (await optional(readPlugin, scan))?.version;
     if (!current) return;
     const newer = above(current);
     const dates = newer.flatMap(({ publishedAt }) => publishedAt ?? []);

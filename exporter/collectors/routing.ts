@@ -1,5 +1,8 @@
 import { gauge } from '../metrics/metric.js';
 import { byModelLabel } from '../metrics/models.js';
+import { readSettings } from '../sources/claude-mem/settings.js';
+import { readStore } from '../sources/claude-mem/store-and-index.js';
+import { readProvider } from '../sources/claude-mem/worker.js';
 import type { Collector } from './collector.js';
 
 const metrics = {
@@ -42,9 +45,9 @@ export const routing: Collector<typeof metrics> = {
   name: 'routing',
   reads: 'the model of each recent observation, and the tier settings',
   metrics,
-  async collect(facts, reading) {
-    const settings = facts.settings();
-    const [{ models: uses }, provider] = await Promise.all([facts.store(), facts.provider()]);
+  async collect(scan, reading) {
+    const settings = readSettings(scan);
+    const [{ models: uses }, provider] = await Promise.all([readStore(scan), readProvider(scan)]);
     const defaultModel = provider === 'claude' ? settings.defaultModel : settings.providerModel(provider);
     const { simpleModel, summaryModel, isRoutingOn } = settings;
 

@@ -1,4 +1,5 @@
 import { gauge } from '../metrics/metric.js';
+import { readOffReasons } from '../sources/claude-code/scope.js';
 import type { Collector } from './collector.js';
 
 const metrics = {
@@ -15,8 +16,8 @@ export const scope: Collector<typeof metrics> = {
   name: 'scope',
   reads: "Claude Code's user and managed settings, and the plugin's files",
   metrics,
-  collect(facts, reading) {
-    const reasons = facts.offReasons();
+  collect(scan, reading) {
+    const reasons = readOffReasons(scan);
     reading.set(metrics.enabledGlobally, reasons && reasons.length === 0);
     for (const reason of reasons ?? []) reading.set(metrics.offReason, 1, { reason });
   },

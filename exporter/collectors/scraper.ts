@@ -1,10 +1,11 @@
-import { type Outcome, forEachYielding, yieldToEventLoop, settle, shared, within } from '../base/async.js';
+import { forEachYielding, settle, shared, yieldToEventLoop } from '../base/async.js';
+import { Notes } from '../sources/record/notes.js';
+import type { Scan } from '../sources/scan.js';
 import type { Collector } from './collector.js';
 import { PendingError, SourceError } from '../base/errors.js';
 import type { Log } from '../base/log.js';
 import { Reading, type Sample, gauge, toSeconds } from '../metrics/metric.js';
 import { VERSION } from '../base/package.js';
-import type { Facts } from '../sources/facts.js';
 import type { Clock } from '../base/time.js';
 
 export const ownMetrics = {
@@ -30,6 +31,8 @@ export interface Scrape {
   /** By collector, for those that failed. */
   errors: Map<string, SourceError>;
   own: Sample[];
+  /** From the collectors that worked. */
+  notes: Notes[];
 }
 
 export interface ScraperOptions {
@@ -41,80 +44,71 @@ export interface ScraperOptions {
 }
 
 /** Times one collector, catches its failure, and logs only when its state changes. */
-class Runner {
-  #succeededAt: number | undefined;
-  #reported: string | undefined;
+function createRunner(collector: Collector, { timeoutFix, clock, log }: ScraperOptions) {
+  const labels = { collector: collector.name };
+  let succeededAt: number | undefined;
+  let reported: string | undefined;
 
-  readonly #read = shared((facts: Facts, errors: SourceError[]) =>
+  const read = shared((scan: Scan, errors: SourceError[]) =>
     settle(async () => {
-      const reading = new Reading();
-      await this.collector.collect(facts, reading, errors);
-      return reading;
+      const [reading, notes] = [new Reading(), new Notes(scan.record)];
+      await collector.collect(scan, reading, notes, errors);
+      return { reading, notes };
     }),
   );
 
-  constructor(
-    readonly collector: Collector,
-    private readonly options: ScraperOptions,
-  ) {}
+  function report(error: SourceError | undefined): void {
+    if (error instanceof PendingError || error?.message === reported) return;
+    reported = error?.message;
+    if (error) log('warn', 'collector failed', { ...labels, cause: error.message, fix: error.fix });
+    else log('info', 'collector recovered', labels);
+  }
 
-  async run(facts: Facts, deadline: number, errors: SourceError[]) {
+  return async (scan: Scan, timeUp: Promise<undefined>, errors: SourceError[]) => {
     const startedAt = performance.now();
-    const outcome: Outcome<Reading> = (await within(deadline - startedAt, this.#read(facts, errors))) ?? {
+    const outcome = (await Promise.race([read(scan, errors), timeUp])) ?? {
       ok: false,
-      error: new SourceError('the read did not finish in time', this.options.timeoutFix),
+      error: new SourceError('the read did not finish in time', timeoutFix),
     };
-    if (outcome.ok) this.#succeededAt = this.options.clock();
-    this.#report(outcome.ok ? undefined : outcome.error);
-    return {
-      name: this.collector.name,
-      outcome,
-      duration: performance.now() - startedAt,
-      succeededAt: this.#succeededAt,
-    };
-  }
-
-  #report(error: SourceError | undefined): void {
-    if (error instanceof PendingError || error?.message === this.#reported) return;
-    this.#reported = error?.message;
-    const collector = this.collector.name;
-    if (error)
-      this.options.log('warn', 'collector failed', { collector, cause: error.message, fix: error.fix });
-    else this.options.log('info', 'collector recovered', { collector });
-  }
+    if (outcome.ok) succeededAt = clock();
+    report(outcome.ok ? undefined : outcome.error);
+    const own = new Reading();
+    own.set(ownMetrics.success, outcome.ok, labels);
+    own.set(ownMetrics.duration, toSeconds(performance.now() - startedAt), labels);
+    own.set(ownMetrics.lastSuccess, toSeconds(succeededAt), labels);
+    return { name: collector.name, outcome, own };
+  };
 }
 
-export function createScraper(options: ScraperOptions): (facts: Facts, timeoutMs: number) => Promise<Scrape> {
-  const runners = options.collectors.map((collector) => new Runner(collector, options));
-  const turns = [false, true].map((isLast) =>
-    runners.filter(({ collector }) => Boolean(collector.isLast) === isLast),
-  );
-  return async (facts, timeoutMs) => {
-    const deadline = performance.now() + timeoutMs;
-    const results: Awaited<ReturnType<Runner['run']>>[] = [];
+export function createScraper(options: ScraperOptions): (scan: Scan, timeoutMs: number) => Promise<Scrape> {
+  const runnersWhere = (isLast: boolean) =>
+    options.collectors
+      .filter((one) => Boolean(one.isLast) === isLast)
+      .map((one) => createRunner(one, options));
+  const turns = [runnersWhere(false), runnersWhere(true)];
+  return async (scan, timeoutMs) => {
+    const startedAt = performance.now();
+    const build = { metric: ownMetrics.build, labels: { version: VERSION }, value: 1 };
+    const scrape: Scrape = { readings: new Map(), errors: new Map(), own: [], notes: [] };
     for (const turn of turns) {
-      const met = results.flatMap(({ outcome }) => (outcome.ok ? [] : outcome.error));
-      const runs: ReturnType<Runner['run']>[] = [];
-      await forEachYielding(turn, (runner) => runs.push(runner.run(facts, deadline, met)));
-      results.push(...(await Promise.all(runs)));
+      let timer: NodeJS.Timeout | undefined;
+      const timeUp = new Promise<undefined>((resolve) => {
+        timer = setTimeout(() => resolve(undefined), startedAt + timeoutMs - performance.now());
+      });
+      const runs: ReturnType<(typeof turn)[number]>[] = [];
+      await forEachYielding(turn, (run) => runs.push(run(scan, timeUp, [...scrape.errors.values()])));
+      for (const { name, outcome, own } of await Promise.all(runs)) {
+        scrape.own.push(...own.samples);
+        if (outcome.ok) {
+          scrape.readings.set(name, outcome.value.reading);
+          scrape.notes.push(outcome.value.notes);
+        } else scrape.errors.set(name, outcome.error);
+      }
+      clearTimeout(timer);
     }
     await yieldToEventLoop();
-
-    const readings = new Map<string, Reading>();
-    const errors = new Map<string, SourceError>();
-    const own = new Reading();
-    for (const { name: collector, outcome, duration, succeededAt } of results) {
-      if (outcome.ok) readings.set(collector, outcome.value);
-      else errors.set(collector, outcome.error);
-      own.set(ownMetrics.success, outcome.ok, { collector });
-      own.set(ownMetrics.duration, toSeconds(duration), { collector });
-      own.set(ownMetrics.lastSuccess, toSeconds(succeededAt), { collector });
-    }
-    options.log('debug', 'scraped', {
-      failed: errors.size,
-      milliseconds: Math.round(performance.now() - deadline + timeoutMs),
-    });
-    own.set(ownMetrics.build, 1, { version: VERSION });
-    return { readings, errors, own: own.samples };
+    const milliseconds = Math.round(performance.now() - startedAt);
+    options.log('debug', 'scraped', { failed: scrape.errors.size, milliseconds });
+    return { ...scrape, own: [...scrape.own, build] };
   };
 }

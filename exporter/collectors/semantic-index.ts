@@ -2,6 +2,7 @@ import { type Reading, gauge, readingOf, toSeconds } from '../metrics/metric.js'
 import { type BackfillFacts, measureBackfill } from '../sources/claude-mem/chroma/backfill.js';
 import { type Coverage, STATES } from '../sources/claude-mem/chroma/coverage.js';
 import { KINDS, type Kind } from '../sources/claude-mem/kinds.js';
+import { readCoverage } from '../sources/claude-mem/store-and-index.js';
 import type { Collector } from './collector.js';
 import { projectActivity } from './store.js';
 
@@ -145,12 +146,12 @@ export const index: Collector<typeof metrics> = {
   name: 'index',
   reads: "the ids and times in Chroma, and backfill's watermarks",
   metrics,
-  async collect(facts, reading) {
-    const coverage = await facts.coverage();
+  async collect(scan, reading, notes) {
+    const coverage = await readCoverage(scan);
     reading.set(metrics.enabled, coverage !== undefined);
     if (!coverage) return;
     reading.include(countsOf(coverage));
-    setBackfill(reading, measureBackfill(coverage, facts.record, facts.now));
+    setBackfill(reading, measureBackfill(coverage, notes, scan.now));
 
     const { rows, oldestAt, newestAt } = coverage.unreached;
     reading.set(metrics.dated, coverage.index.rows.isDated);

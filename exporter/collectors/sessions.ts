@@ -2,8 +2,13 @@ import { optional } from '../base/async.js';
 import { attempt } from '../base/errors.js';
 import { DAY } from '../base/time.js';
 import { gauge, toSeconds } from '../metrics/metric.js';
-import type { Session } from '../sources/claude-code/sessions.js';
-import type { Facts } from '../sources/facts.js';
+import { readOffReasons } from '../sources/claude-code/scope.js';
+import { type Session, readSessions } from '../sources/claude-code/sessions.js';
+import { readClaudeSettings } from '../sources/claude-code/settings.js';
+import { readSettings } from '../sources/claude-mem/settings.js';
+import { readWorker } from '../sources/claude-mem/worker.js';
+import type { Notes } from '../sources/record/notes.js';
+import type { Scan } from '../sources/scan.js';
 import type { Collector } from './collector.js';
 
 const WEEK = 7 * DAY;
@@ -58,7 +63,7 @@ const metrics = {
 };
 
 /** The sessions missed since the last captured one, and how many of them are recent. */
-function missedRun(sessions: Session[], forgivenUntil: number, { record }: Facts) {
+function missedRun(sessions: Session[], forgivenUntil: number, { record }: Scan) {
   const run = sessions.slice(
     sessions.findLastIndex(({ isCaptured, startedAt }) => isCaptured || startedAt < forgivenUntil) + 1,
   );
@@ -67,34 +72,33 @@ function missedRun(sessions: Session[], forgivenUntil: number, { record }: Facts
 }
 
 /** Sessions that were missed for a reason that has since been repaired say nothing about today. */
-async function lastRepair(facts: Facts, sessions: Session[]): Promise<number> {
-  const { record, now } = facts;
-  const worker = await optional(facts.worker);
-  if (!facts.settings().hooksStartWorker) return worker?.running?.startedAt ?? now;
-  const reasons = attempt(facts.offReasons);
-  const scopeEnded = record.lastEnded('hooks_off', reasons && reasons.length > 0);
-  const since = Math.max(scopeEnded, record.lastEnded('worker_absent', undefined));
+async function lastRepair(scan: Scan, notes: Notes, sessions: Session[]): Promise<number> {
+  const worker = await optional(readWorker, scan);
+  if (!readSettings(scan).hooksStartWorker) return worker?.running?.startedAt ?? scan.now;
+  const reasons = attempt(readOffReasons, scan);
+  const scopeEnded = notes.lastEnded('hooks_off', reasons && reasons.length > 0);
+  const since = Math.max(scopeEnded, notes.lastEnded('worker_absent', undefined));
   const isAbsent =
     worker &&
     !worker.running &&
     worker.state !== 'beating' &&
-    missedRun(sessions, since, facts).length >= TELLING_RUN;
-  return Math.max(scopeEnded, record.lastEnded('worker_absent', isAbsent));
+    missedRun(sessions, since, scan).length >= TELLING_RUN;
+  return Math.max(scopeEnded, notes.lastEnded('worker_absent', isAbsent));
 }
 
 export const sessions: Collector<typeof metrics> = {
   name: 'sessions',
   reads: "the heads of Claude Code's transcripts",
   metrics,
-  async collect(facts, reading) {
-    if (!facts.claudeSettings() || !facts.settings().isCaptureLocal) return;
-    const { byProject, all, unreadable } = await facts.sessions();
+  async collect(scan, reading, notes) {
+    if (!readClaudeSettings(scan) || !readSettings(scan).isCaptureLocal) return;
+    const { byProject, all, unreadable } = await readSessions(scan);
     const expected = all.filter(({ isTurnedOff }) => !isTurnedOff);
-    const repairedAt = await lastRepair(facts, expected);
+    const repairedAt = await lastRepair(scan, notes, expected);
     let missed = 0;
     for (const [project, own] of byProject) {
-      const week = own.slice(own.findLastIndex(({ startedAt }) => startedAt < facts.now - WEEK) + 1);
-      const { length, firstAt, lastAt } = missedRun(own, repairedAt, facts);
+      const week = own.slice(own.findLastIndex(({ startedAt }) => startedAt < scan.now - WEEK) + 1);
+      const { length, firstAt, lastAt } = missedRun(own, repairedAt, scan);
       if (week.length === 0 && length === 0) continue;
       const captured = week.filter(({ isCaptured }) => isCaptured).length;
       missed += week.length - captured;
@@ -105,9 +109,9 @@ export const sessions: Collector<typeof metrics> = {
       reading.set(metrics.missedInARow, length, { project });
       reading.set(metrics.firstMissed, toSeconds(firstAt), { project });
       reading.set(metrics.lastMissed, toSeconds(lastAt ?? 0), { project });
-      reading.set(metrics.missedAge, toSeconds(lastAt && facts.record.awakeSince(lastAt)), { project });
+      reading.set(metrics.missedAge, toSeconds(lastAt && scan.record.awakeSince(lastAt)), { project });
     }
-    const unrecorded = missedRun(expected, repairedAt, facts);
+    const unrecorded = missedRun(expected, repairedAt, scan);
     reading.set(metrics.missed, missed);
     reading.set(metrics.unrecorded, unrecorded.length);
     reading.set(metrics.firstUnrecorded, toSeconds(unrecorded.firstAt));

@@ -1,5 +1,7 @@
 import { gauge } from '../metrics/metric.js';
+import { readSettingsInEffect } from '../sources/claude-mem/fallback.js';
 import { findIneffective } from '../sources/claude-mem/ineffective-settings.js';
+import { readProvider, runningWorker } from '../sources/claude-mem/worker.js';
 import type { Collector } from './collector.js';
 
 const metrics = {
@@ -25,12 +27,12 @@ export const settings: Collector<typeof metrics> = {
   name: 'settings',
   reads: "claude-mem's settings.json",
   metrics,
-  async collect(facts, reading) {
-    const found = await facts.settingsInEffect();
+  async collect(scan, reading) {
+    const found = await readSettingsInEffect(scan);
     reading.set(metrics.parsable, found.file.isParsable);
     reading.set(metrics.captureLocal, found.isCaptureLocal);
-    reading.setInfo(metrics.provider, { provider: await facts.provider() });
-    for (const { setting, problem } of findIneffective(found, (await facts.running())?.provider))
+    reading.setInfo(metrics.provider, { provider: await readProvider(scan) });
+    for (const { setting, problem } of findIneffective(found, (await runningWorker(scan))?.provider))
       reading.setInfo(metrics.ineffective, { setting, problem });
   },
 };

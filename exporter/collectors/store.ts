@@ -2,6 +2,8 @@ import { attempt } from '../base/errors.js';
 import { gauge, readingOf, toSeconds } from '../metrics/metric.js';
 import { KINDS } from '../sources/claude-mem/kinds.js';
 import { isNamedByRemote } from '../sources/claude-mem/project-name.js';
+import { readSettings } from '../sources/claude-mem/settings.js';
+import { readStore } from '../sources/claude-mem/store-and-index.js';
 import type { StoreFacts } from '../sources/claude-mem/store/summary.js';
 import type { Collector } from './collector.js';
 
@@ -48,11 +50,11 @@ export const store: Collector<typeof metrics> = {
   name: 'store',
   reads: "claude-mem's SQLite database",
   metrics,
-  async collect(facts, reading) {
-    const found = await facts.store();
+  async collect(scan, reading) {
+    const found = await readStore(scan);
     reading.include(countsOf(found));
 
-    const rules = attempt(facts.settings);
+    const rules = attempt(readSettings, scan);
     // A repository can well be named as its owner is.
     const isDoubled = (name: string) => /^([^/]+)\/\1$/.test(name) && !(rules && isNamedByRemote(rules));
     const memories = [...found.kinds.observation.projects, ...found.kinds.summary.projects];

@@ -1,4 +1,6 @@
 import { gauge, toSeconds } from '../metrics/metric.js';
+import { readSettings } from '../sources/claude-mem/settings.js';
+import { readOutbox } from '../sources/claude-mem/store/outbox.js';
 import type { Collector } from './collector.js';
 
 const metrics = {
@@ -14,9 +16,9 @@ export const sync: Collector<typeof metrics> = {
   reads: "cloud sync's outbox, in the database",
   follows: 'store',
   metrics,
-  async collect(facts, reading) {
-    if (!facts.settings().isSyncing) return;
-    const { rows, oldestAt } = await facts.outbox();
+  async collect(scan, reading) {
+    if (!readSettings(scan).isSyncing) return;
+    const { rows, oldestAt } = await readOutbox(scan);
     reading.set(metrics.rows, rows);
     reading.set(metrics.oldest, toSeconds(oldestAt));
   },

@@ -1,5 +1,6 @@
 import { gauge } from '../metrics/metric.js';
 import { byModelLabel } from '../metrics/models.js';
+import { readStore } from '../sources/claude-mem/store-and-index.js';
 import type { Collector } from './collector.js';
 
 const metrics = {
@@ -25,8 +26,8 @@ export const tokens: Collector<typeof metrics> = {
   reads: 'the token counts that observations and summaries record',
   follows: 'routing',
   metrics,
-  async collect(facts, reading) {
-    const { models, weekTokensByProject } = await facts.store();
+  async collect(scan, reading) {
+    const { models, weekTokensByProject } = await readStore(scan);
     const ever = byModelLabel(models.map(({ model, tokens: count }) => [model, count]));
     const week = byModelLabel(models.map(({ model, weekTokens }) => [model, weekTokens]));
     // With nothing recorded, the zeros are explicit.

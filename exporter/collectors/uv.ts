@@ -1,4 +1,5 @@
 import { gauge } from '../metrics/metric.js';
+import { countLeftovers, uvFolders } from '../sources/host/uv.js';
 import type { Collector } from './collector.js';
 
 const metrics = {
@@ -13,10 +14,9 @@ export const uv: Collector<typeof metrics> = {
   reads: "the names in uv's cache",
   follows: 'disk',
   metrics,
-  collect(facts, reading) {
-    reading.set(
-      metrics.leftovers,
-      facts.uvFolders?.reduce((sum, folder) => sum + facts.uvLeftovers(folder), 0),
-    );
+  collect({ host, options }, reading) {
+    if (options.isContainer) return;
+    const leftovers = uvFolders(host).reduce((sum, folder) => sum + countLeftovers(folder), 0);
+    reading.set(metrics.leftovers, leftovers);
   },
 };

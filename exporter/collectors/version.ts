@@ -2,8 +2,11 @@ import { optional } from '../base/async.js';
 import { SourceError } from '../base/errors.js';
 import { CLOCK_SKEW } from '../base/time.js';
 import { gauge, toSeconds } from '../metrics/metric.js';
-import { localRowsBetween } from '../sources/claude-mem/capture.js';
+import { readPlugin } from '../sources/claude-code/plugin.js';
+import { readClaudeSettings } from '../sources/claude-code/settings.js';
 import { NEWEST_KNOWN, OLDEST_KNOWN, faultOf, isBefore } from '../sources/claude-mem/releases.js';
+import { readStore } from '../sources/claude-mem/store-and-index.js';
+import { runningVersion } from '../sources/claude-mem/worker.js';
 import type { Collector } from './collector.js';
 
 const metrics = {
@@ -42,21 +45,21 @@ export const version: Collector<typeof metrics> = {
   name: 'version',
   reads: "the worker's version, and Claude Code's plugin records",
   metrics,
-  async collect(facts, reading) {
-    const { version: installed, expected, updatedAt, installedAt } = facts.plugin();
-    const running = await facts.runningVersion();
+  async collect(scan, reading) {
+    const { version: installed, expected, updatedAt, installedAt } = readPlugin(scan);
+    const running = await runningVersion(scan);
     const current = running ?? installed;
     if (!current) {
       // Under another editor only a running worker tells its version, and an idle one is no fault.
-      if (!facts.claudeSettings() && (await optional(facts.store))) return;
+      if (!readClaudeSettings(scan) && (await optional(readStore, scan))) return;
       throw new SourceError(
-        `no worker answers, and no claude-mem release is installed under ${facts.locations.claudeDir}`,
+        `no worker answers, and no claude-mem release is installed under ${scan.locations.claudeDir}`,
         'Install claude-mem, or set --claude-dir.',
       );
     }
     if (running) reading.set(metrics.info, 1, { source: 'running', version: running });
     if (installed) reading.set(metrics.info, 1, { source: 'installed', version: installed });
-    const observedAt = async () => (await optional(facts.store))?.kinds.observation.newestLocalAt ?? 0;
+    const observedAt = async () => (await optional(readStore, scan))?.kinds.observation.newestLocalAt ?? 0;
     const hasRun = running !== undefined || (await observedAt()) > (updatedAt ?? Infinity);
     const fault = faultOf(current, hasRun);
     reading.set(metrics.faulty, fault !== undefined);
@@ -70,8 +73,8 @@ export const version: Collector<typeof metrics> = {
       return;
     }
     // Until the next session, an old worker after an upgrade is no fault.
-    const prompts = (await optional(facts.store))?.tables.prompt.rows;
-    const since = prompts && localRowsBetween(prompts, updatedAt ?? Infinity, facts.now + CLOCK_SKEW);
+    const prompts = (await optional(readStore, scan))?.tables.prompt.rows;
+    const since = prompts?.localBetween(updatedAt ?? Infinity, scan.now + CLOCK_SKEW);
     reading.set(metrics.mismatchPrompts, since?.count);
     if (updatedAt !== installedAt) reading.set(metrics.mismatchSince, toSeconds(since?.oldestAt));
   },

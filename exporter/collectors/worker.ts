@@ -1,11 +1,14 @@
 import { optional } from '../base/async.js';
 import { attempt } from '../base/errors.js';
 import { labelValue } from '../base/text.js';
-import { SECOND } from '../base/time.js';
 import { gauge, toSeconds } from '../metrics/metric.js';
 import { WINDOWS } from '../metrics/windows.js';
-import { START_JITTER } from '../sources/claude-mem/worker.js';
-import type { Facts } from '../sources/facts.js';
+import { readSettings } from '../sources/claude-mem/settings.js';
+import { readStore } from '../sources/claude-mem/store-and-index.js';
+import { readPidFile } from '../sources/claude-mem/worker-address.js';
+import { START_JITTER, readWorker } from '../sources/claude-mem/worker.js';
+import type { Notes } from '../sources/record/notes.js';
+import type { Scan } from '../sources/scan.js';
 import type { Collector } from './collector.js';
 
 const DEPENDENCIES = ['claude_cli', 'uvx', 'chroma'];
@@ -39,7 +42,7 @@ const metrics = {
   ),
   starts: gauge(
     'worker_starts',
-    'Worker starts that were seen within that much time awake. A look sees at most one.',
+    'Worker starts that were seen within that much time awake. A scan sees at most one.',
     ['window'],
   ),
   queueDepth: gauge('worker_queue_depth', "Messages waiting in the worker's queue."),
@@ -58,45 +61,44 @@ const metrics = {
   ),
 };
 
-async function queueStuckFor(facts: Facts, depth: number | undefined): Promise<number | undefined> {
-  if (depth === 0) facts.record.forget(KEYS.queue);
+async function queueStuckFor(scan: Scan, notes: Notes, depth?: number): Promise<number | undefined> {
+  if (depth === 0) notes.forget(KEYS.queue);
   if (!depth) return depth;
-  const kinds = (await optional(facts.store))?.kinds;
+  const kinds = (await optional(readStore, scan))?.kinds;
   // Prompts are stored without passing through the queue.
   const storedAt = kinds && Math.max(kinds.observation.newestAt ?? 0, kinds.summary.newestAt ?? 0);
-  return storedAt === undefined ? undefined : facts.record.sinceProgress(KEYS.queue, -storedAt / SECOND);
+  return storedAt === undefined ? undefined : notes.sinceActivity(KEYS.queue, storedAt);
 }
 
 export const worker: Collector<typeof metrics> = {
   name: 'worker',
   reads: "the worker's passive status routes, or only its heartbeat where it exits when idle",
   metrics,
-  async collect(facts, reading) {
-    const { record } = facts;
-    const { state, running } = await facts.worker();
-    const launchedAt = facts.pidFile()?.startedAt;
+  async collect(scan, reading, notes) {
+    const { state, running } = await readWorker(scan);
+    const launchedAt = readPidFile(scan)?.startedAt;
     reading.set(metrics.up, state === 'answering' || state === 'beating');
-    reading.set(metrics.polled, !attempt(facts.settings)?.exitsWhenIdle);
+    reading.set(metrics.polled, !attempt(readSettings, scan)?.exitsWhenIdle);
     if (state !== 'beating') reading.set(metrics.ready, running?.isReady ?? false);
-    if (state === 'hung') reading.set(metrics.hung, toSeconds(record.sinceProgress(KEYS.hung)));
-    else record.forget(KEYS.hung);
+    if (state === 'hung') reading.set(metrics.hung, toSeconds(notes.sinceProgress(KEYS.hung)));
+    else notes.forget(KEYS.hung);
     reading.set(metrics.startTime, toSeconds(running?.startedAt));
     reading.set(metrics.lastLaunch, toSeconds(launchedAt));
 
     // A worker that dies at once is never seen up, but it still writes its pid file.
     const seen = [
-      record.events(KEYS.launch, launchedAt, START_JITTER),
-      record.events(KEYS.start, running?.startedAt, START_JITTER),
+      notes.events(KEYS.launch, launchedAt, START_JITTER),
+      notes.events(KEYS.start, running?.startedAt, START_JITTER),
     ];
-    const ages = seen.map((times) => times.map((time) => record.awakeSince(time)));
+    const ages = seen.map((times) => times.map((time) => scan.record.awakeSince(time)));
     for (const { size, window } of WINDOWS)
       reading.set(metrics.starts, Math.max(...ages.map((own) => own.filter((age) => age < size).length)), {
         window,
       });
 
-    if (state === 'stopped') record.forget(KEYS.queue);
+    if (state === 'stopped') notes.forget(KEYS.queue);
     reading.set(metrics.queueDepth, running?.queueDepth);
-    reading.set(metrics.queueStuck, toSeconds(await queueStuckFor(facts, running?.queueDepth)));
+    reading.set(metrics.queueStuck, toSeconds(await queueStuckFor(scan, notes, running?.queueDepth)));
     reading.set(metrics.storeMismatch, running?.servesOtherStore);
     const degraded = running?.degraded?.map(labelValue);
     if (!degraded) return;

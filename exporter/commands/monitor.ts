@@ -11,7 +11,9 @@ import type { Collector } from '../collectors/collector.js';
 import { rebuildPast } from '../history/past.js';
 import { type Scrape, createScraper } from '../collectors/scraper.js';
 import { OTHER, type ProjectOptions, chooseLabels, foldProjects } from '../metrics/projects.js';
-import { type Budget, type Facts, createSources } from '../sources/facts.js';
+import { isPolicyUnseen } from '../sources/claude-code/settings.js';
+import { readCoverage, readStore } from '../sources/claude-mem/store-and-index.js';
+import { workerAddresses } from '../sources/claude-mem/worker-address.js';
 import type { Host } from '../sources/host/host.js';
 import { publicUrl } from '../sources/host/http-client.js';
 import { closeDatabases } from '../sources/host/sqlite.js';
@@ -19,6 +21,7 @@ import { type GivenLocations, locate } from '../sources/locations.js';
 import { RecordFile } from '../sources/record/file.js';
 import { defaultRecordFile } from '../sources/record/location.js';
 import { ExporterRecord } from '../sources/record/record.js';
+import { type Budget, type Scan, beginScan } from '../sources/scan.js';
 import { readSetup } from '../sources/setup.js';
 import { failuresThatAre, reportOn } from '../judge/report.js';
 import type { Place, Snapshot } from '../judge/snapshot.js';
@@ -54,15 +57,16 @@ function chooseRegistry({ sources, collectors }: MonitorOptions): string {
 }
 
 function placesOf(
-  facts: Facts,
+  scan: Scan,
   { file, sources }: MonitorOptions,
   registry: string,
   recordFile: string,
 ): Place[] {
-  const { dataDir, claudeDir, foundBy } = facts.locations;
+  const { dataDir, claudeDir, foundBy } = scan.locations;
   let worker: Omit<Place, 'what'>;
   try {
-    worker = { where: publicUrl(facts.workerAddress().url), foundBy: facts.workerAddress().foundBy };
+    const [address] = workerAddresses(scan);
+    worker = { where: publicUrl(address.url), foundBy: address.foundBy };
   } catch (error) {
     worker = { where: 'unknown', foundBy: toSourceError(error).message };
   }
@@ -73,8 +77,8 @@ function placesOf(
     { what: "Claude Code's dir", where: claudeDir, foundBy: foundBy.claudeDir },
     {
       what: 'managed settings',
-      where: facts.managedDir,
-      foundBy: facts.isPolicyUnseen() ? 'not mounted, so not seen' : 'default',
+      where: scan.host.managedDir,
+      foundBy: isPolicyUnseen(scan) ? 'not mounted, so not seen' : 'default',
     },
     { what: 'worker', ...worker },
     ...(registry ? [{ what: 'registry', where: publicUrl(registry), foundBy: registryBy }] : []),
@@ -100,18 +104,13 @@ export function createMonitor(
   );
   const record = new ExporterRecord(recordFile);
   const readsIndex = collectors.some(({ name }) => name === 'index');
-  const sources = createSources({
-    ...options.sources,
-    registryUrl: registry,
-    readsIndex,
-    host,
-    clock,
-    record,
-  });
+  const sources = { ...options.sources, registryUrl: registry, readsIndex, host, clock, record };
   const scrape = createScraper({ collectors, timeoutFix, clock, log: collectorLog });
-  const judge = createJudge(alerts, (alert, subjects) => record.heldFor(alert, subjects));
+  const judge = createJudge(alerts, (alert, subjects) =>
+    record.note((notes) => notes.heldFor(alert, subjects)),
+  );
 
-  function assess(facts: Facts, scraped: Scrape, labels: Map<string, string>): Snapshot {
+  function assess(scan: Scan, scraped: Scrape, labels: Map<string, string>): Snapshot {
     const { readings, own, errors } = scraped;
     const measured = foldProjects(readings.values(), labels).concat(own);
     const judgement = judge(measured, errors, clock());
@@ -119,10 +118,10 @@ export function createMonitor(
     return {
       ...judgement,
       errors,
-      report: async () => reportOn(verdicts, view, await readSetup(facts, host), caveat),
+      report: async () => reportOn(verdicts, view, await readSetup(scan), caveat),
       async past(interval) {
         if (!readings.has('store')) return undefined;
-        const [store, coverage] = [await facts.store(), await optional(facts.coverage)];
+        const [store, coverage] = [await readStore(scan), await optional(readCoverage, scan)];
         return rebuildPast({
           store,
           coverage,
@@ -131,33 +130,34 @@ export function createMonitor(
           now: view.now,
         });
       },
-      relabelled: (projects) => assess(facts, scraped, chooseLabels(readings, projects)),
+      relabelled: (projects) => assess(scan, scraped, chooseLabels(readings, projects)),
     };
   }
 
-  let current: Facts | undefined;
+  let current: Scan | undefined;
   let labels = new Map<string, string>();
   return {
     record,
     recordFile,
     /** What is watched, for the log and the status page. */
-    places: () => placesOf(sources({ total: 0, network: 0 }), options, registry, recordFile.path),
+    places: () => placesOf(beginScan(sources, { total: 0, network: 0 }), options, registry, recordFile.path),
 
     async snapshot(budget: Budget): Promise<Snapshot> {
-      // A scrape that arrives during another takes the same look at the sources.
+      // A scrape that arrives during another shares its scan.
       const isFirst = current === undefined;
-      const facts = (current ??= sources(budget));
-      if (isFirst) record.begin(facts.now);
-      const scraped = await scrape(facts, budget.total);
+      const scan = (current ??= beginScan(sources, budget));
+      if (isFirst) record.begin(scan.now);
+      const scraped = await scrape(scan, budget.total);
       labels = chooseLabels(scraped.readings, options.projects, labels);
-      const snapshot = assess(facts, scraped, labels);
+      const snapshot = assess(scan, scraped, labels);
       if (!isFirst) return snapshot;
       current = undefined;
       closeDatabases();
+      for (const notes of scraped.notes) record.update(notes);
       const { verdicts } = snapshot;
-      record.lastEnded(BLIND, blindSpots(snapshot).length > 0);
+      record.note((notes) => notes.lastEnded(BLIND, blindSpots(snapshot).length > 0));
       record.noteVerdict({
-        at: facts.now,
+        at: scan.now,
         failing: failuresThatAre(verdicts, 'failing'),
         unknown: failuresThatAre(verdicts, 'unknown', 'too_early'),
         recovering: failuresThatAre(verdicts, 'recovering'),

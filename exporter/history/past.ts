@@ -87,7 +87,7 @@ class Totals {
   }
 }
 
-interface Question {
+interface PastOptions {
   store: Store;
   coverage: Coverage | undefined;
   labelOf: (project: string) => string;
@@ -95,7 +95,7 @@ interface Question {
   now: number;
 }
 
-function tallyKind(kind: Kind, rows: Rows, timeline: Timeline, { coverage, labelOf, now }: Question) {
+function tallyKind(kind: Kind, rows: Rows, timeline: Timeline, { coverage, labelOf, now }: PastOptions) {
   const totals = {
     stored: new Totals(timeline),
     indexable: new Totals(timeline),
@@ -120,10 +120,10 @@ function tallyKind(kind: Kind, rows: Rows, timeline: Timeline, { coverage, label
 const sumOf = (lists: Float64Array[], place: number) =>
   lists.reduce((sum, values) => sum + (values[place] ?? 0), 0);
 
-function rowSeries(timeline: Timeline, question: Question, hasIndex: boolean): PastSeries[] {
+function rowSeries(timeline: Timeline, options: PastOptions, hasIndex: boolean): PastSeries[] {
   const kinds = KINDS.map((kind) => ({
     kind,
-    ...tallyKind(kind, question.store.tables[kind].rows, timeline, question),
+    ...tallyKind(kind, options.store.tables[kind].rows, timeline, options),
   }));
   // A project has samples from its first row of any kind on, as it does live.
   const projects = [...new Set(kinds.flatMap(({ stored }) => stored.keys))].map((project) => {
@@ -174,7 +174,11 @@ function byModel(metric: Metric, totals: Totals, { times }: Timeline): PastSerie
   return [...series].map(([model, values]) => ({ metric, labels: { model }, values }));
 }
 
-function modelSeries(timeline: Timeline, { store: { tables }, now }: Question, ever: Totals): PastSeries[] {
+function modelSeries(
+  timeline: Timeline,
+  { store: { tables }, now }: PastOptions,
+  ever: Totals,
+): PastSeries[] {
   const [observations, week] = [new Totals(timeline), new Totals(timeline)];
   for (const kind of ['observation', 'summary'] as const) {
     const { rows } = tables[kind];
@@ -203,13 +207,13 @@ function modelSeries(timeline: Timeline, { store: { tables }, now }: Question, e
   ];
 }
 
-export function rebuildPast(question: Question): Past {
+export function rebuildPast(options: PastOptions): Past {
   const {
     store: { tables },
     coverage,
     interval,
     now,
-  } = question;
+  } = options;
   let firstAt = now;
   for (const { rows } of Object.values(tables)) {
     rows.forEachBetween(Math.min(EARLIEST, now - 365 * DAY), now, (position) => {
@@ -222,7 +226,7 @@ export function rebuildPast(question: Question): Past {
   return {
     times: timeline.times,
     hasIndex,
-    series: [...rowSeries(timeline, question, hasIndex), ...modelSeries(timeline, question, spent)],
+    series: [...rowSeries(timeline, options, hasIndex), ...modelSeries(timeline, options, spent)],
     tokensByModel: spent.keys.map((model) => ({ model, values: spent.valuesOf(model) })),
   };
 }

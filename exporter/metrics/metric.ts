@@ -1,3 +1,4 @@
+import { memoised } from '../base/async.js';
 import { labelValue } from '../base/text.js';
 
 export type Labels = Record<string, string>;
@@ -75,19 +76,12 @@ export class Reading {
 }
 
 /** For the many samples that follow from one fact alone: they are made once, and serve for as long as it stands. */
-export function readingOf<Fact extends object>(
-  fill: (reading: Reading, fact: Fact) => void,
-): (fact: Fact) => Reading {
-  const readings = new WeakMap<Fact, Reading>();
-  return (fact) => {
-    let reading = readings.get(fact);
-    if (!reading) {
-      fill((reading = new Reading()), fact);
-      readings.set(fact, reading);
-    }
+export const readingOf = <Fact extends object>(fill: (reading: Reading, fact: Fact) => void) =>
+  memoised((fact: Fact): Reading => {
+    const reading = new Reading();
+    fill(reading, fact);
     return reading;
-  };
-}
+  });
 
 export const toSeconds = (milliseconds: number | undefined): number | undefined =>
   milliseconds === undefined ? undefined : milliseconds / 1000;

@@ -3,14 +3,17 @@ import { join } from 'node:path';
 import { optional } from '../base/async.js';
 import { attempt } from '../base/errors.js';
 import { DAY } from '../base/time.js';
+import { readPlugin } from './claude-code/plugin.js';
+import { isPolicyUnseen, readClaudeSettings, readHookEnvironment } from './claude-code/settings.js';
 import { observerFolders } from './claude-code/transcripts.js';
 import { SYNC_STATE_FILE } from './claude-mem/chroma/sync-state.js';
-import { LOG_LIFETIME } from './claude-mem/settings.js';
+import { readPluginCopies } from './claude-mem/disk.js';
+import { LOG_LIFETIME, readSettings } from './claude-mem/settings.js';
 import { deadQueueRows } from './claude-mem/store/excess.js';
-import type { Facts } from './facts.js';
+import { readProvider } from './claude-mem/worker.js';
 import { realPath, statFile } from './host/files.js';
-import type { Host } from './host/host.js';
-import { uvFolders } from './host/uv.js';
+import { countLeftovers, uvFolders } from './host/uv.js';
+import type { Scan } from './scan.js';
 
 export interface Setup {
   dataDir: string;
@@ -67,10 +70,11 @@ export const USUAL_SETUP: Setup = {
 };
 
 /** A source that cannot be read is some collector's to report. Here it only makes the advice more general. */
-export async function readSetup(facts: Facts, host: Host): Promise<Setup> {
-  const { dataDir, stateDir, claudeDir, database, foundBy } = facts.locations;
-  const [settings, plugin] = [attempt(facts.settings), attempt(facts.plugin)];
-  const claude = attempt(() => ({ settings: facts.claudeSettings() }));
+export async function readSetup(scan: Scan): Promise<Setup> {
+  const { host } = scan;
+  const { dataDir, stateDir, claudeDir, database, foundBy } = scan.locations;
+  const [settings, plugin] = [attempt(readSettings, scan), attempt(readPlugin, scan)];
+  const claude = attempt(() => ({ settings: readClaudeSettings(scan) }));
   const isMoved = (how: string, path: string, usual: string) =>
     !['default', 'settings.json'].includes(how) && path !== join(host.home, usual);
   const variables: Setup['variables'] = [];
@@ -85,23 +89,23 @@ export async function readSetup(facts: Facts, host: Host): Promise<Setup> {
     settingsFile: realPath(join(dataDir, 'settings.json')),
     claudeSettingsFile: realPath(join(claudeDir, 'settings.json')),
     managedDir: host.managedDir,
-    isPolicyUnseen: facts.isPolicyUnseen(),
+    isPolicyUnseen: isPolicyUnseen(scan),
     hasDatabase: attempt(() => statFile(database) === undefined) !== true,
     variables,
     hasClaudeCode: !claude || claude.settings !== undefined,
     marketplace: plugin?.marketplace ?? USUAL_SETUP.marketplace,
-    provider: await optional(facts.provider),
+    provider: await optional(readProvider, scan),
     invalidKey: claude?.settings?.userFault || undefined,
     isModelInFile:
-      facts.environment().CLAUDE_MEM_MODEL === undefined && Boolean(settings?.file.text('MODEL')),
+      readHookEnvironment(scan).CLAUDE_MEM_MODEL === undefined && Boolean(settings?.file.text('MODEL')),
     isIndexRemote: typeof settings?.chroma === 'object',
     logDays: (settings?.logLifetime ?? LOG_LIFETIME) / DAY,
     hasBackups: attempt(() => statFile(join(dataDir, 'backups'))) !== undefined,
     deadQueueRows: settings ? deadQueueRows(settings) : USUAL_SETUP.deadQueueRows,
-    unusedPlugins: ((await optional(facts.pluginCopies)) ?? []).flatMap(({ path, isInUse }) =>
+    unusedPlugins: ((await optional(readPluginCopies, scan)) ?? []).flatMap(({ path, isInUse }) =>
       isInUse ? [] : path,
     ),
     observerFolders: attempt(() => observerFolders(claudeDir)) ?? [],
-    uvFolders: uvFolders(host).filter((folder) => attempt(() => facts.uvLeftovers(folder))),
+    uvFolders: uvFolders(host).filter((folder) => attempt(countLeftovers, folder)),
   };
 }

@@ -6,7 +6,7 @@ import type { Log } from '../base/log.js';
 import { CONTENT_TYPE, renderSamples } from '../prometheus/exposition.js';
 import type { Snapshot, Place } from '../judge/snapshot.js';
 import { runbookHtml, runbookIndex } from './runbooks.js';
-import type { Budget } from '../sources/facts.js';
+import type { Budget } from '../sources/scan.js';
 import { MINUTE, SECOND } from '../base/time.js';
 import { type PageOptions, statusPage } from './status-page.js';
 

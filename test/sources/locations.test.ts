@@ -2,7 +2,8 @@ import fs from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { locate } from '../../exporter/sources/locations.js';
-import { readPidFile, workerAddresses } from '../../exporter/sources/claude-mem/worker-address.js';
+import { beginScan } from '../../exporter/sources/scan.js';
+import { workerAddresses } from '../../exporter/sources/claude-mem/worker-address.js';
 import { Machine } from '../support/machine.js';
 
 test('flags beat variables, which beat settings.json and the defaults', async () => {
@@ -50,9 +51,7 @@ test('a data dir moved by settings is judged against the watermarks that stayed 
 
 test("the worker's port comes from its pid file, then the settings, then the user id", async () => {
   const machine = await Machine.empty();
-  const { host } = machine.context;
-  const urls = () =>
-    workerAddresses(locate({}, host), host, readPidFile(locate({}, host))).map(({ url }) => url);
+  const urls = () => workerAddresses(beginScan(machine.context)).map(({ url }) => url);
   const pidFile = join(machine.dataDir, 'worker.pid');
   expect(urls()).toEqual(['http://127.0.0.1:37741']);
   machine.writeSettings({ CLAUDE_MEM_WORKER_PORT: '40000', CLAUDE_MEM_WORKER_HOST: '0.0.0.0' });

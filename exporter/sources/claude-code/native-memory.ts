@@ -3,9 +3,11 @@ import { basename, join, resolve } from 'node:path';
 import { lexer } from 'marked';
 import { forEachYielding } from '../../base/async.js';
 import { expandHome } from '../../base/shell.js';
-import type { Clock } from '../../base/time.js';
-import { Walk } from '../host/background.js';
+import { projectName } from '../claude-mem/project-name.js';
+import { readSettings } from '../claude-mem/settings.js';
+import { folderWalk } from '../host/background.js';
 import { MIB, Skipper, readHead, statFile, whenChanged } from '../host/files.js';
+import { type Scan, kept } from '../scan.js';
 import { type ClaudeSettings, type Layer, readProjectLayers, variablesOf } from './settings.js';
 import { cwdOf, projectFolders } from './transcripts.js';
 
@@ -20,11 +22,10 @@ export interface MemoryFile {
   writtenAt: number;
 }
 
-export interface MemoryQuestion {
-  claudeDir: string;
-  home: string;
-  settings: ClaudeSettings;
-  nameOf: (cwd: string) => string;
+export interface MemoryFiles {
+  files: MemoryFile[];
+  unreadable: number;
+  filesVisited: number;
 }
 
 /** Only a comment that is a block of its own is dropped: not one after text, or in code. */
@@ -61,44 +62,38 @@ function placeOf({ user, policy, environment }: ClaudeSettings, project: Layer[]
   return isOff ? undefined : { folder: folder && resolve(home, expandHome(folder, home)) };
 }
 
-export function createNativeMemoryReader(clock: Clock) {
-  const walk = new Walk<{ files: MemoryFile[]; unreadable: number; filesVisited: number }>(
-    'the scan of memory files',
-    clock,
-  );
-  const measured = whenChanged(measure);
-  const projects = new Map<string, { cwd: string; name: string }>();
+const walk = folderWalk<MemoryFiles>('the scan of memory files');
+const measured = whenChanged(measure);
+const projectsByFolder = kept(() => new Map<string, { cwd: string; name: string }>());
 
-  async function scan({ claudeDir, home, settings, nameOf }: MemoryQuestion) {
-    const usual = placeOf(settings, [], home);
-    const files = new Map<string, MemoryFile>();
-    const skipper = new Skipper();
-    function add(folder: string, project: string): void {
-      const path = join(folder, 'MEMORY.md');
-      const stats = statFile(path);
-      if (stats && !files.has(path))
-        files.set(path, { project, bytes: stats.size, ...measured(path), writtenAt: stats.mtimeMs });
-    }
-    function visit(folder: string): void {
-      const cwd = projects.get(folder)?.cwd ?? cwdOf(folder);
-      if (cwd && !projects.has(folder)) projects.set(folder, { cwd, name: nameOf(cwd) });
-      const own = cwd ? readProjectLayers(cwd) : [];
-      const place = own.length > 0 ? placeOf(settings, own, home) : usual;
-      if (place) add(place.folder ?? join(folder, 'memory'), projects.get(folder)?.name ?? basename(folder));
-    }
-
-    if (usual?.folder) add(usual.folder, SHARED);
-    const folders = projectFolders(claudeDir);
-    await forEachYielding(folders, (folder) => skipper.read(() => visit(folder)));
-    if (files.size === 0) skipper.throwIfAny();
-    // A project takes three looks: its settings, its folder and its file.
-    return { files: [...files.values()], unreadable: skipper.skipped, filesVisited: 3 * folders.length };
+async function measureAll(scan: Scan, settings: ClaudeSettings): Promise<MemoryFiles> {
+  const { home } = scan.host;
+  const projects = projectsByFolder(scan);
+  const usual = placeOf(settings, [], home);
+  const files = new Map<string, MemoryFile>();
+  const skipper = new Skipper();
+  function add(folder: string, project: string): void {
+    const path = join(folder, 'MEMORY.md');
+    const stats = statFile(path);
+    if (stats && !files.has(path))
+      files.set(path, { project, bytes: stats.size, ...measured(path), writtenAt: stats.mtimeMs });
+  }
+  function visit(folder: string): void {
+    const cwd = projects.get(folder)?.cwd ?? cwdOf(folder);
+    if (cwd && !projects.has(folder))
+      projects.set(folder, { cwd, name: projectName(cwd, readSettings(scan), home) });
+    const own = cwd ? readProjectLayers(cwd) : [];
+    const place = own.length > 0 ? placeOf(settings, own, home) : usual;
+    if (place) add(place.folder ?? join(folder, 'memory'), projects.get(folder)?.name ?? basename(folder));
   }
 
-  return (question: MemoryQuestion, waitMs: number) =>
-    walk.read(
-      () => scan(question),
-      waitMs,
-      JSON.stringify(placeOf(question.settings, [], question.home) ?? null),
-    );
+  if (usual?.folder) add(usual.folder, SHARED);
+  const folders = projectFolders(scan.locations.claudeDir);
+  await forEachYielding(folders, (folder) => skipper.read(() => visit(folder)));
+  if (files.size === 0) skipper.throwIfAny();
+  // A project takes three reads: its settings, its folder and its file.
+  return { files: [...files.values()], unreadable: skipper.skipped, filesVisited: 3 * folders.length };
 }
+
+export const readNativeMemory = (scan: Scan, settings: ClaudeSettings): Promise<MemoryFiles> =>
+  walk(scan, () => measureAll(scan, settings), JSON.stringify(placeOf(settings, [], scan.host.home)));

@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { attempt } from '../../base/errors.js';
 import { isObject, listFolder, readJson, statFile } from '../host/files.js';
 import { highest, isVersion } from '../claude-mem/releases.js';
+import { fact } from '../scan.js';
 
 /** Forks are published under other marketplaces. */
 export const isClaudeMem = (pluginKey: string): boolean => pluginKey.startsWith('claude-mem@');
@@ -53,8 +54,8 @@ const subfolders = (path: string) =>
     .filter((item) => item.isDirectory())
     .map(({ name }) => name);
 
-export function readPlugin(claudeDir: string): Plugin {
-  const plugins = join(claudeDir, 'plugins');
+export const readPlugin = fact(({ locations }): Plugin => {
+  const plugins = join(locations.claudeDir, 'plugins');
   const fix = 'Repair the file, or restore it from a backup.';
   const entries = readJson(join(plugins, 'installed_plugins.json'), installedPlugins, { fix }) ?? [];
   const folders = subfolders(join(plugins, 'cache')).flatMap((marketplace) => {
@@ -94,4 +95,4 @@ export function readPlugin(claudeDir: string): Plugin {
         entries.some((item) => item.version === folder.version || item.installPath === folder.path),
     })),
   };
-}
+});

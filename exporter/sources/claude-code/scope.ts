@@ -4,9 +4,16 @@ import { z } from 'zod';
 import { attempt } from '../../base/errors.js';
 import { isVersion, releaseHas } from '../claude-mem/releases.js';
 import { readJson, realPath, statFile } from '../host/files.js';
-import type { Host } from '../host/host.js';
-import { type Plugin, isClaudeMem } from './plugin.js';
-import { type ClaudeSettings, type Layer, type MarketplaceSource, readProjectLayers } from './settings.js';
+import { type Scan, fact } from '../scan.js';
+import { type Plugin, isClaudeMem, readPlugin } from './plugin.js';
+import {
+  type ClaudeSettings,
+  type Layer,
+  type MarketplaceSource,
+  readClaudeSettings,
+  readProjectLayers,
+  variablesOf,
+} from './settings.js';
 import { projectFolders } from './transcripts.js';
 
 /** Installing the plugin for the user cures these. */
@@ -62,12 +69,10 @@ function isBarred({ policy }: ClaudeSettings, claudeDir: string, marketplace = '
 }
 
 /** Newer releases' hooks run `claude-mem` from PATH, where npm's command of that name captures nothing. */
-function lacksLauncher(
-  { version, updatedAt }: Plugin,
-  claudeDir: string,
-  { home, environment, platform }: Host,
-): boolean {
-  if (!isVersion(version) || !releaseHas(version, 'launcherOnPath') || platform === 'win32') return false;
+function lacksLauncher({ version, updatedAt }: Plugin, { host, locations, options }: Scan): boolean {
+  const { home, environment, platform } = host;
+  if (options.isContainer || platform === 'win32') return false;
+  if (!isVersion(version) || !releaseHas(version, 'launcherOnPath')) return false;
   const own = join(home, '.local', 'bin');
   const path = environment.PATH?.split(delimiter) ?? [];
   const holdsOne = (folder: string) => attempt(() => statFile(join(folder, 'claude-mem'))) !== undefined;
@@ -75,26 +80,16 @@ function lacksLauncher(
   const first = (path.includes(own) ? path : [own, ...path]).find(holdsOne);
   if (first && !realPath(join(first, 'claude-mem')).includes('node_modules')) return false;
   // The first session after an update builds it.
-  return projectFolders(claudeDir).some((folder) => (statFile(folder)?.mtimeMs ?? 0) > (updatedAt ?? 0));
+  return projectFolders(locations.claudeDir).some(
+    (folder) => (statFile(folder)?.mtimeMs ?? 0) > (updatedAt ?? 0),
+  );
 }
 
-export interface ScopeQuestion {
-  settings: ClaudeSettings;
-  /** Undefined where its records cannot be read. */
-  plugin: Plugin | undefined;
-  claudeDir: string;
-  host: Host;
-  isContainer: boolean;
-}
-
-/** Every reason that holds; none where the hooks run. */
-export function findOffReasons({
-  settings,
-  plugin,
-  claudeDir,
-  host,
-  isContainer,
-}: ScopeQuestion): OffReason[] {
+/** Every reason that holds; none where the hooks run. Undefined where Claude Code is not installed. */
+export const readOffReasons = fact((scan): OffReason[] | undefined => {
+  const settings = readClaudeSettings(scan);
+  if (!settings) return undefined;
+  const plugin = attempt(readPlugin, scan);
   const { user, userFault, policy } = settings;
   const isOnByPolicy = switchesOf(policy).includes(true);
   const effective = switchesOf({ enabledPlugins: { ...user.enabledPlugins, ...policy.enabledPlugins } });
@@ -108,14 +103,22 @@ export function findOffReasons({
     policy_disables_hooks: policy.disableAllHooks === true,
     policy_disables_plugin: isOffByPolicy,
     policy_allows_only_its_hooks: policy.allowManagedHooksOnly === true && !isOnByPolicy,
-    policy_bars_marketplace: isBarred(settings, claudeDir, plugin?.marketplace),
+    policy_bars_marketplace: isBarred(settings, scan.locations.claudeDir, plugin?.marketplace),
     plugin_disabled: isOffByUser,
     not_at_user_scope: !isOn && !isOffByUser && !isOffByPolicy && userFault === undefined,
     plugin_files_missing: isOn && plugin?.hasFiles === false,
-    launcher_missing: isOn && !isContainer && plugin !== undefined && lacksLauncher(plugin, claudeDir, host),
+    launcher_missing: isOn && plugin !== undefined && lacksLauncher(plugin, scan),
   };
   return [...BLOCK_REASONS, ...INSTALL_REASONS].filter((reason) => reasons[reason]);
-}
+});
 
 export const isTurnedOffIn = (cwd: string): boolean =>
   readProjectLayers(cwd).some((layer) => layer.disableAllHooks === true || switchesOf(layer).includes(false));
+
+/** Whether a repository's own settings turn observations or summaries off. */
+export const isMutedIn = (cwd: string): boolean =>
+  readProjectLayers(cwd).some((layer) =>
+    ['OBSERVATION', 'TOOL_HOOKS', 'SUMMARY'].some(
+      (name) => variablesOf(layer)[`CLAUDE_MEM_DISABLE_${name}`] === '1',
+    ),
+  );

@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import { SourceError, attempt } from '../../base/errors.js';
 import { MIB, isObject, listFolder, parseJson, readJson, readText, statFile } from '../host/files.js';
-import type { Environment, Host } from '../host/host.js';
-import type { Locations } from '../locations.js';
+import type { Environment } from '../host/host.js';
+import { type Scan, fact } from '../scan.js';
 
 const marketplaceSource = z.object({
   source: z.string(),
@@ -100,10 +100,8 @@ export const variablesOf = ({ env = {} }: Layer): Environment =>
   Object.fromEntries(Object.entries(env).map(([name, value]) => [name, String(value)]));
 
 /** Undefined where Claude Code is not installed: claude-mem also serves other editors. */
-export function readClaudeSettings(
-  { claudeDir, foundBy }: Locations,
-  host: Host,
-): ClaudeSettings | undefined {
+export const readClaudeSettings = fact(({ locations, host }): ClaudeSettings | undefined => {
+  const { claudeDir, foundBy } = locations;
   if (foundBy.claudeDir !== 'default' && !statFile(claudeDir)) {
     throw new SourceError(
       `${claudeDir} does not exist`,
@@ -120,7 +118,14 @@ export function readClaudeSettings(
     policy,
     environment: { ...host.environment, ...variablesOf(user), ...variablesOf(policy) },
   };
-}
+});
+
+/** Hooks get Claude Code's variables, and pass them on to the worker that they start. */
+export const readHookEnvironment = (scan: Scan): Environment =>
+  attempt(readClaudeSettings, scan)?.environment ?? scan.host.environment;
+
+export const isPolicyUnseen = ({ options, host }: Scan): boolean =>
+  options.isContainer && !attempt(statFile, host.managedDir);
 
 /** A repository's own settings, the weaker first. Out of sight, as in a container, it has none. */
 export const readProjectLayers = (cwd: string): Layer[] =>

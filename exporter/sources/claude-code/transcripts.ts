@@ -2,6 +2,7 @@ import { basename, join, sep } from 'node:path';
 import { forEachYielding } from '../../base/async.js';
 import { attempt } from '../../base/errors.js';
 import { Skipper, listFolder, statFile, whenChanged } from '../host/files.js';
+import { type Scan, kept } from '../scan.js';
 import { type Head, isTranscript, readTranscriptHead } from './transcript-head.js';
 
 export interface Transcript extends Head {
@@ -44,7 +45,7 @@ function transcriptsIn(folder: string): string[] {
 /** A folder's own name is a lossy form of the project's path, so its transcripts are asked. */
 export function cwdOf(folder: string): string | undefined {
   for (const path of transcriptsIn(folder).slice(0, TRANSCRIPTS_TO_TRY)) {
-    const cwd = attempt(() => readTranscriptHead(path).head?.cwd);
+    const cwd = attempt(readTranscriptHead, path)?.head?.cwd;
     if (cwd) return cwd;
   }
   return undefined;
@@ -64,47 +65,44 @@ function examine(path: string, known: Known | undefined, since: number): Known {
   return isFinal ? {} : { size: stats.size };
 }
 
-/** Claude Code's transcripts, of which each head is read once. */
-export class Transcripts {
-  readonly #transcriptsIn = whenChanged(transcriptsIn);
-  #known = new Map<string, Known>();
-  #heads = new Map<string, Head | undefined>();
+const cacheOf = kept(() => ({
+  transcriptsIn: whenChanged(transcriptsIn),
+  known: new Map<string, Known>(),
+  heads: new Map<string, Head | undefined>(),
+}));
 
-  /** The sessions that began after a given time. */
-  async list(claudeDir: string, since: number) {
-    const folders = projectFolders(claudeDir);
-    const skipper = new Skipper();
-    const paths = folders.flatMap((folder) => skipper.read(() => this.#transcriptsIn(folder)) ?? []);
-    const present = new Map<string, Known>();
-    const transcripts: Transcript[] = [];
-    await forEachYielding(paths, (path) => {
-      const known = skipper.read(() => examine(path, this.#known.get(path), since));
-      if (known) present.set(path, known);
-      if (known?.transcript && known.transcript.startedAt >= since) transcripts.push(known.transcript);
-    });
-    if (present.size === 0) skipper.throwIfAny();
-    this.#known = present;
-    return { transcripts, unreadable: skipper.skipped, filesVisited: paths.length + folders.length };
-  }
+/** The sessions that began after a given time. Each head is read once. */
+export async function listTranscripts(scan: Scan, since: number) {
+  const cache = cacheOf(scan);
+  const folders = projectFolders(scan.locations.claudeDir);
+  const skipper = new Skipper();
+  const paths = folders.flatMap((folder) => skipper.read(() => cache.transcriptsIn(folder)) ?? []);
+  const present = new Map<string, Known>();
+  const transcripts: Transcript[] = [];
+  await forEachYielding(paths, (path) => {
+    const known = skipper.read(() => examine(path, cache.known.get(path), since));
+    if (known) present.set(path, known);
+    if (known?.transcript && known.transcript.startedAt >= since) transcripts.push(known.transcript);
+  });
+  if (present.size === 0) skipper.throwIfAny();
+  cache.known = present;
+  return { transcripts, unreadable: skipper.skipped, filesVisited: paths.length + folders.length };
+}
 
-  /**
-   * For each of these sessions that has a transcript: its head, where that can be read.
-   * Undefined where Claude Code keeps no transcripts that can be seen.
-   */
-  async findHeads(claudeDir: string, ids: string[]): Promise<Map<string, Head | undefined> | undefined> {
-    const found = new Map(ids.filter((id) => this.#heads.get(id)).map((id) => [id, this.#heads.get(id)]));
-    const wanted = new Set(ids.filter((id) => !found.has(id)));
-    if (wanted.size === 0) return (this.#heads = found);
-    const folders = attempt(() => projectFolders(claudeDir)) ?? [];
-    const paths = folders.flatMap((folder) => attempt(() => this.#transcriptsIn(folder)) ?? []);
-    await forEachYielding(paths, (path) => {
-      if (wanted.has(idOf(path)))
-        found.set(
-          idOf(path),
-          attempt(() => readTranscriptHead(path).head),
-        );
-    });
-    this.#heads = found;
-    return paths.length > 0 ? found : undefined;
-  }
+/**
+ * For each of these sessions that has a transcript: its head, where that can be read.
+ * Undefined where Claude Code keeps no transcripts that can be seen.
+ */
+export async function findHeads(scan: Scan, ids: string[]) {
+  const cache = cacheOf(scan);
+  const found = new Map(ids.filter((id) => cache.heads.get(id)).map((id) => [id, cache.heads.get(id)]));
+  const wanted = new Set(ids.filter((id) => !found.has(id)));
+  if (wanted.size === 0) return (cache.heads = found);
+  const folders = attempt(projectFolders, scan.locations.claudeDir) ?? [];
+  const paths = folders.flatMap((folder) => attempt(cache.transcriptsIn, folder) ?? []);
+  await forEachYielding(paths, (path) => {
+    if (wanted.has(idOf(path))) found.set(idOf(path), attempt(readTranscriptHead, path)?.head);
+  });
+  cache.heads = found;
+  return paths.length > 0 ? found : undefined;
 }

@@ -1,15 +1,17 @@
 // What claude-mem keeps on disk, in its data dir and outside it.
 import { dirname, join } from 'node:path';
-import { forEachYielding } from '../../base/async.js';
+import { forEachYielding, optional } from '../../base/async.js';
 import { SourceError, attempt } from '../../base/errors.js';
-import { type Clock, DAY } from '../../base/time.js';
-import type { CachedVersion } from '../claude-code/plugin.js';
+import { DAY } from '../../base/time.js';
+import { type CachedVersion, readPlugin } from '../claude-code/plugin.js';
 import { observerFolders } from '../claude-code/transcripts.js';
-import { Walk } from '../host/background.js';
+import { folderWalk } from '../host/background.js';
 import { Usage, entriesUnder, readFilesystem } from '../host/disk-usage.js';
 import { Skipper, listFolder, realPath, signature, statFile } from '../host/files.js';
 import type { Locations } from '../locations.js';
-import { LOG_LIFETIME } from './settings.js';
+import type { Scan } from '../scan.js';
+import { LOG_LIFETIME, readSettings } from './settings.js';
+import { runningVersion } from './worker.js';
 
 export const COPY_LIFETIME = 14 * DAY;
 
@@ -96,46 +98,48 @@ async function measureFolders(folders: Folder[]) {
   return { bytes, deadBytes, unreadable: skipper.skipped, filesVisited };
 }
 
-export class Disk {
-  readonly #dataDir: Walk<Awaited<ReturnType<typeof measureDataDir>>>;
-  readonly #transcripts: Walk<Awaited<ReturnType<typeof measureFolders>>>;
-  readonly #copies: Walk<Awaited<ReturnType<typeof measureFolders>>>;
+type Folders = Awaited<ReturnType<typeof measureFolders>>;
+const walkDataDir = folderWalk<Awaited<ReturnType<typeof measureDataDir>>>('the walk of the data dir');
+const walkTranscripts = folderWalk<Folders>('the walk of observer transcripts');
+const walkCopies = folderWalk<Folders>("the walk of the plugin's copies");
 
-  constructor(private readonly clock: Clock) {
-    this.#dataDir = new Walk('the walk of the data dir', clock);
-    this.#transcripts = new Walk('the walk of observer transcripts', clock);
-    this.#copies = new Walk("the walk of the plugin's copies", clock);
-  }
+export async function readPluginCopies(scan: Scan): Promise<CachedVersion[]> {
+  const version = await runningVersion(scan);
+  return readPlugin(scan).cached.map((copy) => ({
+    ...copy,
+    isInUse: copy.isInUse || copy.version === version,
+  }));
+}
 
-  /** `copies` is undefined where it is not known which are in use. */
-  async read(locations: Locations, copies: CachedVersion[] | undefined, logLifetime: number, waitMs: number) {
-    const { dataDir, claudeDir, database } = locations;
-    // It is the database's disk that must not fill up, and a link can put that elsewhere.
-    const filesystem =
-      statFile(dataDir)?.isDirectory() && (readFilesystem(database) ?? readFilesystem(dataDir));
-    if (!filesystem) {
-      throw new SourceError(
-        `there is no folder ${dataDir}`,
-        'Install claude-mem and use it once, or set --data-dir.',
-      );
-    }
-    const now = this.clock();
-    const transcripts = () =>
-      observerFolders(claudeDir).map((path): Folder => ({
-        path,
-        isDead: (stats) => stats.isFile() && stats.mtimeMs < now - LOG_LIFETIME,
-      }));
-    const copyFolders = copies?.map(({ path, isInUse }) => ({ path, isDead: () => !isInUse }));
-    const [own, observerTranscripts, pluginCopies] = await Promise.all([
-      this.#dataDir.read(
-        () => measureDataDir(locations, logLifetime, now),
-        waitMs,
-        `${logLifetime}${fingerprintOf(dataDir)}`,
-      ),
-      this.#transcripts.read(() => measureFolders(transcripts()), waitMs),
-      copyFolders && this.#copies.read(() => measureFolders(copyFolders), waitMs, JSON.stringify(copies)),
-    ]);
-    const unreadable = own.unreadable + observerTranscripts.unreadable + (pluginCopies?.unreadable ?? 0);
-    return { components: own.components, observerTranscripts, pluginCopies, filesystem, unreadable };
+export async function readDisk(scan: Scan) {
+  const { locations, now } = scan;
+  const { dataDir, claudeDir, database } = locations;
+  // It is the database's disk that must not fill up, and a link can put that elsewhere.
+  const filesystem =
+    statFile(dataDir)?.isDirectory() && (readFilesystem(database) ?? readFilesystem(dataDir));
+  if (!filesystem) {
+    throw new SourceError(
+      `there is no folder ${dataDir}`,
+      'Install claude-mem and use it once, or set --data-dir.',
+    );
   }
+  const copies = await optional(readPluginCopies, scan);
+  const logLifetime = attempt(readSettings, scan)?.logLifetime ?? LOG_LIFETIME;
+  const transcripts = () =>
+    observerFolders(claudeDir).map((path): Folder => ({
+      path,
+      isDead: (stats) => stats.isFile() && stats.mtimeMs < now - LOG_LIFETIME,
+    }));
+  const copyFolders = copies?.map(({ path, isInUse }) => ({ path, isDead: () => !isInUse }));
+  const [own, observerTranscripts, pluginCopies] = await Promise.all([
+    walkDataDir(
+      scan,
+      () => measureDataDir(locations, logLifetime, now),
+      `${logLifetime}${fingerprintOf(dataDir)}`,
+    ),
+    walkTranscripts(scan, () => measureFolders(transcripts())),
+    copyFolders && walkCopies(scan, () => measureFolders(copyFolders), JSON.stringify(copies)),
+  ]);
+  const unreadable = own.unreadable + observerTranscripts.unreadable + (pluginCopies?.unreadable ?? 0);
+  return { components: own.components, observerTranscripts, pluginCopies, filesystem, unreadable };
 }

@@ -1,22 +1,31 @@
+import { join } from 'node:path';
+import { optional } from '../../base/async.js';
 import { attempt } from '../../base/errors.js';
 import { DAY } from '../../base/time.js';
+import { readPlugin } from '../claude-code/plugin.js';
+import { readHookEnvironment } from '../claude-code/settings.js';
 import { statFile } from '../host/files.js';
-import type { ExporterRecord } from '../record/record.js';
-import { localRowsBetween } from './capture.js';
-import type { StoreFacts } from './store/summary.js';
+import { fact } from '../scan.js';
+import { type Settings, interpretSettings, readSettings } from './settings.js';
+import { readStore } from './store-and-index.js';
 
 /** A server that is away for a moment costs a prompt or two. */
-const TELLING_PROMPTS = 10;
+const FEWEST_PROMPTS = 10;
 
 /** Hooks that cannot reach their server use the local worker. Only the prompts that still arrive here show it. */
-export function fallsBack(
-  settingsFiles: string[],
-  store: StoreFacts | undefined,
-  record: ExporterRecord,
-): boolean {
+export const readSettingsInEffect = fact(async (scan): Promise<Settings> => {
+  const settings = readSettings(scan);
+  const store = settings.isCaptureLocal ? undefined : await optional(readStore, scan);
   const lastAt = store?.kinds.prompt.newestLocalAt;
-  if (!store || lastAt === undefined || record.awakeSince(lastAt) > DAY) return false;
-  const chosenAt = Math.max(...settingsFiles.map((path) => attempt(() => statFile(path))?.mtimeMs ?? 0));
-  const { count } = localRowsBetween(store.tables.prompt.rows, Math.max(chosenAt, lastAt - DAY), lastAt);
-  return count >= TELLING_PROMPTS;
-}
+  if (!store || lastAt === undefined || scan.record.awakeSince(lastAt) > DAY) return settings;
+  const files = [settings.file.path, join(scan.locations.claudeDir, 'settings.json')];
+  const chosenAt = Math.max(...files.map((path) => attempt(statFile, path)?.mtimeMs ?? 0));
+  const { count } = store.tables.prompt.rows.localBetween(Math.max(chosenAt, lastAt - DAY), lastAt);
+  if (count < FEWEST_PROMPTS) return settings;
+  return interpretSettings(
+    settings.file,
+    attempt(readPlugin, scan)?.version,
+    readHookEnvironment(scan),
+    true,
+  );
+});

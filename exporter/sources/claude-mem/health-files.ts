@@ -1,8 +1,10 @@
 // The schemas name only counts, kinds and times: the files also hold error messages, which can quote a prompt.
 import { join } from 'node:path';
 import { z } from 'zod';
+import { attempt } from '../../base/errors.js';
 import { MINUTE, unlessFuture } from '../../base/time.js';
 import { readJson, statFile } from '../host/files.js';
+import { type Scan, fact } from '../scan.js';
 
 const COOLDOWN = 30 * MINUTE;
 const DELETE_IT = { fix: 'Delete that file: claude-mem writes it anew.' };
@@ -25,27 +27,23 @@ const observerFile = z.object({
 const hookFile = z.object({ consecutiveFailures: count, lastFailureAt: time });
 const cooldownFile = z.array(z.object({ provider: name, window: name, armedAtMs: count }));
 
-export function readObserverHealth(dataDir: string, now: number) {
-  const file = readJson(join(dataDir, 'observer-health.json'), observerFile, DELETE_IT);
-  return (
-    file && {
-      ...file,
-      lastErrorAt: unlessFuture(file.lastErrorAt, now),
-      lastSuccessAt: unlessFuture(file.lastSuccessAt, now),
-    }
-  );
-}
+export type ObserverHealth = z.infer<typeof observerFile>;
 
-export type ObserverHealth = NonNullable<ReturnType<typeof readObserverHealth>>;
+export const readObserverHealth = fact(({ locations, now }): ObserverHealth | undefined => {
+  const file = readJson(join(locations.dataDir, 'observer-health.json'), observerFile, DELETE_IT);
+  if (!file) return undefined;
+  const lastErrorAt = unlessFuture(file.lastErrorAt, now);
+  return { ...file, lastErrorAt, lastSuccessAt: unlessFuture(file.lastSuccessAt, now) };
+});
 
-export function readHookFailures(dataDir: string, now: number) {
-  const file = readJson(join(dataDir, 'state', 'hook-failures.json'), hookFile, DELETE_IT);
+export function readHookFailures({ locations, now }: Scan): z.infer<typeof hookFile> | undefined {
+  const file = readJson(join(locations.dataDir, 'state', 'hook-failures.json'), hookFile, DELETE_IT);
   return file && { ...file, lastFailureAt: unlessFuture(file.lastFailureAt, now) };
 }
 
 /** When a hook last got no input. Nothing removes the marker, so only its time means anything. */
-export const readInputLoss = (dataDir: string, now: number): number | undefined =>
-  unlessFuture(statFile(join(dataDir, 'CAPTURE_BROKEN'))?.mtimeMs, now);
+export const readInputLoss = ({ locations, now }: Scan): number | undefined =>
+  unlessFuture(statFile(join(locations.dataDir, 'CAPTURE_BROKEN'))?.mtimeMs, now);
 
 export interface Cooldown {
   provider: string | undefined;
@@ -56,12 +54,10 @@ export interface Cooldown {
 }
 
 /** The latest first. Undefined where the release has neither of the files that record them. */
-export function readCooldowns(
-  dataDir: string,
-  observer: ObserverHealth | undefined,
-  now: number,
-): Cooldown[] | undefined {
-  const listed = readJson(join(dataDir, 'quota-cooldown.json'), cooldownFile, DELETE_IT);
+export function readCooldowns(scan: Scan): Cooldown[] | undefined {
+  const { locations, now } = scan;
+  const observer = attempt(readObserverHealth, scan);
+  const listed = readJson(join(locations.dataDir, 'quota-cooldown.json'), cooldownFile, DELETE_IT);
   if (!listed && !observer) return undefined;
   const cooldowns = (listed ?? []).map(({ provider, window, armedAtMs }): Cooldown => ({
     provider,

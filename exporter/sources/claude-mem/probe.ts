@@ -1,9 +1,10 @@
 import { z } from 'zod';
 import { SourceError, errorCode } from '../../base/errors.js';
-import { type Clock, MINUTE } from '../../base/time.js';
+import { MINUTE } from '../../base/time.js';
 import { Background } from '../host/background.js';
 import { MIB } from '../host/files.js';
 import { publicUrl, requestJson } from '../host/http-client.js';
+import { type Scan, kept } from '../scan.js';
 import { SINCE } from './releases.js';
 import type { RunningWorker } from './worker.js';
 
@@ -42,11 +43,11 @@ async function search({ url, headers }: RunningWorker): Promise<ProbeResult | un
   return { succeeded: answer.probe?.ok === true, duration: performance.now() - startedAt };
 }
 
+const searches = kept(({ clock }) => new Background<ProbeResult | undefined>(clock, () => INTERVAL));
+
 /** The one request that makes claude-mem do work, so it is opt-in and rationed, whether it fails or not. */
-export function createProbe(clock: Clock) {
-  const background = new Background<ProbeResult | undefined>(clock, () => INTERVAL);
-  return async (worker: RunningWorker, waitMs: number): Promise<ProbeResult | undefined> => {
-    await background.refresh(() => search(worker), background.last ? 0 : waitMs);
-    return background.answer('the search probe');
-  };
+export async function probeSearch(scan: Scan, worker: RunningWorker): Promise<ProbeResult | undefined> {
+  const background = searches(scan);
+  await background.refresh(() => search(worker), background.last ? 0 : scan.budget.network);
+  return background.answer('the search probe');
 }

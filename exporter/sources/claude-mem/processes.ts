@@ -1,19 +1,11 @@
 import { join } from 'node:path';
 import { isSameFile } from '../host/files.js';
-import type { Locations } from '../locations.js';
 import { type ProcessEntry, cannotSee, createProcLister, listFromPs } from '../host/process-table.js';
+import { type Scan, kept } from '../scan.js';
+import { readPidFile } from './worker-address.js';
 
 export const ROLES = ['worker', 'chroma', 'observer'] as const;
-export type ProcessFacts = Record<(typeof ROLES)[number], { count: number; residentBytes: number }>;
-
-export interface ProcessQuestion {
-  locations: Locations;
-  platform: NodeJS.Platform;
-  /** From the worker's own answer. */
-  answeringPid: number | undefined;
-  /** From the pid file, which may be stale. */
-  recordedPid: number | undefined;
-}
+export type Processes = Record<(typeof ROLES)[number], ProcessEntry[]>;
 
 // Hooks run the same script with other arguments.
 const isDaemon = ({ command }: ProcessEntry) => /worker-service\.cjs"?( --daemon)?$/.test(command);
@@ -21,8 +13,8 @@ const isChroma = ({ command }: ProcessEntry) => command.includes('chroma-mcp');
 const isClaude = ({ command }: ProcessEntry) =>
   /(^|\/)claude( |$)|\/claude(-code|-agent-sdk)?\/(cli\.js|versions\/)/.test(command);
 
-function findRoles(all: ProcessEntry[], { locations, answeringPid, recordedPid }: ProcessQuestion) {
-  const { dataDir, claudeDir } = locations;
+function findRoles(all: ProcessEntry[], scan: Scan, answeringPid: number | undefined): Processes {
+  const { dataDir, claudeDir } = scan.locations;
   const indexOf = ({ command }: ProcessEntry) => / --data-dir[ =](.*?)( --|$)/.exec(command)?.[1];
   const usesOurIndex = (entry: ProcessEntry) => isSameFile(indexOf(entry) ?? '', join(dataDir, 'chroma'));
   const chromas = all.filter(isChroma);
@@ -34,7 +26,7 @@ function findRoles(all: ProcessEntry[], { locations, answeringPid, recordedPid }
     (entry) =>
       entry.pid === answeringPid ||
       (isDaemon(entry) &&
-        (entry.pid === recordedPid ||
+        (entry.pid === readPidFile(scan)?.pid ||
           (entry.command.includes(join(claudeDir, 'plugins')) && !otherWorkers.has(entry.pid)))),
   );
   const workerPids = new Set(worker.map(({ pid }) => pid));
@@ -57,22 +49,19 @@ function findRoles(all: ProcessEntry[], { locations, answeringPid, recordedPid }
   return { worker, chroma: all.filter(({ pid }) => chromaPids.has(pid)), observer };
 }
 
-const total = (entries: ProcessEntry[]) => ({
-  count: entries.length,
-  residentBytes: entries.reduce((sum, entry) => sum + entry.residentBytes(), 0),
-});
-
-export function createProcessReader(): (question: ProcessQuestion) => Promise<ProcessFacts> {
+const stateOf = kept(() => ({
+  listFromProc: createProcLister((entry) => isDaemon(entry) || isChroma(entry) || isClaude(entry)),
   // Only a running worker shows whether we are shut in a container, so the last finding stands while it is stopped.
-  let isShutIn = false;
-  const listFromProc = createProcLister((entry) => isDaemon(entry) || isChroma(entry) || isClaude(entry));
-  return async (question) => {
-    const { platform, answeringPid } = question;
-    if (platform === 'win32') throw cannotSee('Windows is not supported');
-    const all = await (platform === 'linux' ? listFromProc() : listFromPs());
-    if (answeringPid !== undefined) isShutIn = !all.some(({ pid }) => pid === answeringPid);
-    if (isShutIn) throw cannotSee('the worker answered, but its process was not listed');
-    const { worker, chroma, observer } = findRoles(all, question);
-    return { worker: total(worker), chroma: total(chroma), observer: total(observer) };
-  };
+  isShutIn: false,
+}));
+
+/** `answeringPid` is from the worker's own answer. The pid file may be stale. */
+export async function readProcesses(scan: Scan, answeringPid: number | undefined): Promise<Processes> {
+  const { platform } = scan.host;
+  if (platform === 'win32') throw cannotSee('Windows is not supported');
+  const state = stateOf(scan);
+  const all = await (platform === 'linux' ? state.listFromProc() : listFromPs());
+  if (answeringPid !== undefined) state.isShutIn = !all.some(({ pid }) => pid === answeringPid);
+  if (state.isShutIn) throw cannotSee('the worker answered, but its process was not listed');
+  return findRoles(all, scan, answeringPid);
 }

@@ -1,6 +1,6 @@
 // Tells a quota that is spent, where waiting helps, from a cooldown that only renews itself.
 import { DAY, HOUR, MINUTE } from '../../base/time.js';
-import type { ExporterRecord } from '../record/record.js';
+import type { RecordView } from '../record/record.js';
 import type { Cooldown, ObserverHealth } from './health-files.js';
 import type { StoreFacts } from './store/summary.js';
 import type { RunningWorker } from './worker.js';
@@ -14,7 +14,7 @@ interface Evidence {
   provider: string | undefined;
   running: RunningWorker | undefined;
   store: StoreFacts | undefined;
-  record: ExporterRecord;
+  record: RecordView;
 }
 
 const refusedAt = ({ observer }: Evidence) =>

@@ -1,11 +1,12 @@
 import SemVer from 'semver/classes/semver.js';
 import { z } from 'zod';
 import { SourceError, errorCode } from '../../base/errors.js';
-import { type Clock, DAY, HOUR, MINUTE, SECOND } from '../../base/time.js';
+import { DAY, HOUR, MINUTE, SECOND } from '../../base/time.js';
 import { Background } from '../host/background.js';
 import { MIB } from '../host/files.js';
 import { type JsonResponse, loginHeader, publicUrl, requestJson } from '../host/http-client.js';
 import { proxyTransport } from '../host/proxy.js';
+import { type Scan, kept } from '../scan.js';
 import { isBefore, isStable, isVersion } from './releases.js';
 import type { Environment } from '../host/host.js';
 
@@ -65,38 +66,25 @@ async function fetchReleases(registry: string, environment: Environment): Promis
   };
 }
 
-export class Registry {
-  readonly #background: Background<Releases>;
-  #answer: { releases: Releases; at: number } | undefined;
-  #failures = 0;
-
-  constructor(
-    private readonly url: string,
-    private readonly environment: Environment,
-    private readonly clock: Clock,
-  ) {
-    this.#background = new Background(clock, ({ ok }) =>
-      ok ? REFRESH_INTERVAL : Math.min(SLOWEST_RETRY, FIRST_RETRY * 2 ** (this.#failures - 1)),
-    );
+const registryOf = kept(({ registryUrl, host, clock }) => {
+  let last: { releases: Releases; at: number } | undefined;
+  let failures = 0;
+  const background = new Background<Releases>(clock, ({ ok }) =>
+    ok ? REFRESH_INTERVAL : Math.min(SLOWEST_RETRY, FIRST_RETRY * 2 ** (failures - 1)),
+  );
+  async function ask(): Promise<Releases> {
+    failures++;
+    last = { releases: await fetchReleases(registryUrl, host.environment), at: clock() };
+    failures = 0;
+    return last.releases;
   }
+  const usableAnswer = () => (last && clock() - last.at < ANSWER_LIFETIME ? last.releases : undefined);
+  return { background, ask, usableAnswer };
+});
 
-  /** Waits only while there is no answer to serve. */
-  async read(waitMs: number): Promise<Releases> {
-    await this.#background.refresh(() => this.#fetch(), this.#usableAnswer() ? 0 : waitMs);
-    return this.#usableAnswer() ?? this.#background.answer('the registry');
-  }
-
-  #usableAnswer(): Releases | undefined {
-    return this.#answer && this.clock() - this.#answer.at < ANSWER_LIFETIME
-      ? this.#answer.releases
-      : undefined;
-  }
-
-  async #fetch(): Promise<Releases> {
-    this.#failures++;
-    const releases = await fetchReleases(this.url, this.environment);
-    this.#failures = 0;
-    this.#answer = { releases, at: this.clock() };
-    return releases;
-  }
+/** Waits only while there is no answer to serve. */
+export async function readReleases(scan: Scan): Promise<Releases> {
+  const { background, ask, usableAnswer } = registryOf(scan);
+  await background.refresh(ask, usableAnswer() ? 0 : scan.budget.network);
+  return usableAnswer() ?? background.answer('the registry');
 }

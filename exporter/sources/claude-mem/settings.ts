@@ -1,8 +1,12 @@
+import { attempt } from '../../base/errors.js';
 import { DAY } from '../../base/time.js';
+import { readPlugin } from '../claude-code/plugin.js';
+import { readHookEnvironment } from '../claude-code/settings.js';
 import type { Environment } from '../host/host.js';
 import { httpOrigin } from '../host/http-client.js';
+import { fact } from '../scan.js';
 import { type Feature, releaseHas } from './releases.js';
-import type { SettingsFile } from './settings-file.js';
+import { type SettingsFile, readSettingsFile } from './settings-file.js';
 
 export const LOG_LIFETIME = 30 * DAY;
 
@@ -120,3 +124,11 @@ export function interpretSettings(
     prunesToolCalls: Number(textIfHas('toolCallRetention', 'TOOL_USES_RETENTION_DAYS')) > 0,
   };
 }
+
+export const readSettings = fact((scan): Settings => {
+  const installed = attempt(readPlugin, scan)?.version;
+  const environment = readHookEnvironment(scan);
+  const acceptsMark = releaseHas(installed, 'byteOrderMarkInSettings');
+  const file = readSettingsFile(scan.locations.dataDir, environment, { acceptsMark });
+  return interpretSettings(file, installed, environment);
+});

@@ -1,94 +1,75 @@
+// Reads the store and its index as one, so that their figures agree.
 import { join } from 'node:path';
-import { isDeepStrictEqual } from 'node:util';
-import { Memo, type Outcome, yieldToEventLoop, settle, unwrap } from '../../base/async.js';
-import type { Clock } from '../../base/time.js';
+import { Memo, settle, unwrap, yieldToEventLoop } from '../../base/async.js';
+import { attempt } from '../../base/errors.js';
+import { readPlugin } from '../claude-code/plugin.js';
 import { statFile, whenChanged } from '../host/files.js';
-import { type Coverage, CoverageTracker, type IndexSnapshot } from './chroma/coverage.js';
+import { unknownLayout } from '../host/sqlite.js';
+import { type Scan, kept, slowFact } from '../scan.js';
+import { type Coverage, type IndexSnapshot, measureCoverage } from './chroma/coverage.js';
 import { LocalChroma } from './chroma/local-chroma.js';
 import { RemoteChroma } from './chroma/remote-chroma.js';
 import { SYNC_STATE_FILE, readSyncState } from './chroma/sync-state.js';
-import type { Locations } from '../locations.js';
-import type { Settings } from './settings.js';
-import { unknownLayout } from '../host/sqlite.js';
+import { readSettings } from './settings.js';
 import { NO_STORE, StoreMirror } from './store/mirror.js';
 import { type StoreFacts, summarise } from './store/summary.js';
 
-interface IndexSetup {
-  chroma: Settings['chroma'];
-  /** Whether backfill also visits projects without an observation. */
-  sweepsAll: boolean;
+const stateOf = kept(() => ({
+  mirror: new StoreMirror(),
+  localChroma: new LocalChroma(),
+  remoteChroma: new Memo<RemoteChroma>(),
+  marksIn: whenChanged(readSyncState),
+  summary: new Memo<StoreFacts>(({ expiresAt }) => expiresAt),
+  coverage: new Memo<Coverage>(({ expiresAt }) => expiresAt),
+}));
+
+async function syncIndex(scan: Scan): Promise<IndexSnapshot | undefined> {
+  const { locations, options, budget, now } = scan;
+  const chroma = options.readsIndex && readSettings(scan).chroma;
+  if (!chroma) return undefined;
+  const { localChroma, remoteChroma, marksIn } = stateOf(scan);
+  const readMarks = () => marksIn(join(locations.stateDir, SYNC_STATE_FILE));
+  const path = join(locations.dataDir, 'chroma', 'chroma.sqlite3');
+  if (chroma === 'local') return { marks: readMarks(), rows: await localChroma.sync(path, now) };
+  const server = await remoteChroma.get(
+    Object.values(chroma),
+    now,
+    () => new RemoteChroma(chroma, options.clock),
+  );
+  return server.read(readMarks, budget.network);
 }
 
-interface Question {
-  locations: Locations;
-  /** How the index is set up, or undefined to leave it unread. */
-  index: () => IndexSetup | undefined;
-  /** A machine that sends its capture elsewhere need never have made a database. */
-  mayBeAbsent: boolean;
-  waitMs: number;
+async function syncStore(scan: Scan): Promise<StoreFacts> {
+  const { mirror, summary } = stateOf(scan);
+  const { database } = scan.locations;
+  const now = scan.options.clock();
+  // A machine that sends its capture elsewhere need never have made a database.
+  const isAbsent = attempt(readSettings, scan)?.isCaptureLocal === false && !statFile(database);
+  const store = isAbsent ? NO_STORE : await mirror.sync(database, now);
+  await yieldToEventLoop();
+  return summary.get([store], now, () => summarise(store, now));
 }
 
-export interface StoreAndIndexFacts {
-  store: Outcome<StoreFacts>;
-  /** Undefined where the index is turned off. */
-  coverage: Outcome<Coverage | undefined>;
+async function compare(scan: Scan, store: StoreFacts, index: IndexSnapshot | undefined) {
+  if (!index) return undefined;
+  const { marks, rows, readAt } = index;
+  if (!rows.isUnderstood) throw unknownLayout('the index', 'its documents are named differently');
+  const isKnown = attempt(readPlugin, scan)?.version !== undefined;
+  const sweepsAll = isKnown && readSettings(scan).has('backfillOfAllProjects');
+  const inputs = [store.tables, marks, rows, rows.documents, readAt, sweepsAll];
+  await yieldToEventLoop();
+  return stateOf(scan).coverage.get(inputs, scan.now, () => measureCoverage(scan, store, index, sweepsAll));
 }
 
-/** Reads the store and its index as one, so that their figures agree. */
-export class StoreAndIndex {
-  readonly #store = new StoreMirror();
-  readonly #localChroma = new LocalChroma();
-  readonly #readMarks = whenChanged(readSyncState);
-  readonly #tracker = new CoverageTracker();
-  readonly #summary = new Memo<StoreFacts>();
-  readonly #coverage = new Memo<Coverage>();
-  #remoteChroma: RemoteChroma | undefined;
+const readBoth = slowFact(async (scan) => {
+  // The index comes first: a row written in between is then recent, where the other order makes it an orphan.
+  const index = await settle(() => syncIndex(scan));
+  const store = await settle(() => syncStore(scan));
+  return { store, coverage: await settle(() => compare(scan, unwrap(store), unwrap(index))) };
+});
 
-  constructor(private readonly clock: Clock) {}
+export const readStore = async (scan: Scan): Promise<StoreFacts> => unwrap((await readBoth(scan)).store);
 
-  async read({ locations, index, mayBeAbsent, waitMs }: Question): Promise<StoreAndIndexFacts> {
-    // The index comes first: a row written in between is then recent, where the other order makes it an orphan.
-    const snapshot = await settle(() => this.#readIndex(locations, index()?.chroma, waitMs));
-    const now = this.clock();
-    const store = await settle(async () => {
-      const { database } = locations;
-      const mirrored = mayBeAbsent && !statFile(database) ? NO_STORE : await this.#store.sync(database, now);
-      await yieldToEventLoop();
-      return this.#summary.get([mirrored], now, () => summarise(mirrored, now));
-    });
-    await yieldToEventLoop();
-    const coverage = await settle(() => {
-      const [stored, indexed] = [unwrap(store), unwrap(snapshot)];
-      if (!indexed) return undefined;
-      if (!indexed.rows.isUnderstood) throw unknownLayout('the index', 'its documents are named differently');
-      const sweepsAll = index()?.sweepsAll ?? false;
-      const inputs = [
-        stored.tables,
-        indexed.marks,
-        indexed.rows,
-        indexed.rows.documents,
-        indexed.readAt,
-        sweepsAll,
-      ];
-      return this.#coverage.get(inputs, now, () => this.#tracker.measure(stored, indexed, sweepsAll, now));
-    });
-    return { store, coverage };
-  }
-
-  async #readIndex(
-    locations: Locations,
-    chroma: Settings['chroma'],
-    waitMs: number,
-  ): Promise<IndexSnapshot | undefined> {
-    if (chroma === undefined) return undefined;
-    const readMarks = () => this.#readMarks(join(locations.stateDir, SYNC_STATE_FILE));
-    if (chroma === 'local') {
-      const path = join(locations.dataDir, 'chroma', 'chroma.sqlite3');
-      return { marks: readMarks(), rows: await this.#localChroma.sync(path, this.clock()) };
-    }
-    if (!this.#remoteChroma || !isDeepStrictEqual(this.#remoteChroma.settings, chroma)) {
-      this.#remoteChroma = new RemoteChroma(chroma, this.clock);
-    }
-    return this.#remoteChroma.read(readMarks, waitMs);
-  }
-}
+/** Undefined where the index is turned off. */
+export const readCoverage = async (scan: Scan): Promise<Coverage | undefined> =>
+  unwrap((await readBoth(scan)).coverage);

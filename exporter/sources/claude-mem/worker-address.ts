@@ -1,10 +1,10 @@
 import { join } from 'node:path';
 import { z } from 'zod';
 import { SourceError, attempt } from '../../base/errors.js';
+import { readHookEnvironment } from '../claude-code/settings.js';
 import { readJson } from '../host/files.js';
 import { httpOrigin } from '../host/http-client.js';
-import type { Host } from '../host/host.js';
-import type { Locations } from '../locations.js';
+import { type Scan, fact } from '../scan.js';
 import { readSettingsFile } from './settings-file.js';
 
 const port = z.coerce.number().int().min(1).max(65_535);
@@ -17,8 +17,9 @@ const pidFile = z.object({
 export type PidFile = z.infer<typeof pidFile>;
 
 /** The file is a hint that a killed worker can leave half-written. The settings still name the port. */
-export const readPidFile = ({ dataDir }: Locations): PidFile | undefined =>
-  attempt(() => readJson(join(dataDir, 'worker.pid'), pidFile));
+export const readPidFile = fact(({ locations }): PidFile | undefined =>
+  attempt(() => readJson(join(locations.dataDir, 'worker.pid'), pidFile)),
+);
 
 export interface WorkerAddress {
   url: string;
@@ -28,14 +29,13 @@ export interface WorkerAddress {
 const LOOPBACK_FOR: Partial<Record<string, string>> = { '0.0.0.0': '127.0.0.1', '::': '::1' };
 
 /** Where the worker may be, best guess first: the pid file can be stale. */
-export function workerAddresses(
-  locations: Locations,
-  host: Host,
-  recorded: PidFile | undefined,
-): [WorkerAddress, ...WorkerAddress[]] {
+export function workerAddresses(scan: Scan): [WorkerAddress, ...WorkerAddress[]] {
+  const { locations, host, options } = scan;
+  if (options.workerUrl) return [{ url: options.workerUrl, foundBy: '--worker.url' }];
+  const recorded = readPidFile(scan);
   let setting: (name: string) => string | undefined = () => undefined;
   try {
-    setting = readSettingsFile(locations.stateDir, host.environment).text;
+    setting = readSettingsFile(locations.stateDir, readHookEnvironment(scan)).text;
   } catch (error) {
     if (!recorded) throw error;
   }

@@ -2,17 +2,21 @@
 import { join } from 'node:path';
 import { z } from 'zod';
 import { optional } from '../../base/async.js';
-import { SourceError, errorCode } from '../../base/errors.js';
-import { type Clock, MINUTE, SECOND, hasElapsed } from '../../base/time.js';
+import { SourceError, attempt, errorCode } from '../../base/errors.js';
+import { MINUTE, SECOND, hasElapsed } from '../../base/time.js';
 import { MIB, isSameFile, statFile } from '../host/files.js';
 import { type JsonResponse, publicUrl, requestJson } from '../host/http-client.js';
-import { releaseHas } from './releases.js';
-import type { PidFile } from './worker-address.js';
+import { type Scan, kept, slowFact } from '../scan.js';
+import { readProcesses } from './processes.js';
+import { isVersion, releaseHas } from './releases.js';
+import { readSettings } from './settings.js';
+import { readPidFile, workerAddresses } from './worker-address.js';
 
 /** Uptime is rounded and travels for a while, so one start is worked out a little differently each time. */
 export const START_JITTER = 5 * SECOND;
 /** The worker rewrites the file every 5 seconds. */
 const HEARTBEAT_LIFETIME = MINUTE;
+const TIMEOUT = 2 * SECOND;
 
 const quotaWindow = z.object({ resetsAt: z.number().optional() }).catch({});
 const healthBody = z.object({
@@ -50,23 +54,12 @@ export type WorkerFacts =
   | { state: 'answering'; running: RunningWorker }
   | { state: 'beating' | 'hung' | 'stopped'; running?: undefined };
 
-export interface WorkerQuestion {
-  urls: string[];
-  database: string;
-  pidFile: PidFile | undefined;
-  token: string | undefined;
-  timeoutMs: number;
-}
-
-export async function readHeartbeat(
-  dataDir: string,
-  now: number,
-  hasProcess: () => Promise<boolean>,
-): Promise<WorkerFacts> {
-  const beatAt = statFile(join(dataDir, 'worker-heartbeat.json'))?.mtimeMs;
+async function readHeartbeat(scan: Scan): Promise<WorkerFacts> {
+  const beatAt = statFile(join(scan.locations.dataDir, 'worker-heartbeat.json'))?.mtimeMs;
   if (beatAt === undefined) return { state: 'stopped' };
-  if (now - beatAt < HEARTBEAT_LIFETIME) return { state: 'beating' };
-  return { state: (await hasProcess()) ? 'hung' : 'stopped' };
+  if (scan.now - beatAt < HEARTBEAT_LIFETIME) return { state: 'beating' };
+  const processes = await optional(readProcesses, scan, undefined);
+  return { state: processes?.worker.length ? 'hung' : 'stopped' };
 }
 
 function notAWorker(url: string, status: number): SourceError {
@@ -93,84 +86,100 @@ function interpret(error: unknown, url: string): JsonResponse | 'stopped' | 'hun
   );
 }
 
+type Health = z.infer<typeof healthBody>;
 type Get = (route: string, headers?: Record<string, string>) => Promise<JsonResponse>;
 
-export class WorkerClient {
-  #known: { pid?: number; startedAt?: number; database?: string; askedAt?: number } = {};
-
-  constructor(private readonly clock: Clock) {}
-
-  async read(question: WorkerQuestion): Promise<WorkerFacts> {
-    const giveUpAt = performance.now() + question.timeoutMs;
-    let stranger: SourceError | undefined;
-    let state: 'stopped' | 'hung' = 'stopped';
-    for (const url of question.urls) {
-      const get: Get = (route, headers) =>
-        requestJson(`${publicUrl(url)}${route}`, {
-          timeout: Math.max(1, giveUpAt - performance.now()),
-          limit: MIB,
-          headers,
-        });
-      const response = await get('/api/health').catch((error: unknown) => interpret(error, url));
-      if (response === 'hung') state = response;
-      if (typeof response === 'string') continue;
-      const health = healthBody.safeParse(response.body).data;
-      if (health) return { state: 'answering', running: await this.#describe(url, health, get, question) };
-      stranger = notAWorker(url, response.status);
-    }
-    if (stranger) throw stranger;
-    return { state };
+async function poll(scan: Scan): Promise<WorkerFacts> {
+  // A hung worker must leave time for the collectors that only ask it in passing.
+  const giveUpAt = performance.now() + Math.min(TIMEOUT, scan.budget.total / 2);
+  let stranger: SourceError | undefined;
+  let state: 'stopped' | 'hung' = 'stopped';
+  for (const { url } of workerAddresses(scan)) {
+    const get: Get = (route, headers) =>
+      requestJson(`${publicUrl(url)}${route}`, {
+        timeout: Math.max(1, giveUpAt - performance.now()),
+        limit: MIB,
+        headers,
+      });
+    const response = await get('/api/health').catch((error: unknown) => interpret(error, url));
+    if (response === 'hung') state = response;
+    if (typeof response === 'string') continue;
+    const health = healthBody.safeParse(response.body).data;
+    if (health) return { state: 'answering', running: await describe(scan, url, health, get) };
+    stranger = notAWorker(url, response.status);
   }
-
-  async #describe(
-    url: string,
-    health: z.infer<typeof healthBody>,
-    get: Get,
-    { database, pidFile, token }: WorkerQuestion,
-  ): Promise<RunningWorker> {
-    const { pid, version, uptime, initialized } = health;
-    const unit = releaseHas(version, 'uptimeInSeconds') ? SECOND : 1;
-    const startedAt = uptime === undefined ? pidFile?.startedAt : this.clock() - uptime * unit;
-    const drift = Math.abs((startedAt ?? 0) - (this.#known.startedAt ?? 0));
-    if (pid !== this.#known.pid || drift > START_JITTER) this.#known = { pid, startedAt };
-    const known = this.#known;
-
-    // Another install's worker can hold the port. It gets no token, and no request that it would log as refused.
-    const isOurs = pid !== undefined && pid === pidFile?.pid;
-    const withToken = isOurs ? { 'x-claude-mem-token': token ?? '' } : undefined;
-    const headers = token === undefined ? {} : withToken;
-    const ask = <T>(route: string, schema: z.ZodType<T>) =>
-      optional(async () =>
-        initialized && headers ? schema.parse((await get(route, headers)).body) : undefined,
-      );
-    // The stats route counts rows on the worker's only thread, and its answer holds for the worker's life.
-    const needsStats =
-      initialized &&
-      known.database === undefined &&
-      hasElapsed(known.askedAt ?? -Infinity, this.clock(), MINUTE);
-    if (needsStats) known.askedAt = this.clock();
-    const [queue, stats] = await Promise.all([
-      ask('/api/processing-status', queueBody),
-      needsStats ? ask('/api/stats', statsBody) : undefined,
-    ]);
-    known.database ??= stats?.database.path;
-    return {
-      url,
-      headers,
-      pid,
-      version,
-      isReady: initialized,
-      startedAt: known.startedAt,
-      provider: health.ai?.provider,
-      degraded: health.dependencies?.statuses.map(({ dependency }) => dependency),
-      quotaResets: new Map(
-        Object.entries(health.rateLimits).flatMap(([window, { resetsAt }]) =>
-          // The worker passes on what the SDK gave it: seconds or milliseconds.
-          resetsAt === undefined ? [] : [[window, resetsAt < 1e12 ? resetsAt * SECOND : resetsAt]],
-        ),
-      ),
-      queueDepth: queue?.queueDepth,
-      servesOtherStore: known.database === undefined ? undefined : !isSameFile(known.database, database),
-    };
-  }
+  if (stranger) throw stranger;
+  return { state };
 }
+
+/** What holds for as long as one worker lives. */
+interface Known {
+  pid?: number;
+  startedAt?: number;
+  database?: string;
+  askedAt?: number;
+}
+const lastWorker = kept((): { known: Known } => ({ known: {} }));
+
+async function describe(scan: Scan, url: string, health: Health, get: Get): Promise<RunningWorker> {
+  const [now, last, pidFile] = [scan.options.clock(), lastWorker(scan), readPidFile(scan)];
+  const token = attempt(readSettings, scan)?.workerToken;
+  const { pid, version, uptime, initialized } = health;
+  const unit = releaseHas(version, 'uptimeInSeconds') ? SECOND : 1;
+  const startedAt = uptime === undefined ? pidFile?.startedAt : now - uptime * unit;
+  const drift = Math.abs((startedAt ?? 0) - (last.known.startedAt ?? 0));
+  if (pid !== last.known.pid || drift > START_JITTER) last.known = { pid, startedAt };
+  const { known } = last;
+
+  // Another install's worker can hold the port. It gets no token, and no request that it would log as refused.
+  const isOurs = pid !== undefined && pid === pidFile?.pid;
+  const withToken = isOurs ? { 'x-claude-mem-token': token ?? '' } : undefined;
+  const headers = token === undefined ? {} : withToken;
+  const ask = <T>(route: string, schema: z.ZodType<T>) =>
+    optional(async () =>
+      initialized && headers ? schema.parse((await get(route, headers)).body) : undefined,
+    );
+  // The stats route counts rows on the worker's only thread, and its answer holds for the worker's life.
+  const needsStats =
+    initialized && known.database === undefined && hasElapsed(known.askedAt ?? -Infinity, now, MINUTE);
+  if (needsStats) known.askedAt = now;
+  const [queue, stats] = await Promise.all([
+    ask('/api/processing-status', queueBody),
+    needsStats ? ask('/api/stats', statsBody) : undefined,
+  ]);
+  known.database ??= stats?.database.path;
+  return {
+    url,
+    headers,
+    pid,
+    version,
+    isReady: initialized,
+    startedAt: known.startedAt,
+    provider: health.ai?.provider,
+    degraded: health.dependencies?.statuses.map(({ dependency }) => dependency),
+    quotaResets: new Map(
+      Object.entries(health.rateLimits).flatMap(([window, { resetsAt }]) =>
+        // The worker passes on what the SDK gave it: seconds or milliseconds.
+        resetsAt === undefined ? [] : [[window, resetsAt < 1e12 ? resetsAt * SECOND : resetsAt]],
+      ),
+    ),
+    queueDepth: queue?.queueDepth,
+    servesOtherStore:
+      known.database === undefined ? undefined : !isSameFile(known.database, scan.locations.database),
+  };
+}
+
+export const readWorker = slowFact((scan): Promise<WorkerFacts> =>
+  attempt(readSettings, scan)?.exitsWhenIdle ? readHeartbeat(scan) : poll(scan),
+);
+
+/** Undefined where none answers, or it cannot be asked. */
+export const runningWorker = async (scan: Scan): Promise<RunningWorker | undefined> =>
+  (await optional(readWorker, scan))?.running;
+
+export const runningVersion = async (scan: Scan): Promise<string | undefined> =>
+  [(await runningWorker(scan))?.version].find(isVersion);
+
+/** A provider without a key falls back to Claude, which only the worker knows. */
+export const readProvider = async (scan: Scan): Promise<string> =>
+  (await runningWorker(scan))?.provider ?? readSettings(scan).provider;

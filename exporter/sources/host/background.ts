@@ -1,6 +1,7 @@
-import { type Outcome, settle, unwrap, within } from '../../base/async.js';
+import { Memo, type Outcome, settle, unwrap, within } from '../../base/async.js';
 import { PendingError } from '../../base/errors.js';
 import { type Clock, MINUTE, hasElapsed } from '../../base/time.js';
+import { type Scan, kept } from '../scan.js';
 
 /** A slow read that runs beside scrapes. Scrapes start it, not timers: an unwatched exporter does nothing. */
 export class Background<T> {
@@ -38,25 +39,19 @@ export class Background<T> {
 const FEW_FILES = 100;
 const REST_AFTER_MANY = 5 * MINUTE;
 
-/** A walk over few files is repeated for every scrape. One over many is repeated in the background. */
-export class Walk<T extends { filesVisited: number }> {
-  #current: { fingerprint: string; background: Background<T> } | undefined;
-
-  constructor(
-    private readonly source: string,
-    private readonly clock: Clock,
-  ) {}
-
-  /** `fingerprint` is a cheap sign of the changes that must show at once: when it differs, the last walk is void. */
-  async read(walk: () => Promise<T>, waitMs: number, fingerprint = ''): Promise<T> {
-    if (this.#current?.fingerprint !== fingerprint) {
-      const restAfter = (outcome: Outcome<T>) => (isLarge(outcome) ? REST_AFTER_MANY : 0);
-      this.#current = { fingerprint, background: new Background(this.clock, restAfter) };
-    }
-    const { background } = this.#current;
-    await background.refresh(walk, isLarge(background.last) ? 0 : waitMs);
-    return background.answer(this.source);
-  }
+/**
+ * A walk over few files is repeated for every scrape. One over many is repeated in the background.
+ * The fingerprint is a cheap sign of the changes that must show at once: when it differs, the last walk is void.
+ */
+export function folderWalk<T extends { filesVisited: number }>(source: string) {
+  const current = kept(() => new Memo<Background<T>>());
+  const restAfter = (outcome: Outcome<T>) => (isLarge(outcome) ? REST_AFTER_MANY : 0);
+  return async (scan: Scan, walk: () => Promise<T>, fingerprint = ''): Promise<T> => {
+    const create = () => new Background(scan.options.clock, restAfter);
+    const background = await current(scan).get([fingerprint], scan.now, create);
+    await background.refresh(walk, isLarge(background.last) ? 0 : scan.budget.total);
+    return background.answer(source);
+  };
 }
 
 const isLarge = (outcome: Outcome<{ filesVisited: number }> | undefined): boolean =>

@@ -82,7 +82,7 @@ function inspect(path: string): FileState {
     version: [identity, signature(head.stats), head.bytes.toString('hex', 24, 28), logVersion].join('|'),
     identity,
     hasLog,
-    // After the header: a commit that ends between the two looks has then left the header we noted.
+    // After the header: a commit that ends between the two reads has then left the header we noted.
     journalWrittenAt: liveJournalTime(file),
   };
 }
@@ -210,7 +210,7 @@ export async function readDatabase<T>(
         if (readsLog || isUnchanged(path, state))
           return { value, version: state.version, identity: state.identity };
       } catch (error) {
-        // A log can vanish or be replaced between the look and the read, as when a worker stops.
+        // A log can vanish or be replaced between the check and the read, as when a worker stops.
         const isPassing = /BUSY|LOCKED|PROTOCOL|RECOVERY|CANTINIT/.test(errorCode(error));
         const isDamagedLog = readsLog && /CORRUPT/.test(errorCode(error)) && share === SMALLEST_SHARE;
         if (isDamagedLog || (!isPassing && isUnchanged(path, state))) throw explain(path, error);

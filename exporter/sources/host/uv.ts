@@ -15,8 +15,7 @@ export function uvFolders({ home, environment, platform }: Host): string[] {
 }
 
 /** Counted and not walked: each holds a whole Python environment. */
-export const createLeftoverCounter = (): ((folder: string) => number) =>
-  whenChanged(
-    (folder) =>
-      listFolder(folder).filter((entry) => entry.isDirectory() && entry.name.startsWith(UV_LEFTOVER)).length,
-  );
+export const countLeftovers = whenChanged(
+  (folder) =>
+    listFolder(folder).filter((entry) => entry.isDirectory() && entry.name.startsWith(UV_LEFTOVER)).length,
+);

@@ -1,4 +1,4 @@
-// The record on disk, which `serve` and `check` share. It only sharpens verdicts, so trouble with it is a warning.
+// The record on disk, which `serve` and `check` share. It only refines verdicts, so trouble with it is a warning.
 import fs from 'node:fs';
 import { dirname } from 'node:path';
 import { z } from 'zod';
@@ -21,7 +21,7 @@ const thisFormat = z.looseObject({
   shown: z.record(z.string(), z.number()).optional(),
 });
 
-/** A value that stood from one look to a later one. Times are in milliseconds. */
+/** A value that stood from one scan to a later one. Times are in milliseconds. */
 export type Span = z.infer<typeof span>;
 type Content = z.infer<typeof thisFormat>;
 

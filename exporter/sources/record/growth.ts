@@ -1,14 +1,15 @@
 import { SECOND } from '../../base/time.js';
 import type { Span } from './file.js';
-import type { ExporterRecord } from './record.js';
+import type { Notes } from './notes.js';
+import type { RecordView } from './record.js';
 
 const KEY = 'disk_bytes';
 const THIN_FROM = 150;
 /** More than this cannot have come in the moments around a sleep, so the machine was awake for it. */
 const WAKING_GROWTH = 50e6;
 
-/** Older sizes are kept further apart, so that frequent looks push out no old one. Those beside a sleep stay. */
-function thinned(spans: Span[], record: ExporterRecord): Span[] {
+/** Older sizes are kept further apart, so that frequent scans push out no old one. Those beside a sleep stay. */
+function thinned(spans: Span[], record: RecordView): Span[] {
   const kept: Span[] = [];
   spans.forEach((span, place) => {
     const [before, after] = [kept.at(-1), spans[place + 1]];
@@ -19,7 +20,7 @@ function thinned(spans: Span[], record: ExporterRecord): Span[] {
   return kept;
 }
 
-function lowestWithin(spans: Span[], window: number, record: ExporterRecord): number {
+function lowestWithin(spans: Span[], window: number, record: RecordView): number {
   let [left, lowest] = [window, Infinity];
   let later: Span | undefined;
   for (const span of spans.toReversed()) {
@@ -27,7 +28,7 @@ function lowestWithin(spans: Span[], window: number, record: ExporterRecord): nu
       const rise = later.value - span.value;
       const step =
         rise > WAKING_GROWTH ? later.from - span.until : record.awakeBetween(span.until, later.from);
-      // Where the window begins between two looks, the growth is spread evenly over them.
+      // Where the window begins between two scans, the growth is spread evenly over them.
       if (step > left) return Math.min(lowest, later.value - (rise * left) / step);
       left -= step;
     }
@@ -39,8 +40,9 @@ function lowestWithin(spans: Span[], window: number, record: ExporterRecord): nu
   return lowest;
 }
 
-/** Notes claude-mem's size. Gives its rise from the lowest point within a window, or undefined at the first look. */
-export function trackGrowth(record: ExporterRecord, bytes: number): (window: number) => number | undefined {
+/** Notes claude-mem's size. Gives its rise from the lowest point within a window, or undefined at the first scan. */
+export function trackGrowth(notes: Notes, bytes: number): (window: number) => number | undefined {
+  const { record } = notes;
   const { now } = record;
   const earlier = record.spans(KEY);
   const last = earlier.at(-1);
@@ -49,6 +51,6 @@ export function trackGrowth(record: ExporterRecord, bytes: number): (window: num
       ? earlier.with(-1, { ...last, until: now })
       : [...earlier, { from: now, until: now, value: bytes }];
   const spans = noted.length > THIN_FROM ? thinned(noted, record) : noted;
-  record.setSpans(KEY, spans);
+  notes.set(KEY, spans);
   return (window) => last && Math.round(bytes - lowestWithin(spans, window, record));
 }

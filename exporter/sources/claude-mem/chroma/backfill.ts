@@ -1,6 +1,6 @@
 // Whether backfill runs, how fast, and how long each gap has waited for it.
 import { SECOND } from '../../../base/time.js';
-import type { ExporterRecord } from '../../record/record.js';
+import type { Notes } from '../../record/notes.js';
 import { KINDS, type Kind } from '../kinds.js';
 import type { Coverage } from './coverage.js';
 import { BACKFILL_WINDOW } from './gap.js';
@@ -70,16 +70,16 @@ function fromChroma(coverage: Coverage, now: number): BackfillFacts {
   };
 }
 
-/** A Chroma server gives no times, so a gap that shrinks between two looks is the only sign of backfill. */
-function fromRecord(coverage: Coverage, record: ExporterRecord, now: number): BackfillFacts {
+/** A Chroma server gives no times, so a gap that shrinks between two scans is the only sign of backfill. */
+function fromRecord(coverage: Coverage, notes: Notes, now: number): BackfillFacts {
   const gaps = gapsOf(coverage);
   const backlog = total(gaps.backlog);
-  for (const [kind, wait] of gaps.backlog) wait.idleMs = record.sinceProgress(BACKLOG_KEY + kind, backlog);
+  for (const [kind, wait] of gaps.backlog) wait.idleMs = notes.sinceProgress(BACKLOG_KEY + kind, backlog);
   for (const [project, wait] of gaps.stranded)
-    wait.idleMs = record.sinceProgress(STRANDED_KEY + project, wait.rows);
-  record.forgetOthers(BACKLOG_KEY, gaps.backlog.keys());
-  record.forgetOthers(STRANDED_KEY, gaps.stranded.keys());
-  const falls = record.falls('index_gap', backlog + total(gaps.stranded));
+    wait.idleMs = notes.sinceProgress(STRANDED_KEY + project, wait.rows);
+  notes.forgetOthers(BACKLOG_KEY, gaps.backlog.keys());
+  notes.forgetOthers(STRANDED_KEY, gaps.stranded.keys());
+  const falls = notes.falls('index_gap', backlog + total(gaps.stranded));
   const rowsPerSecond = rateOf(
     falls.map(({ from, value }) => ({ at: from, rows: value })),
     now,
@@ -91,5 +91,5 @@ function fromRecord(coverage: Coverage, record: ExporterRecord, now: number): Ba
   };
 }
 
-export const measureBackfill = (coverage: Coverage, record: ExporterRecord, now: number): BackfillFacts =>
-  coverage.index.rows.isDated ? fromChroma(coverage, now) : fromRecord(coverage, record, now);
+export const measureBackfill = (coverage: Coverage, notes: Notes, now: number): BackfillFacts =>
+  coverage.index.rows.isDated ? fromChroma(coverage, now) : fromRecord(coverage, notes, now);

@@ -1,5 +1,6 @@
 // Compares the store's ids with the index's, and puts each missing row in its state.
 import { CLOCK_SKEW } from '../../../base/time.js';
+import { type Scan, kept } from '../../scan.js';
 import { KINDS, type Kind, perKind } from '../kinds.js';
 import { HAS_CONTENT, HAS_TITLE, IS_LOCAL } from '../store/rows.js';
 import type { StoreFacts } from '../store/summary.js';
@@ -39,6 +40,8 @@ export interface Coverage {
   unreached: Unreached;
   store: StoreFacts;
   index: IndexSnapshot;
+  /** When it changes even if nothing is written. */
+  expiresAt: number;
 }
 
 const perState = (value: number) => ({ recent: value, unswept: value, backlog: value, stranded: value });
@@ -85,42 +88,37 @@ function classify(gap: Gap, kind: Kind, { marks, isSwept, now, lastWriteAt, unre
   };
 }
 
-export class CoverageTracker {
-  readonly #gaps: Partial<Record<Kind, Gap>> = {};
+const lastGaps = kept((): Partial<Record<Kind, Gap>> => ({}));
 
-  /** The coverage, and the time at which it changes even if nothing is written. */
-  measure(
-    store: StoreFacts,
-    index: IndexSnapshot,
-    sweepsAll: boolean,
-    now: number,
-  ): { facts: Coverage; expiresAt: number } {
-    const { tables } = store;
-    const gaps = perKind((kind) => {
-      const [{ rows }, ids] = [tables[kind], index.rows.ids[kind]];
-      let gap = this.#gaps[kind];
-      if (gap?.rows !== rows || gap.ids !== ids) gap = this.#gaps[kind] = new Gap(rows, ids);
-      gap.update(now);
-      return gap;
-    });
-    // Older releases' backfill visits only the projects that have an observation.
-    const observed = new Set(tables.observation.rows.byProject.flatMap(({ name }) => name));
-    const writes = combineWrites(Object.values(gaps));
-    const context: Context = {
-      marks: index.marks,
-      isSwept: (project) => project !== '' && (sweepsAll || observed.has(project)),
-      now: index.readAt ?? now,
-      lastWriteAt: writes.lastAt ?? -Infinity,
-      unreached: { rows: 0, oldestAt: Infinity, newestAt: -Infinity },
-    };
-    const kinds = perKind((kind) => classify(gaps[kind], kind, context));
-    const oldestRecentAt = KINDS.flatMap((kind) => kinds[kind].projects).reduce(
-      (oldest, { oldestAt }) => Math.min(oldest, oldestAt.recent),
-      Infinity,
-    );
-    return {
-      facts: { kinds, writes, unreached: context.unreached, store, index },
-      expiresAt: oldestRecentAt + RECENT,
-    };
-  }
+export function measureCoverage(
+  scan: Scan,
+  store: StoreFacts,
+  index: IndexSnapshot,
+  sweepsAll: boolean,
+): Coverage {
+  const now = scan.options.clock();
+  const { tables } = store;
+  const gaps = perKind((kind) => {
+    const [{ rows }, ids] = [tables[kind], index.rows.ids[kind]];
+    let gap = lastGaps(scan)[kind];
+    if (gap?.rows !== rows || gap.ids !== ids) gap = lastGaps(scan)[kind] = new Gap(rows, ids);
+    gap.update(now);
+    return gap;
+  });
+  // Older releases' backfill visits only the projects that have an observation.
+  const observed = new Set(tables.observation.rows.byProject.flatMap(({ name }) => name));
+  const writes = combineWrites(Object.values(gaps));
+  const context: Context = {
+    marks: index.marks,
+    isSwept: (project) => project !== '' && (sweepsAll || observed.has(project)),
+    now: index.readAt ?? now,
+    lastWriteAt: writes.lastAt ?? -Infinity,
+    unreached: { rows: 0, oldestAt: Infinity, newestAt: -Infinity },
+  };
+  const kinds = perKind((kind) => classify(gaps[kind], kind, context));
+  const oldestRecentAt = KINDS.flatMap((kind) => kinds[kind].projects).reduce(
+    (oldest, { oldestAt }) => Math.min(oldest, oldestAt.recent),
+    Infinity,
+  );
+  return { kinds, writes, unreached: context.unreached, store, index, expiresAt: oldestRecentAt + RECENT };
 }

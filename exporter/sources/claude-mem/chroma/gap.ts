@@ -16,7 +16,7 @@ export interface Writes {
   recentBackfills: number[];
 }
 
-/** Both sides only grow, so only the missing rows and the new ones need a look. */
+/** Both sides only grow, so only the missing rows and the new ones need checking. */
 export class Gap {
   lastWriteAt = -Infinity;
   /** By the project's number. */

@@ -37,7 +37,7 @@ export class RemoteChroma {
   #progress: Progress | undefined;
 
   constructor(
-    readonly settings: RemoteChromaSettings,
+    private readonly settings: RemoteChromaSettings,
     private readonly clock: Clock,
   ) {
     this.#background = new Background(clock, () => 0);

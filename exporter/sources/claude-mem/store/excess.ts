@@ -1,10 +1,11 @@
 // Finds what makes a database larger than its memories explain. Sizes are summed inside SQLite, in short reads.
-import { type Clock, MINUTE } from '../../../base/time.js';
+import { MINUTE } from '../../../base/time.js';
 import { Background } from '../../host/background.js';
 import { columnsOf, readDatabase, tablesOf } from '../../host/sqlite.js';
+import { type Scan, kept } from '../../scan.js';
 import { KINDS, TABLES } from '../kinds.js';
-import type { Settings } from '../settings.js';
-import type { Store } from './mirror.js';
+import { type Settings, readSettings } from '../settings.js';
+import { readStore } from '../store-and-index.js';
 
 export const EXCESS_PARTS = ['keyword_index', 'queue', 'tool_calls', 'sync_outbox'] as const;
 export type Excess = Record<(typeof EXCESS_PARTS)[number], number>;
@@ -57,23 +58,22 @@ async function measure(path: string, settings: Settings): Promise<Excess> {
   };
 }
 
-export function createExcessReader(clock: Clock) {
-  let last: { usedBytes: number; background: Background<Excess> } | undefined;
-  return async (
-    path: string,
-    { tables, usedBytes }: Store,
-    settings: Settings,
-    waitMs: number,
-  ): Promise<Excess> => {
-    const rows = KINDS.reduce((sum, kind) => sum + tables[kind].rows.length, 0);
-    if (usedBytes < ALWAYS_EXPLAINED_BYTES + rows * GENEROUS_ROW_BYTES) return NONE;
-    // A clean-up shows at once. Growth can wait.
-    if (!last || usedBytes < 0.9 * last.usedBytes) {
-      last = { usedBytes, background: new Background(clock, ({ ok }) => (ok ? 30 : 1) * MINUTE) };
-    }
-    const { background } = last;
-    last.usedBytes = Math.max(last.usedBytes, usedBytes);
-    await background.refresh(() => measure(path, settings), background.last ? 0 : waitMs);
-    return background.answer("the measuring of the database's tables");
-  };
+const restAfter = ({ ok }: { ok: boolean }) => (ok ? 30 : 1) * MINUTE;
+const lastPass = kept((): { usedBytes: number; background?: Background<Excess> } => ({ usedBytes: 0 }));
+
+export async function readExcess(scan: Scan): Promise<Excess> {
+  const { tables, usedBytes } = await readStore(scan);
+  const settings = readSettings(scan);
+  const rows = KINDS.reduce((sum, kind) => sum + tables[kind].rows.length, 0);
+  if (usedBytes < ALWAYS_EXPLAINED_BYTES + rows * GENEROUS_ROW_BYTES) return NONE;
+  const last = lastPass(scan);
+  // A clean-up shows at once. Growth can wait.
+  if (usedBytes < 0.9 * last.usedBytes) last.background = undefined;
+  last.usedBytes = last.background ? Math.max(last.usedBytes, usedBytes) : usedBytes;
+  const background = (last.background ??= new Background<Excess>(scan.options.clock, restAfter));
+  await background.refresh(
+    () => measure(scan.locations.database, settings),
+    background.last ? 0 : scan.budget.total,
+  );
+  return background.answer("the measuring of the database's tables");
 }

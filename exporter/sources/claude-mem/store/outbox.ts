@@ -1,4 +1,7 @@
+import { Memo } from '../../../base/async.js';
 import { numberFrom, readDatabase, tablesOf } from '../../host/sqlite.js';
+import { type Scan, kept } from '../../scan.js';
+import { readStore } from '../store-and-index.js';
 
 const OUTBOXES = ['sync_content_outbox', 'sync_outbox'];
 
@@ -7,8 +10,7 @@ export interface Outbox {
   oldestAt: number | undefined;
 }
 
-/** What cloud sync has yet to send. A row is deleted once the hub has it. */
-export async function readOutbox(path: string): Promise<Outbox> {
+async function measure(path: string): Promise<Outbox> {
   const { value } = await readDatabase(path, (connection) => {
     const tables = tablesOf(connection);
     return OUTBOXES.filter((table) => tables.has(table)).map((table) => ({
@@ -22,3 +24,9 @@ export async function readOutbox(path: string): Promise<Outbox> {
     oldestAt: waiting.length > 0 ? Math.min(...waiting.map(({ firstAt }) => firstAt)) : undefined,
   };
 }
+
+const lastOutbox = kept(() => new Memo<Outbox>());
+
+/** What cloud sync has yet to send. A row is deleted once the hub has it. */
+export const readOutbox = async (scan: Scan): Promise<Outbox> =>
+  lastOutbox(scan).get([(await readStore(scan)).tables], scan.now, () => measure(scan.locations.database));

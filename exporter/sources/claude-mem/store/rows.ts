@@ -217,6 +217,17 @@ export class Rows {
     });
   }
 
+  /** This machine's own rows among those. */
+  localBetween(after: number, until: number): { count: number; oldestAt: number | undefined } {
+    let [count, oldestAt] = [0, Infinity];
+    this.forEachBetween(after, until, (position) => {
+      if (!this.has(position, IS_LOCAL)) return;
+      count++;
+      oldestAt = Math.min(oldestAt, this.createdAt[position] ?? 0);
+    });
+    return { count, oldestAt: count > 0 ? oldestAt : undefined };
+  }
+
   /** When the newest row with these flags was created, of those up to a time. */
   newestAt(until: number, flags = 0): number | undefined {
     let found = -Infinity;

@@ -1,5 +1,7 @@
 // Looks sessions up in claude-mem's own table of them.
+import { Memo } from '../../../base/async.js';
 import { type Connection, columnsOf, databaseVersion, numberFrom, readDatabase } from '../../host/sqlite.js';
+import { type Scan, kept } from '../../scan.js';
 
 const IDS_PER_READ = 500;
 
@@ -25,7 +27,7 @@ export interface KnownSessions {
   firstStartedAt: number | undefined;
 }
 
-async function findSessions(path: string, ids: string[]): Promise<KnownSessions> {
+async function lookUp(path: string, ids: string[]): Promise<KnownSessions> {
   const found = await inBatches<{ id: string; project: string }>(path, ids, (connection) => {
     const deleted = columnsOf(connection, 'deleted_content_sessions').has('content_session_id')
       ? "SELECT content_session_id, '' AS project FROM deleted_content_sessions UNION ALL"
@@ -43,13 +45,11 @@ async function findSessions(path: string, ids: string[]): Promise<KnownSessions>
   };
 }
 
-export function createSessionLookup(): (path: string, ids: string[]) => Promise<KnownSessions> {
-  let last: { question: string; answer: KnownSessions } | undefined;
-  return async (path, ids) => {
-    const question = `${databaseVersion(path)}|${ids.join()}`;
-    if (last?.question !== question) last = { question, answer: await findSessions(path, ids) };
-    return last.answer;
-  };
+const lastLookup = kept(() => new Memo<KnownSessions>());
+
+export function findSessions(scan: Scan, ids: string[]): Promise<KnownSessions> {
+  const { database } = scan.locations;
+  return lastLookup(scan).get([databaseVersion(database), ids.join()], scan.now, () => lookUp(database, ids));
 }
 
 export interface SessionDetails {

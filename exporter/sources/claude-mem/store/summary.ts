@@ -28,6 +28,8 @@ export interface StoreFacts extends Store {
   kinds: Record<Kind, KindFacts>;
   models: ModelUse[];
   weekTokensByProject: Map<string, number>;
+  /** When these facts can change even if the store does not. */
+  expiresAt: number;
 }
 
 function measureWeek(kind: Kind, rows: Rows, now: number) {
@@ -59,8 +61,7 @@ function measureWeek(kind: Kind, rows: Rows, now: number) {
   return { uses, projects, oldestAt };
 }
 
-/** The facts, and the time at which they can change even if the store does not. */
-export function summarise(store: Store, now: number): { facts: StoreFacts; expiresAt: number } {
+export function summarise(store: Store, now: number): StoreFacts {
   const kinds = perKind((kind): KindFacts => {
     const { rows, hasSearch } = store.tables[kind];
     return {
@@ -76,8 +77,6 @@ export function summarise(store: Store, now: number): { facts: StoreFacts; expir
   const weekTokensByProject = new Map<string, number>();
   for (const { name, tokens } of weeks.flatMap(({ projects }) => projects))
     weekTokensByProject.set(name, tokens + (weekTokensByProject.get(name) ?? 0));
-  return {
-    facts: { ...store, kinds, models: weeks.flatMap(({ uses }) => uses), weekTokensByProject },
-    expiresAt: Math.min(now + MINUTE, ...weeks.map(({ oldestAt }) => oldestAt + WEEK)),
-  };
+  const expiresAt = Math.min(now + MINUTE, ...weeks.map(({ oldestAt }) => oldestAt + WEEK));
+  return { ...store, kinds, models: weeks.flatMap(({ uses }) => uses), weekTokensByProject, expiresAt };
 }
