@@ -13,6 +13,7 @@ const all = Object.fromEntries(
 export const { store, integrity, sync, index, probe, fulltext, disk, excess, uv } = all;
 export const { capture, observer, hooks, quota, routing, tokens, worker, processes } = all;
 export const { version, registry, settings, scope, sessions, native } = all;
+export const { context, search, observations } = all;
 export const exporter = selectorsOf(ownMetrics);
 
 /** No alert fires for the projects that are folded together. */

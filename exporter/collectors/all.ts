@@ -1,12 +1,14 @@
 import type { Metric } from '../metrics/metric.js';
 import { capture } from './capture.js';
 import type { Collector } from './collector.js';
+import { context } from './context.js';
 import { disk } from './disk.js';
 import { excess } from './excess.js';
 import { fulltext } from './fulltext.js';
 import { hooks } from './hooks.js';
 import { integrity } from './integrity.js';
 import { native } from './native.js';
+import { observations } from './observations.js';
 import { observer } from './observer.js';
 import { probe } from './probe.js';
 import { processes } from './process.js';
@@ -14,6 +16,7 @@ import { quota } from './quota.js';
 import { registry } from './registry.js';
 import { routing } from './routing.js';
 import { scope } from './scope.js';
+import { search } from './search.js';
 import { index } from './semantic-index.js';
 import { sessions } from './sessions.js';
 import { settings } from './settings.js';
@@ -36,6 +39,9 @@ export const COLLECTORS_BY_KEY = {
   settings,
   scope,
   sessions,
+  context,
+  search,
+  observations,
   disk,
   excess,
   uv,

@@ -62,6 +62,8 @@ const metrics = {
   ),
 };
 
+const isExpected = ({ isTurnedOff }: Session) => !isTurnedOff;
+
 /** The sessions missed since the last captured one, and how many of them are recent. */
 function missedRun(sessions: Session[], forgivenUntil: number, { record }: Scan) {
   const run = sessions.slice(
@@ -72,17 +74,18 @@ function missedRun(sessions: Session[], forgivenUntil: number, { record }: Scan)
 }
 
 /** Sessions that were missed for a reason that has since been repaired say nothing about today. */
-async function lastRepair(scan: Scan, notes: Notes, sessions: Session[]): Promise<number> {
+export async function lastRepair(scan: Scan, notes: Notes): Promise<number> {
   const worker = await optional(readWorker, scan);
   if (!readSettings(scan).hooksStartWorker) return worker?.running?.startedAt ?? scan.now;
   const reasons = attempt(readOffReasons, scan);
   const scopeEnded = notes.lastEnded('hooks_off', reasons && reasons.length > 0);
   const since = Math.max(scopeEnded, notes.lastEnded('worker_absent', undefined));
+  const { all } = await readSessions(scan);
   const isAbsent =
     worker &&
     !worker.running &&
     worker.state !== 'beating' &&
-    missedRun(sessions, since, scan).length >= TELLING_RUN;
+    missedRun(all.filter(isExpected), since, scan).length >= TELLING_RUN;
   return Math.max(scopeEnded, notes.lastEnded('worker_absent', isAbsent));
 }
 
@@ -93,8 +96,8 @@ export const sessions: Collector<typeof metrics> = {
   async collect(scan, reading, notes) {
     if (!readClaudeSettings(scan) || !readSettings(scan).isCaptureLocal) return;
     const { byProject, all, unreadable } = await readSessions(scan);
-    const expected = all.filter(({ isTurnedOff }) => !isTurnedOff);
-    const repairedAt = await lastRepair(scan, notes, expected);
+    const expected = all.filter(isExpected);
+    const repairedAt = await lastRepair(scan, notes);
     let missed = 0;
     for (const [project, own] of byProject) {
       const week = own.slice(own.findLastIndex(({ startedAt }) => startedAt < scan.now - WEEK) + 1);

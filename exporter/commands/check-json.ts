@@ -39,8 +39,15 @@ function entry({ alert, status, findings, reason, since, unreadable = [] }: Chec
   };
 }
 
-export const jsonReport = ({ checks, plan, notes }: Report) => ({
+export const jsonReport = ({ sentence, checks, funnel, plan, notes }: Report) => ({
+  summary: sentence,
   checks: checks.map((check) => entry(check, plan)),
+  funnel: [...funnel.stages, ...funnel.costs].map(({ name, label, value = null, precision = 'exact' }) => ({
+    name,
+    label,
+    value,
+    precision,
+  })),
   plan: plan.map((step) => ({
     title: step.title,
     alerts: step.alerts,

@@ -3,6 +3,7 @@ import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';
 import { DAY, HOUR, MINUTE } from '../base/time.js';
 import type { MadeUpInstall, NewRows } from './made-up-install.js';
+import { CONNECTED, SEARCHED, hookNote, timeline } from './made-up-notes.js';
 
 export const AUDITED_VERSION = '13.9.2';
 const LATER_VERSIONS =
@@ -65,9 +66,14 @@ function addRows(install: MadeUpInstall, now: number): void {
 }
 
 function addSessions(install: MadeUpInstall, now: number): void {
+  const context = timeline(
+    50,
+    'A made-up title of the length that the observer gives to what it has seen in a session',
+  );
   for (const ago of [28 * DAY, 30 * HOUR, 6 * HOUR, 2 * HOUR]) {
     const at = now - ago;
-    install.addSession('storefront', at, install.addTranscript('storefront', at));
+    install.addSession('storefront', at, install.addTranscript('storefront', at, {}, [hookNote(context)]));
+    install.addSearchLog('storefront', at, [CONNECTED, SEARCHED, SEARCHED]);
     for (let number = 1; number <= UNWATCHED_REPOSITORIES; number++)
       install.addTranscript(`repo-${String(number).padStart(2, '0')}`, at + number * MINUTE);
   }
@@ -99,6 +105,7 @@ export function buildAuditedInstall(install: MadeUpInstall, now: number, deadMeg
     CLAUDE_MEM_TIER_SIMPLE_MODEL: 'haiku',
     CLAUDE_MEM_TIER_SUMMARY_MODEL: 'haiku',
   });
+  install.addMode();
   addRows(install, now);
   addSessions(install, now);
   addDeadWeight(install, now, deadMegabytes);

@@ -4,11 +4,14 @@ import { dirname, join } from 'node:path';
 import type Database from 'better-sqlite3';
 import { openDatabase } from '../base/sqlite-driver.js';
 import { SECOND } from '../base/time.js';
+import { searchLogFolder } from '../sources/claude-code/search-log.js';
 import { STATE_KEYS, SYNC_STATE_FILE } from '../sources/claude-mem/chroma/sync-state.js';
 import type { Kind } from '../sources/claude-mem/kinds.js';
 import { STORE_SCHEMA, indexSchema } from './schema.js';
 
 const PLUGIN_KEY = 'claude-mem@thedotmack';
+
+const jsonLines = (records: object[]) => records.map((record) => `${JSON.stringify(record)}\n`).join('');
 
 export interface NewRows {
   kind: Kind;
@@ -175,8 +178,27 @@ export class MadeUpInstall {
     return join(this.claudeDir, 'projects', join(this.home, 'code', project).replace(/[^a-zA-Z0-9]/g, '-'));
   }
 
-  /** Returns the session's id. */
-  addTranscript(project: string, at: number, fields: object = {}): string {
+  addMode(name = 'code', types = ['change', 'bugfix'], concepts = ['what-changed', 'gotcha']): void {
+    this.write(join(this.dataDir, 'modes', `${name}.json`), {
+      observation_types: types.map((id) => ({ id })),
+      observation_concepts: concepts.map((id) => ({ id })),
+    });
+  }
+
+  /** Claude Code's log of one launch of the search server, where this platform keeps it. */
+  addSearchLog(project: string, at: number, lines: object[]): void {
+    const host = { home: this.home, platform: process.platform, environment: {} };
+    const folder = searchLogFolder(this.claudeFolder(project), host);
+    const timestamp = new Date(at).toISOString();
+    this.write(
+      join(folder, `${randomUUID()}.jsonl`),
+      jsonLines(lines.map((line) => ({ ...line, timestamp }))),
+      at,
+    );
+  }
+
+  /** Returns the session's id. `notes` are those that Claude Code makes before the first prompt. */
+  addTranscript(project: string, at: number, fields: object = {}, notes: object[] = []): string {
     const sessionId = randomUUID();
     const cwd = join(this.home, 'code', project);
     const prompt = {
@@ -187,8 +209,13 @@ export class MadeUpInstall {
       message: { content: 'Made-up text' },
       ...fields,
     };
-    const lines = [{ type: 'queue-operation' }, prompt].map((record) => `${JSON.stringify(record)}\n`);
-    this.write(join(this.claudeFolder(project), `${sessionId}.jsonl`), lines.join(''), at);
+    const noted = notes.map((attachment) => ({
+      type: 'attachment',
+      attachment,
+      timestamp: prompt.timestamp,
+    }));
+    const lines = jsonLines([{ type: 'queue-operation' }, ...noted, prompt]);
+    this.write(join(this.claudeFolder(project), `${sessionId}.jsonl`), lines, at);
     return sessionId;
   }
 }

@@ -18,7 +18,7 @@ export const STORE_SCHEMA = `
   CREATE TABLE observations (
     id INTEGER PRIMARY KEY AUTOINCREMENT, project TEXT, text TEXT, title TEXT, facts TEXT, narrative TEXT,
     created_at_epoch INTEGER, generated_by_model TEXT, origin_device_id TEXT, memory_session_id TEXT,
-    discovery_tokens INTEGER, merged_into_project TEXT);
+    discovery_tokens INTEGER, merged_into_project TEXT, type TEXT DEFAULT 'change', concepts TEXT DEFAULT '["what-changed"]');
   CREATE INDEX observations_session ON observations (memory_session_id);
   CREATE INDEX observations_project ON observations (project);
   CREATE TABLE session_summaries (

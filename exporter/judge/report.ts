@@ -9,6 +9,7 @@ import type { View } from '../metrics/expression.js';
 import { NEWEST_KNOWN, OLDEST_KNOWN } from '../sources/claude-mem/releases.js';
 import type { Setup } from '../sources/setup.js';
 import { type Finding, findingsOf, remarksOn } from './findings.js';
+import { type Funnel, funnelOf, unseenIn } from './funnel.js';
 import { type Step, causesOf, isEffect, planFor } from './plan.js';
 import { type Status, type Verdict, codeOf, earliest, worst } from './verdicts.js';
 
@@ -38,6 +39,7 @@ export interface Report {
   checks: Check[];
   /** The worst first. */
   failures: FailureReport[];
+  funnel: Funnel;
   plan: Step[];
   /** Failing alerts that the plan should end without a step of their own. */
   afterwards: string[];
@@ -109,13 +111,16 @@ export function failuresThatAre(verdicts: Verdict[], ...statuses: Status[]): str
   );
 }
 
-function sentenceFor(verdicts: Verdict[]): string {
+function sentenceFor(verdicts: Verdict[], funnel: Funnel): string {
   const failing = failuresThatAre(verdicts, 'failing');
   if (failing.length > 0) return `claude-mem is failing: ${listed(failing)}.`;
   const unknown = failuresThatAre(verdicts, 'unknown', 'too_early');
   const named = unknown.length > 1 ? unknown.filter((name) => name !== 'exporter') : unknown;
   if (named.length > 0) return `Nothing is known to fail, but ${listed(named)} could not be judged.`;
   const recovering = failuresThatAre(verdicts, 'recovering');
+  const unseen = unseenIn(funnel);
+  if (unseen)
+    return `Nothing fails, but in 7 days ${unseen}.${recovering.length > 0 ? ` Recovering: ${listed(recovering)}.` : ''}`;
   return recovering.length > 0
     ? `claude-mem is working, and recovering: ${listed(recovering)}.`
     : 'claude-mem is working.';
@@ -138,6 +143,7 @@ export function reportOn(verdicts: Verdict[], view: View, setup: Setup, caveat?:
     !setup.hasDatabase &&
     errors.size > 0 &&
     failing.every(({ alert }) => alert.name === 'ClaudeMemNotEnabledGlobally');
+  const funnel = funnelOf(view);
   const isNewer = view.samplesOf(version.metrics.isUnknown)[0]?.value === 1;
   const isOlder = view.samplesOf(version.metrics.isTooOld)[0]?.value === 1;
   return {
@@ -145,10 +151,11 @@ export function reportOn(verdicts: Verdict[], view: View, setup: Setup, caveat?:
     status: worst(checks.map(({ status }) => status)),
     sentence: isAbsent
       ? `There is no claude-mem database in ${setup.dataDir}: install claude-mem and use it once, or set --data-dir.`
-      : sentenceFor(verdicts),
+      : sentenceFor(verdicts, funnel),
     isAbsent,
     checks,
     failures: reportFailures(checks, view),
+    funnel,
     plan: planFor(verdicts, { ...setup, view }),
     afterwards: failing.filter((check) => isEffect(check, verdicts)).map(({ alert }) => alert.name),
     unreadable: [...errors].map(([cause, fix]) => ({ cause, fix })),

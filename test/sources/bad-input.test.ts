@@ -75,6 +75,7 @@ test('with no install yet, nothing reads as zero and nothing is created; an inst
     'index',
     'routing',
     'tokens',
+    'observations',
     'disk',
     'excess',
     'capture',

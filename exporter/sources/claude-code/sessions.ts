@@ -10,6 +10,7 @@ import { statFile } from '../host/files.js';
 import { type Scan, kept } from '../scan.js';
 import { readPlugin } from './plugin.js';
 import { isTurnedOffIn } from './scope.js';
+import type { SessionStart } from './session-start.js';
 import { listTranscripts } from './transcripts.js';
 
 /** How far back the start of a run of missed sessions is looked for. Claude Code keeps 30 days unless told otherwise. */
@@ -17,7 +18,8 @@ const LOOK_BACK = 180 * DAY;
 /** A session this young may simply not have reached the store yet. */
 const GRACE = 15 * MINUTE;
 
-export interface Session {
+export interface Session extends SessionStart {
+  project: string;
   startedAt: number;
   isCaptured: boolean;
   /** It was missed, and its repository's own settings say why. */
@@ -65,13 +67,14 @@ async function joinSessions(scan: Scan): Promise<SessionFacts> {
   }
   const facts: SessionFacts = { byProject: new Map(), all: [], ...counts };
   const turnedOff = new Map<string, boolean>();
-  await forEachYielding(expected, ({ id, sessionId = id, cwd, startedAt }) => {
+  await forEachYielding(expected, ({ id, sessionId = id, cwd, startedAt, hook, hasSearch }) => {
     const isCaptured = known?.projects.has(id) ?? false;
     if (!isCaptured && (startedAt < hooksRanFrom || sessionId !== id || now - startedAt < GRACE)) return;
     const name = names.get(cwd) ?? projectName(cwd, settings, host.home);
     names.set(cwd, name);
     if (!isCaptured && !turnedOff.has(cwd)) turnedOff.set(cwd, isTurnedOffIn(cwd));
-    const session = { startedAt, isCaptured, isTurnedOff: !isCaptured && turnedOff.get(cwd) === true };
+    const isTurnedOff = !isCaptured && turnedOff.get(cwd) === true;
+    const session = { project: name, startedAt, isCaptured, isTurnedOff, hook, hasSearch };
     facts.all.push(session);
     if (!facts.byProject.get(name)?.push(session)) facts.byProject.set(name, [session]);
   });

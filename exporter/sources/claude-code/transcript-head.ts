@@ -1,8 +1,9 @@
 import { z } from 'zod';
 import { parseJson, readHead } from '../host/files.js';
+import { type SessionStart, findLine, readSessionStart } from './session-start.js';
 
-/** Most heads fit the first size. Nothing past the second is ever read. */
-const READ_SIZES = [16 * 1024, 256 * 1024];
+/** A head with a full context fits the first size. Nothing past the second is ever read. */
+const READ_SIZES = [64 * 1024, 256 * 1024];
 
 export const isTranscript = (name: string): boolean => name.endsWith('.jsonl') && !name.startsWith('agent-');
 
@@ -24,7 +25,7 @@ const userRecord = z.object({
     .catch(undefined),
 });
 
-export interface Head {
+export interface Head extends SessionStart {
   cwd: string;
   startedAt: number;
   /** Differs from the file's name where the session was forked or resumed. */
@@ -34,29 +35,28 @@ export interface Head {
   isHeadless: boolean;
 }
 
-function firstPrompt(text: string): Head | undefined {
-  for (const line of text.split('\n')) {
-    const record = line.includes('"user"') ? userRecord.safeParse(parseJson(line)).data : undefined;
+const firstPrompt = (bytes: Buffer): Head | undefined =>
+  findLine(bytes, '"user"', (line, offset) => {
+    const record = userRecord.safeParse(parseJson(line)).data;
     // `/branch` copies its parent's records, and claude-mem hears of it only at a prompt of its own.
-    if (!record || record.isMeta || record.forkedFrom) continue;
+    if (!record || record.isMeta || record.forkedFrom) return undefined;
     const content = record.message?.content ?? '';
-    if (NOT_A_PROMPT.test(typeof content === 'string' ? content : (content[0]?.text ?? ''))) continue;
+    if (NOT_A_PROMPT.test(typeof content === 'string' ? content : (content[0]?.text ?? ''))) return undefined;
     return {
       cwd: record.cwd,
       startedAt: record.timestamp,
       sessionId: record.sessionId,
       runsHooks: !record.isSidechain && !/^sdk-(?!cli$)/.test(record.entrypoint ?? ''),
       isHeadless: record.entrypoint?.startsWith('sdk-') ?? false,
+      ...readSessionStart(bytes, offset),
     };
-  }
-  return undefined;
-}
+  });
 
 /** `isFinal` is false while the file may yet gain its first prompt. */
 export function readTranscriptHead(path: string): { head: Head | undefined; isFinal: boolean } {
   for (const size of READ_SIZES) {
     const bytes = readHead(path, size)?.bytes;
-    const head = bytes && firstPrompt(bytes.toString());
+    const head = bytes && firstPrompt(bytes);
     if (head) return { head, isFinal: true };
     if (!bytes || bytes.length < size) return { head: undefined, isFinal: false };
   }

@@ -27,6 +27,12 @@ export const SINCE = {
   queueInMemory: '13.4.0',
   byteOrderMarkInSettings: '13.4.1',
   watermarksKeepHoles: '13.12.2',
+  mendsConcepts: '13.12.4',
+  // 13.24.1 and 13.24.23 are the releases seen on either side of these two.
+  contextFitsLimit: '13.24.23',
+  hooksSkipLoginShell: '13.24.23',
+  contextFilters: '13.25.1',
+  contextFiltersWithinMode: '13.25.2',
   // 13.25 lacks it. Which later release brought it is not known.
   booleanSettings: '13.26.0',
   autostartSwitch: '13.29.0',

@@ -39,6 +39,8 @@ export interface Settings {
   workerToken: string | undefined;
   isSyncing: boolean;
   logLifetime: number;
+  /** At most this many go into a context. */
+  contextObservations: number;
   prunesToolCalls: boolean;
 }
 
@@ -120,6 +122,7 @@ export function interpretSettings(
     exitsWhenIdle: Number(textIfHas('idleExit', 'IDLE_EXIT_SEC')) > 0,
     workerToken: text('LOCAL_API_TOKEN') || undefined,
     isSyncing: ['HUB_URL', 'TOKEN', 'USER_ID'].every((name) => text(`CLOUD_SYNC_${name}`)),
+    contextObservations: Number(/^\s*\d{1,9}/.exec(text('CONTEXT_OBSERVATIONS') ?? '')?.[0] ?? 50),
     logLifetime: logDays === 0 ? Infinity : Math.max(LOG_LIFETIME, Math.ceil(logDays) * DAY || 0),
     prunesToolCalls: Number(textIfHas('toolCallRetention', 'TOOL_USES_RETENTION_DAYS')) > 0,
   };

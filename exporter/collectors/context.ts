@@ -1,0 +1,105 @@
+import { gauge, readingOf, toSeconds } from '../metrics/metric.js';
+import {
+  COLD_START,
+  type Contexts,
+  MISS_REASONS,
+  type Miss,
+  readContexts,
+} from '../sources/claude-code/contexts.js';
+import { readPlugin } from '../sources/claude-code/plugin.js';
+import { CONTEXT_OUTCOMES } from '../sources/claude-code/session-start.js';
+import { readClaudeSettings } from '../sources/claude-code/settings.js';
+import { readSettings } from '../sources/claude-mem/settings.js';
+import { WEEK } from '../sources/claude-mem/store/summary.js';
+import { runningWorker } from '../sources/claude-mem/worker.js';
+import type { Collector } from './collector.js';
+import { TELLING_RUN, lastRepair } from './sessions.js';
+
+const STARTS_FOR_MEDIAN = 20;
+export const STARTS_FOR_FASTEST = 5;
+
+const metrics = {
+  contexts: gauge(
+    'contexts_7d',
+    "Sessions begun in the last 7 days, by what claude-mem's start hook gave them: delivered, no_memory, empty, cut, failed or unknown.",
+    ['outcome'],
+  ),
+  characters: gauge('context_characters_7d', "The size of the last 7 days' contexts together."),
+  medianTime: gauge(
+    'context_hook_seconds',
+    `The median time of the start hook, over the last ${STARTS_FOR_MEDIAN} sessions of the last 7 days that it ran to its end in.`,
+  ),
+  fastestTime: gauge(
+    'context_hook_fastest_seconds',
+    `The shortest time of the start hook's last ${STARTS_FOR_FASTEST} runs. Absent with fewer in the last 7 days, or since an upgrade.`,
+  ),
+  missed: gauge(
+    'contexts_missed_in_a_row',
+    "Sessions in a row that went without their memory, in one project or in all, under the latest one's reason: failed, empty or cut.",
+    ['reason'],
+  ),
+  firstMissed: gauge(
+    'first_missed_context_timestamp_seconds',
+    "When that run of sessions began, under the latest one's project.",
+    ['project'],
+    'min',
+  ),
+  size: gauge('context_observations', 'How many observations the settings allow in a context.'),
+};
+
+const countsOf = readingOf((reading, { hooks }: Contexts) => {
+  for (const outcome of CONTEXT_OUTCOMES)
+    reading.set(metrics.contexts, hooks.filter((hook) => hook.outcome === outcome).length, { outcome });
+  const characters = hooks.reduce((sum, hook) => sum + hook.characters, 0);
+  if (hooks.some(({ outcome }) => outcome !== 'unknown')) reading.set(metrics.characters, characters);
+});
+
+function median(values: number[]): number | undefined {
+  const sorted = values.toSorted((a, b) => a - b);
+  const [low, high] = [sorted[(sorted.length - 1) >> 1], sorted[sorted.length >> 1]];
+  return low === undefined || high === undefined ? undefined : (low + high) / 2;
+}
+
+export const context: Collector<typeof metrics> = {
+  name: 'context',
+  reads: "Claude Code's notes on claude-mem's start hook, in the heads of its transcripts",
+  follows: 'sessions',
+  metrics,
+  async collect(scan, reading, notes) {
+    const { isCaptureLocal, contextObservations } = readSettings(scan);
+    if (!readClaudeSettings(scan) || !isCaptureLocal) return;
+    const contexts = await readContexts(scan);
+    const upgradedAt = readPlugin(scan).updatedAt ?? 0;
+    reading.include(countsOf(contexts));
+    reading.set(metrics.size, contextObservations);
+
+    const timed = contexts.hooks.filter((hook) => hook.milliseconds !== undefined).slice(-STARTS_FOR_MEDIAN);
+    const timesSince = (time: number) =>
+      timed.flatMap((hook) => (hook.at > time ? (hook.milliseconds ?? []) : []));
+    const latest = timesSince(upgradedAt).slice(-STARTS_FOR_FASTEST);
+    reading.set(metrics.medianTime, toSeconds(median(timesSince(0))));
+    if (latest.length === STARTS_FOR_FASTEST)
+      reading.set(metrics.fastestTime, toSeconds(Math.min(...latest)));
+
+    // A session that began before what may have mended its fault says nothing about today.
+    const shortenedAt = notes.falls('context_observations', contextObservations).at(-1)?.until ?? 0;
+    const workerStartedAt = (await runningWorker(scan))?.startedAt ?? 0;
+    const reachedAt = Math.max(await lastRepair(scan, notes), workerStartedAt - COLD_START);
+    function stands({ at, reason, isCaptured }: Miss): boolean {
+      if (at < upgradedAt || (reason === 'cut' && at < shortenedAt)) return false;
+      if (reason === 'empty' && contextObservations === 0) return false;
+      return at >= reachedAt || (isCaptured && reason !== 'empty');
+    }
+    const run = contexts.runs
+      .filter((misses) => scan.record.awakeSince(misses.at(-1)?.at ?? 0) < WEEK)
+      .map((misses) => misses.slice(misses.findLastIndex((miss) => !stands(miss)) + 1))
+      .reduce((longest, other) => (other.length > longest.length ? other : longest), []);
+    const last = run.at(-1);
+    for (const reason of MISS_REASONS)
+      reading.set(metrics.missed, reason === last?.reason ? run.length : 0, { reason });
+    if (!last) return;
+    reading.markActive(last.project, last.at);
+    reading.markTrouble(last.project, run.length / TELLING_RUN);
+    reading.set(metrics.firstMissed, toSeconds(run[0]?.at), { project: last.project });
+  },
+};

@@ -1,0 +1,62 @@
+import { optional } from '../base/async.js';
+import { gauge, toSeconds } from '../metrics/metric.js';
+import { COLD_START } from '../sources/claude-code/contexts.js';
+import { readPlugin } from '../sources/claude-code/plugin.js';
+import { readSearchLogs } from '../sources/claude-code/search-log.js';
+import { readSessions } from '../sources/claude-code/sessions.js';
+import { readClaudeSettings } from '../sources/claude-code/settings.js';
+import { WEEK } from '../sources/claude-mem/store/summary.js';
+import { runningWorker } from '../sources/claude-mem/worker.js';
+import type { Collector } from './collector.js';
+
+const metrics = {
+  searches: gauge(
+    'searches_7d',
+    "Calls of claude-mem's search tools in the last 7 days: ok or failed. Absent where Claude Code has no log of its search server.",
+    ['outcome'],
+  ),
+  missed: gauge(
+    'sessions_without_search',
+    'Sessions in a row, in the last 7 days, whose search server did not connect (no_connection) or whose searches failed (calls_fail). Absent where nothing tells.',
+    ['reason'],
+  ),
+  firstMissed: gauge('first_session_without_search_timestamp_seconds', 'When that run of sessions began.', [
+    'reason',
+  ]),
+};
+
+export const search: Collector<typeof metrics> = {
+  name: 'search',
+  reads: "Claude Code's logs of claude-mem's search server, which hold no query",
+  follows: 'sessions',
+  metrics,
+  async collect(scan, reading) {
+    if (!readClaudeSettings(scan)) return;
+    const [{ counts, connections, calls }, sessions] = await Promise.all([
+      readSearchLogs(scan),
+      optional(readSessions, scan),
+    ]);
+    for (const outcome of ['ok', 'failed'] as const)
+      reading.set(metrics.searches, counts?.[outcome], { outcome });
+
+    // For 15 minutes after a failure Claude Code skips the server and writes no log. Only the transcripts show that.
+    const noted = (sessions?.all ?? []).filter(
+      ({ hasSearch, startedAt }) =>
+        hasSearch !== undefined && startedAt > scan.now - WEEK && startedAt <= scan.now,
+    );
+    if (!counts && noted.length === 0) return;
+    const upgradedAt = readPlugin(scan).updatedAt ?? 0;
+    const lastConnected = noted.findLast(({ hasSearch }) => hasSearch)?.startedAt ?? 0;
+    const connectedAt = Math.max(upgradedAt, connections.succeededAt, lastConnected);
+    const logged = connections.failedAt.filter((at) => at > connectedAt);
+    const skipped = noted.flatMap(({ startedAt }) => (startedAt > connectedAt ? startedAt : []));
+    const workerStartedAt = (await runningWorker(scan))?.startedAt ?? 0;
+    for (const [reason, times] of Object.entries({
+      no_connection: skipped.length > logged.length ? skipped : logged,
+      calls_fail: calls.failedAt.filter((at) => at > Math.max(upgradedAt, workerStartedAt - COLD_START)),
+    })) {
+      reading.set(metrics.missed, times.length, { reason });
+      reading.set(metrics.firstMissed, toSeconds(times[0]), { reason });
+    }
+  },
+};

@@ -1,0 +1,74 @@
+// Finds the sessions that went without their memory, one after another.
+import { Memo } from '../../base/async.js';
+import { CLOCK_SKEW, MINUTE } from '../../base/time.js';
+import { findFirstMemories } from '../claude-mem/store/injectable.js';
+import { WEEK } from '../claude-mem/store/summary.js';
+import { type Scan, kept } from '../scan.js';
+import type { StartHook } from './session-start.js';
+import { type Session, readSessions } from './sessions.js';
+
+export const MISS_REASONS = ['failed', 'empty', 'cut'] as const;
+
+export interface Miss {
+  at: number;
+  reason: (typeof MISS_REASONS)[number];
+  project: string;
+  isCaptured: boolean;
+}
+
+/** An observation is dated when its work was queued, and stored some time after. */
+const STORING_TIME = 15 * MINUTE;
+/** Sessions that are opened together wait for the same worker. */
+export const COLD_START = 2 * MINUTE;
+
+/** The misses since the last session that had none, oldest first. */
+function lastRun(sessions: Session[], firstMemories: Map<string, number>): Miss[] {
+  const run: Miss[] = [];
+  for (const { hook, project, isCaptured } of sessions.toReversed()) {
+    const outcome = hook?.outcome ?? 'unknown';
+    if (outcome === 'unknown' && !isCaptured) continue;
+    if (!hook || outcome === 'unknown' || outcome === 'delivered') break;
+    const hadMemory = (firstMemories.get(project) || Infinity) < hook.at - STORING_TIME;
+    if (outcome === 'no_memory' && !hadMemory) break;
+    const reason = outcome === 'no_memory' ? 'empty' : outcome;
+    const isSameStart = (run.at(-1)?.at ?? Infinity) - hook.at < COLD_START;
+    if (reason !== 'empty' || (hadMemory && !isSameStart))
+      run.push({ at: hook.at, reason, project, isCaptured });
+  }
+  return run.reverse();
+}
+
+async function measure(scan: Scan, found: Session[], byProject: Session[][]) {
+  const isPast = ({ startedAt }: Session) => startedAt <= scan.now + CLOCK_SKEW;
+  const all = found.filter(isPast);
+  const week = all.filter(({ startedAt }) => startedAt >= scan.now - WEEK);
+  const blank = all.filter(({ hook }) => hook?.outcome === 'empty' || hook?.outcome === 'no_memory');
+  const firstMemories = await findFirstMemories(scan, new Set(blank.map(({ project }) => project)));
+
+  // A delivery elsewhere shows a fault to be mended, unless there was one while the project went without.
+  const deliveries = all.flatMap(({ hook }) => (hook?.outcome === 'delivered' ? hook.at : []));
+  function isProjectsOwn(run: Miss[]): boolean {
+    const [first, last] = [run[0], run.at(-1)];
+    if (!first || !last) return false;
+    const next = deliveries.find((at) => at > first.at);
+    return last.reason === 'cut' || next === undefined || next < last.at;
+  }
+  const own = byProject
+    .map((sessions) => lastRun(sessions.filter(isPast), firstMemories))
+    .filter(isProjectsOwn);
+  return {
+    hooks: week.map(({ hook }): StartHook => hook ?? { at: 0, outcome: 'unknown', characters: 0 }),
+    /** Of all projects together, and of single ones. */
+    runs: [lastRun(all, firstMemories), ...own],
+    expiresAt: (week[0]?.startedAt ?? Infinity) + WEEK,
+  };
+}
+
+export type Contexts = Awaited<ReturnType<typeof measure>>;
+
+const memo = kept(() => new Memo<Contexts>(({ expiresAt }) => expiresAt));
+
+export async function readContexts(scan: Scan): Promise<Contexts> {
+  const { all, byProject } = await readSessions(scan);
+  return memo(scan).get([all], scan.now, () => measure(scan, all, [...byProject.values()]));
+}

@@ -1,0 +1,69 @@
+// Asks which observations claude-mem could give a Claude Code session. Types and concepts never leave SQLite.
+import { Memo } from '../../../base/async.js';
+import { statFile } from '../../host/files.js';
+import { type Connection, columnsOf, numberFrom, readDatabase } from '../../host/sqlite.js';
+import { type Scan, fact, kept } from '../../scan.js';
+import { type Mode, readMode } from '../mode.js';
+import { readStore } from '../store-and-index.js';
+
+export const INJECTION_STATES = ['injectable', 'mode', 'concepts', 'filter'] as const;
+export type InjectionState = (typeof INJECTION_STATES)[number];
+
+/** A context is made of the newest rows, so older ones that do not fit are history. */
+export const NEWEST_ROWS = 100;
+const MOST_ROWS_SEARCHED = 2000;
+
+/** A session is given only its own host's rows, and a manual save is meant for search alone. */
+function isForClaudeCode(connection: Connection): string {
+  const host = columnsOf(connection, 'sdk_sessions').has('platform_source')
+    ? '(SELECT platform_source FROM sdk_sessions s WHERE s.memory_session_id = o.memory_session_id)'
+    : "'claude'";
+  return `${host} LIKE 'claude%' AND coalesce(o.memory_session_id, '') NOT LIKE 'manual-%'`;
+}
+
+function countNewest(connection: Connection, mode: Mode): Map<InjectionState, number> | undefined {
+  const columns = columnsOf(connection, 'observations');
+  if (!['type', 'concepts', 'memory_session_id'].every((name) => columns.has(name))) return undefined;
+  const listOf = (name: keyof Mode) => `(SELECT value FROM json_each(@mode, '$.${name}'))`;
+  // Old rows can hold one concept as plain text.
+  const hasConcept = (name: keyof Mode) => `EXISTS (SELECT 1
+    FROM json_each(iif(json_valid(concepts), concepts, json_quote(CAST(concepts AS TEXT)))) WHERE value IN ${listOf(name)})`;
+  const sql = `SELECT CASE
+      WHEN type IN ${listOf('wantedTypes')} AND ${hasConcept('wantedConcepts')} THEN 'injectable'
+      WHEN type NOT IN ${listOf('types')} THEN 'mode'
+      WHEN NOT ${hasConcept('concepts')} THEN 'concepts'
+      ELSE 'filter' END, count(*)
+    FROM (SELECT coalesce(type, '') AS type, concepts FROM observations o
+      WHERE id > (SELECT max(id) FROM observations) - ${MOST_ROWS_SEARCHED} AND ${isForClaudeCode(connection)}
+      ORDER BY id DESC LIMIT ${NEWEST_ROWS})
+    GROUP BY 1`;
+  const statement = connection.prepare<object, [InjectionState, number]>(sql);
+  return new Map(statement.raw().all({ mode: JSON.stringify(mode) }));
+}
+
+const newest = kept(() => new Memo<ReturnType<typeof countNewest>>());
+
+/** The newest observations, by what keeps them out of a context. Undefined where that cannot be told. */
+export const readInjectable = fact(async (scan) => {
+  const [{ tables }, mode] = [await readStore(scan), readMode(scan)];
+  if (!mode || tables.observation.rows.length === 0) return undefined;
+  return newest(scan).get(
+    [tables, JSON.stringify(mode)],
+    scan.now,
+    async () => (await readDatabase(scan.locations.database, (store) => countNewest(store, mode))).value,
+  );
+});
+
+/** When each of these projects got its first observation that a session could be given, or 0. */
+export async function findFirstMemories(
+  { locations }: Scan,
+  projects: Set<string>,
+): Promise<Map<string, number>> {
+  if (projects.size === 0 || !statFile(locations.database)) return new Map();
+  const { value } = await readDatabase(locations.database, (connection) => {
+    const sql = `SELECT created_at_epoch FROM observations o
+      WHERE project = ? AND ${isForClaudeCode(connection)} ORDER BY id LIMIT 1`;
+    return new Map([...projects].map((project) => [project, numberFrom(connection, sql, project)]));
+  });
+  return value;
+}
