@@ -18,7 +18,7 @@ groups:
           or group by (job, instance, failure) (ALERTS{alertname=~"ClaudeMem.+", alertstate="firing", severity="info"}) * 5
           or max by (job, instance, failure) (claude_mem_check_status == 4)
           or group by (job, instance, failure) (ALERTS{alertname=~"ClaudeMem.+", alertstate="pending"}) * 3
-          or max by (job, instance, failure) (claude_mem_check_status < 5 or claude_mem_check_status - 4)
+          or max by (job, instance, failure) (claude_mem_check_status < 5 or claude_mem_check_status - 1.5)
           or instance_failure:claude_mem_status:max < 5 and on (job, instance) instance:claude_mem_awake == 0
   - name: claude-mem-scope
     interval: 1m
@@ -1103,7 +1103,8 @@ groups:
             {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
             On {{ $labels.instance }}: {{
               range printf `last_over_time(claude_mem_unrecalled_rows{%s, reason=%q}[14d])` $on $labels.reason | query }}{{
-              value . | printf "%.0f" | reReplaceAll `^(.+?)(...)?(...)?(...)?$` "$1,$2,$3,$4" | reReplaceAll `,+$` "" }}{{ else }}unknown{{ end }} rows are under no project's name ({{ $labels.reason }}), so no session recalls them. Fix: {{
+              value . | printf "%.0f" | reReplaceAll `^(.+?)(...)?(...)?(...)?$` "$1,$2,$3,$4" | reReplaceAll `,+$` "" }}{{ else }}unknown{{ end }} rows are under a name that no session asks for ({{ $labels.reason }}), such as {{
+              range printf `topk(1, (claude_mem_project_unrecalled_rows{%[1]s, reason=%[2]q} or last_over_time(claude_mem_project_unrecalled_rows{%[1]s, reason=%[2]q}[14d]) unless on () claude_mem_project_unrecalled_rows{%[1]s}))` $on $labels.reason | query }}{{ label "project" . }}{{ else }}unknown{{ end }}. Fix: {{
               if printf `last_over_time(claude_mem_unrecalled_rows{%s, reason=%q, reason="no_project"}[14d]) >= 10` $on $labels.reason | query }}Give the rows a project. Only you can tell where they belong. With the worker stopped, set the project of the rows where it is '' in the tables observations and session_summaries of ~/.claude-mem/claude-mem.db. {{ end }}Run `claude-mem-exporter check` there for the steps.
           since: |-
             {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { ALERTS } from '../exporter/checks/all.js';
+import { ALERTS, FAILURES } from '../exporter/checks/all.js';
 import { PACKAGE_ROOT } from '../exporter/base/package.js';
 import { generatedFiles } from '../scripts/generated-files.js';
 
@@ -28,6 +28,19 @@ test.each(ALERTS.map(({ name }) => name))(
     );
   },
 );
+
+test('each alert has its source file and its test under its own name', () => {
+  const files = FAILURES.flatMap(({ name: failure, alerts }) =>
+    alerts.flatMap(({ name }) => [
+      `exporter/checks/${failure}/${name}.ts`,
+      `test/checks/${failure}/${name}.test.ts`,
+    ]),
+  );
+  const found = ['exporter/checks', 'test/checks'].flatMap((folder) =>
+    fs.readdirSync(join(PACKAGE_ROOT, folder), { recursive: true }).map((name) => `${folder}/${name}`),
+  );
+  expect(found.filter((path) => path.includes('/ClaudeMem')).sort()).toEqual(files.sort());
+});
 
 test('the docs name only metrics and files that exist', () => {
   const reference = read('docs/metrics.md');

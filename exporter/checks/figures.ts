@@ -11,11 +11,14 @@ export interface Wording<Label extends string = never> extends Record<
 > {
   /** One of the alert's own labels. */
   label: (name: Label) => string;
+  /** A label of the largest result. */
   labelOf: <Other extends string>(key: string, expression: Expression<Other>, name: NoInfer<Other>) => string;
 }
 
 /** For words that only the judge says, which can depend on what the scrape holds. */
 export interface Remarks<Label extends string = never> extends Wording<Label> {
+  /** Of all results, the largest first. */
+  labelsOf: (expression: Expression, name: string) => string[];
   value: (expression: Expression) => number | undefined;
 }
 

@@ -19,6 +19,11 @@ const metrics = {
     'Observations and summaries under a name that no session asks for: no_project, or a doubled_name such as app/app.',
     ['reason'],
   ),
+  projectUnrecalled: gauge(
+    'project_unrecalled_rows',
+    'The rows that no session asks for, by the name that they are under.',
+    ['project', 'reason'],
+  ),
   oldestUnrecalled: gauge(
     'oldest_unrecalled_timestamp_seconds',
     'When the oldest row under a name that no session asks for was created.',
@@ -68,6 +73,8 @@ export const store: Collector<typeof metrics> = {
         lost.reduce((sum, { stored, adopted }) => sum + stored - adopted, 0),
         { reason },
       );
+      for (const { name: project, stored, adopted } of lost)
+        reading.set(metrics.projectUnrecalled, stored - adopted, { project, reason });
       if (lost.length > 0)
         reading.set(metrics.oldestUnrecalled, toSeconds(Math.min(...lost.map(({ oldestAt }) => oldestAt))), {
           reason,

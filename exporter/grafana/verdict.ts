@@ -3,7 +3,7 @@ import { DAY, durationLiteral } from '../base/time.js';
 import { SEVERITIES, type Severity } from '../checks/alert.js';
 import { type Status, codeOf, verdictMetrics } from '../judge/verdicts.js';
 import { machineAnd } from '../metrics/expression.js';
-import { FAILURE_STATUS, severityBonus } from '../prometheus/failure-status.js';
+import { FAILURE_STATUS, UNALERTED, severityBonus } from '../prometheus/failure-status.js';
 import { GREY, type Range } from './panels.js';
 import { MACHINES, ON_MACHINE, isScraped } from './queries.js';
 
@@ -28,9 +28,10 @@ const failing = (severity: Severity) => codeOf('failing') + severityBonus(severi
 export const VERDICT_WORDS: Range[] = [
   ...Object.entries(QUIET_WORDS).map(([status, word]): Range => [
     codeOf(status as Status),
-    codeOf(status as Status) + 0.9,
+    codeOf(status as Status) + 0.4,
     ...word,
   ]),
+  [UNALERTED, UNALERTED + 0.1, 'Failing, no alert', 'purple'],
   ...SEVERITIES.map((severity): Range => [
     failing(severity) - 0.01,
     failing(severity) + 0.01,

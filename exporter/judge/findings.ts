@@ -4,7 +4,7 @@ import { withThousands } from '../base/text.js';
 import { SECOND, exactDuration, localTime, roughDuration } from '../base/time.js';
 import type { Alert } from '../checks/alert.js';
 import { type Format, type Remarks, UNKNOWN_FIGURE, inEveryFormat } from '../checks/figures.js';
-import type { View } from '../metrics/expression.js';
+import type { Series, View } from '../metrics/expression.js';
 import type { Labels } from '../metrics/metric.js';
 import type { Subject, Verdict } from './verdicts.js';
 
@@ -25,17 +25,22 @@ const FORMATS: Record<Format, (value: number) => string> = {
   time: (value) => localTime(value * SECOND),
 };
 
+const largestFirst = <One extends Series>(all: One[]) => all.toSorted((a, b) => b.value - a.value);
+
 /** Each figure that is asked for is also put into `figures`. */
 export function remarksOn(
   view: View,
   labels: Labels = {},
   figures: Finding['figures'] = {},
 ): Remarks<string> {
+  const labelsOf: Remarks['labelsOf'] = (expression, name) =>
+    largestFirst(view.all(expression, labels)).flatMap((series) => series.labels[name] ?? []);
   return {
+    labelsOf,
     label: (name) => labels[name] ?? '',
     value: (expression) => view.first(expression, labels)?.value,
     labelOf(key, expression, name) {
-      const text = view.first(expression, labels)?.labels[name];
+      const [text] = labelsOf(expression, name);
       figures[key] = text ?? null;
       return text ?? UNKNOWN_FIGURE;
     },
@@ -72,8 +77,6 @@ export function findingsOf(verdict: Verdict, view: View): Finding[] {
   }));
   return [
     ...blinded,
-    ...verdict.subjects
-      .toSorted((a, b) => b.value - a.value)
-      .map((subject) => findingOf(verdict.alert, subject, view)),
+    ...largestFirst(verdict.subjects).map((subject) => findingOf(verdict.alert, subject, view)),
   ];
 }

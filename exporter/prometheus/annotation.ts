@@ -6,7 +6,6 @@ import { type Format, UNKNOWN_FIGURE, inEveryFormat } from '../checks/figures.js
 import type { Repair } from '../checks/repairs/repair.js';
 import { verdictMetrics } from '../judge/verdicts.js';
 import { type Expression, select } from '../metrics/expression.js';
-import type { Metric } from '../metrics/metric.js';
 import { USUAL_SETUP } from '../sources/setup.js';
 
 const FORMATS: Record<Format, string> = {
@@ -24,15 +23,15 @@ export const FIX_MARK = ' Fix: ';
 const RUN_CHECK = 'Run `claude-mem-exporter check` there for the steps.';
 const MACHINE = '{{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}\n';
 
-/** A series with one of these ends when the label's value changes, and must then no longer be quoted. */
-const CHANGING_LABELS = ['model', 'provider', 'version'];
-const canEnd = ({ labels }: Metric) => labels.some((name) => CHANGING_LABELS.includes(name));
+/** A series with one of these, or with a label that is quoted, can end, and must then no longer be quoted. */
+const CHANGING = ['model', 'provider', 'version'];
 
 /** The query for an alert's own machine, kind or project. Each machine has one series, so nothing is grouped. */
 function query(expression: Expression, labels: readonly string[], hold: number, around = '%s'): string {
   const { metrics } = expression;
   const used = labels.filter((name) => metrics.some((metric) => metric.labels.includes(name)));
-  const prefersPresent = metrics.some(canEnd);
+  const prefersPresent =
+    around !== '%s' || metrics.some((one) => one.labels.some((name) => CHANGING.includes(name)));
   let text = expression.print({
     matchers: (metric) => [
       '%[1]s',

@@ -10,7 +10,10 @@ export const FAILURE_STATUS = 'instance_failure:claude_mem_status:max';
 /** Added to a code of `check_status`, so that of two failing alerts the more severe wins. */
 export const severityBonus = (severity: Severity): number => SEVERITIES.toReversed().indexOf(severity) / 10;
 
-/** The exporter's own thresholds may differ from these rules', so only an alert makes a failure fail. */
+/** The exporter finds it failing, and no alert fires here: they run elsewhere, or have other thresholds. */
+export const UNALERTED = codeOf('too_early') + 0.5;
+
+/** Only an alert makes a failure fail, so that thresholds given to `generate` alone govern the tiles too. */
 export function failureStatusRule(alerts: Alert[]): string {
   const byFailure = `by (${machineAnd(['failure'])})`;
   const alertsThatAre = (matchers: string) =>
@@ -25,7 +28,7 @@ export function failureStatusRule(alerts: Alert[]): string {
     ),
     `max ${byFailure} (${gauge} == ${unknown})`,
     `${alertsThatAre('alertstate="pending"')} * ${codeOf('too_early')}`,
-    `max ${byFailure} (${gauge} < ${failing} or ${gauge} - ${failing - codeOf('ok')})`,
+    `max ${byFailure} (${gauge} < ${failing} or ${gauge} - ${failing - UNALERTED})`,
     // Asleep, a failure keeps what it last showed, unless that was an alert which has since ended.
     `${FAILURE_STATUS} < ${failing} and on (${machineAnd()}) ${AWAKE} == 0`,
   ].join('\nor ');

@@ -239,7 +239,7 @@ describe('the tiles', () => {
       verdictsOf(await eachTile((title) => readFrom(server, title, instance, Date.now() / 1000)));
     await eventually(async () => {
       expect(await verdicts('cluttered')).toEqual({ ...verdictsOf(HEALTHY), Disk: WARNING });
-      expect(await verdicts('broken')).toEqual({ ...verdictsOf(BROKEN), Disk: OK });
+      expect(await verdicts('broken')).toEqual({ ...verdictsOf(BROKEN), Disk: 'Failing, no alert (purple)' });
     });
   });
 });

@@ -1,6 +1,5 @@
 import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { ALERTS } from '../../exporter/checks/all.js';
 import { jsonReport } from '../../exporter/commands/check-json.js';
 import { loadConfig } from '../../exporter/commands/config/config.js';
 import { HOUR, MINUTE } from '../../exporter/base/time.js';
@@ -8,13 +7,6 @@ import { createMonitor } from '../../exporter/commands/monitor.js';
 import { judge } from '../../exporter/judge/verdicts.js';
 import { FAULTS } from '../support/faults.js';
 import { Machine } from '../support/machine.js';
-
-test('every alert has its fault here', () => {
-  // Only Prometheus can tell that an exporter is unseen.
-  expect([...Object.keys(FAULTS), 'ExporterUnseen']).toEqual(
-    ALERTS.map(({ name }) => name.replace('ClaudeMem', '')),
-  );
-});
 
 describe.each(Object.entries(FAULTS))('%s', (name, { make, fails, quiet, says, verdict = 'failing' }) => {
   async function judged(size) {

@@ -5,7 +5,7 @@ import { beforeAll, describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { PACKAGE_ROOT } from '../../exporter/base/package.js';
 import { remarksOn } from '../../exporter/judge/findings.js';
-import { FAILURE_STATUS } from '../../exporter/prometheus/failure-status.js';
+import { FAILURE_STATUS, UNALERTED } from '../../exporter/prometheus/failure-status.js';
 import { RULES_FILE, rulesFile } from '../../exporter/prometheus/rules-file.js';
 import { Machine } from '../support/machine.js';
 import { program } from '../support/programs.js';
@@ -197,7 +197,7 @@ test.each([
   ],
   [
     'a scrape that lacks its figure',
-    'working',
+    'ClaudeMemWorkerStoreMismatch',
     () => ({ worker_store_mismatch: undefined }),
     'ClaudeMemWorkerStoreMismatch',
   ],
@@ -304,7 +304,7 @@ test.each([
   ],
   [
     'ClaudeMemTokenBudgetExceeded',
-    'working',
+    'ClaudeMemTokenBudgetExceeded',
     { 'observer_tokens_7d{model="retired"}': 5000 },
     'Have the observer read less. `claude-mem-exporter check --verbose` names the projects that spend most. Add those that need no memory to CLAUDE_MEM_EXCLUDED_PROJECTS, or raise the budget.',
   ],
@@ -354,6 +354,14 @@ test('an ignored project raises nothing, and the others still do', async () => {
     queries: [firingThroughout(2 * STEP, 3 * STEP, failing)],
   });
 });
+
+test("the exporter's failing is never recorded as ok where no alert fires", () =>
+  testRules({
+    rules: bare([]),
+    start,
+    lives: { audited: [[0, looks.audited.scrape]] },
+    queries: [{ at: STEP, query: `max(${FAILURE_STATUS}{failure="index"})`, expected: [[{}, UNALERTED]] }],
+  }));
 
 test("a failure's recorded status follows its alerts, and stands while the machine sleeps", async () => {
   const unreadable = (await blinded(looks.healthy)).scrape;

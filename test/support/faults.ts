@@ -370,7 +370,7 @@ export const FAULTS = {
       [9, 'shop/shop'],
       [10, 'shop/branch'],
     ],
-    says: '10 rows are under no project',
+    says: 'such as shop/shop',
   },
   SyncStuck: {
     make(m, age) {

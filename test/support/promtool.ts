@@ -23,9 +23,9 @@ export function withRules(change, text = rulesFile(DEFAULTS.alerts, DEFAULTS.rul
   return stringify({ groups: groups.filter(({ rules }) => rules.length > 0) }, { lineWidth: 0 });
 }
 
-function inputSeries(instance, life, until, isRead) {
+function inputSeries(instance, life, until, step, isRead) {
   const phases = life.map(([from, scrape], place) => ({
-    steps: Math.ceil((life[place + 1]?.[0] ?? until + 1) / STEP) - Math.ceil(from / STEP),
+    steps: Math.ceil((life[place + 1]?.[0] ?? until + 1) / step) - Math.ceil(from / step),
     values: new Map(
       (scrape?.samples ?? [])
         .filter(({ name }) => isRead(`claude_mem_${name}`))
@@ -49,12 +49,12 @@ function inputSeries(instance, life, until, isRead) {
  * Runs `promtool test rules`. A life is a list of `[from, scrape]`, with no scrape while the machine sleeps.
  * Times are in seconds after `start`, which is in milliseconds.
  */
-export async function testRules({ rules, start, lives, queries = [], notifications = [] }) {
+export async function testRules({ rules, start, lives, step = STEP, queries = [], notifications = [] }) {
   const until = Math.max(...[...queries, ...notifications].map(({ at }) => at));
   const test = {
-    interval: `${STEP}s`,
+    interval: `${step}s`,
     input_series: Object.entries(lives).flatMap(([instance, life]) =>
-      inputSeries(instance, life, until, (name) => rules.includes(name)),
+      inputSeries(instance, life, until, step, (name) => rules.includes(name)),
     ),
     promql_expr_test: queries.map(({ at, query, expected }) => ({
       expr: query,
@@ -74,7 +74,7 @@ export async function testRules({ rules, start, lives, queries = [], notificatio
   );
   const file = {
     rule_files: [scratchFile('rules.yml', shifted)],
-    evaluation_interval: `${STEP}s`,
+    evaluation_interval: `${step}s`,
     tests: [test],
   };
   const { code, stdout, stderr } = await runProcess(program('promtool'), [

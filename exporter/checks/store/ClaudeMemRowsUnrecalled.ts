@@ -11,8 +11,12 @@ export const rowsUnrecalled = defineAlert({
     failing([store.unrecalled.atLeast(rows), `${rows} or more rows have no project, or one like app/app`]),
   ],
   since: store.oldestUnrecalled,
-  describe: ({ number, label }) =>
-    `${number('rows', store.unrecalled)} rows are under no project's name (${label('reason')}), so no session recalls them.`,
+  describe: ({ number, label, labelOf }) =>
+    `${number('rows', store.unrecalled)} rows are under a name that no session asks for (${label('reason')}), such as ${labelOf('project', store.projectUnrecalled, 'project')}.`,
+  detail({ labelsOf }) {
+    const others = labelsOf(store.projectUnrecalled, 'project').slice(1, 10);
+    return others.length > 0 ? `Likewise: ${others.join(', ')}.` : '';
+  },
   repairs: ({ rows }) => [
     { repair: nameRows, where: store.unrecalled.where({ reason: 'no_project' }).atLeast(rows) },
     { repair: adoptDoubledRows, where: store.unrecalled.where({ reason: 'doubled_name' }).atLeast(rows) },

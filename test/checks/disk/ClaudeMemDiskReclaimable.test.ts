@@ -1,0 +1,21 @@
+import { diskReclaimable } from '../../../exporter/checks/disk/ClaudeMemDiskReclaimable.js';
+import { testAlert } from '../harness.js';
+
+const dead = (component) => `disk_reclaimable_bytes{component="${component}"}`;
+
+export default testAlert(diskReclaimable, {
+  fault: {
+    [dead('logs')]: 200e6,
+    [dead('database')]: 50e6,
+    [dead('plugin_cache')]: 0,
+    'disk_bytes{component="logs"}': 300e6,
+    'external_disk_bytes{component="plugin_cache"}': 100e6,
+  },
+  says: '250 MB is dead weight. Of 400 MB in all: old logs 200 MB and free database pages 50 MB',
+  failing: { 'enough, with a part uncounted': { [dead('plugin_cache')]: undefined } },
+  ok: { 'a byte fewer': { [dead('logs')]: 200e6 - 1 } },
+  unknown: {
+    'free pages are uncounted': { [dead('database')]: undefined },
+    'plugin versions are uncounted': { [dead('logs')]: 0, [dead('plugin_cache')]: undefined },
+  },
+});

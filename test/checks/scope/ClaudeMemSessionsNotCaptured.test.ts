@@ -1,0 +1,32 @@
+import { sessionsNotCaptured } from '../../../exporter/checks/scope/ClaudeMemSessionsNotCaptured.js';
+import { DAY, NOW, testAlert } from '../harness.js';
+
+const SEEN = 'sessions_7d{project="blog",state="missed"}';
+const missed = (project, count, age) => ({
+  [`sessions_missed_in_a_row{project="${project}"}`]: count,
+  [`missed_session_age_seconds{project="${project}"}`]: age,
+});
+
+export default testAlert(sessionsNotCaptured, {
+  fault: {
+    ...missed('blog', 3, 3 * DAY - 1),
+    [SEEN]: 3,
+    'first_missed_session_timestamp_seconds{project="blog"}': NOW - 4 * DAY,
+    'first_missed_session_timestamp_seconds{project="shop"}': NOW - 5 * DAY,
+  },
+  says: 'The last 3 sessions in blog left no trace',
+  since: NOW - 4 * DAY,
+  failing: { 'two projects': missed('shop', 9, 0) },
+  ok: {
+    'a session fewer': missed('blog', 2, 0),
+    'too long ago, beside a recent miss elsewhere': {
+      ...missed('blog', 3, 3 * DAY),
+      ...missed('shop', 1, 0),
+    },
+    'folded projects': { ...missed('blog', 0), ...missed('(other)', 9, 0) },
+  },
+  not_applicable: {
+    'capture goes elsewhere': { capture_local: 0 },
+    'no session': { ...missed('blog'), [SEEN]: undefined },
+  },
+});
