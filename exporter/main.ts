@@ -10,6 +10,15 @@ async function main(words: string[]): Promise<Result> {
   // A status line asks at every turn, so `status` does not wait for the rest of the program to load.
   const flags = quickStatusFlags(words);
   if (flags) return status(flags, thisHost());
+  const [command, ...rest] = words;
+  if (
+    command === 'hook' &&
+    !rest.some((word) => /^((un)?install|look|-h|--help)$/.test(word)) &&
+    (rest[0] ?? '-').startsWith('-')
+  ) {
+    const { hook } = await import('./commands/hook.js');
+    return hook(fileURLToPath(import.meta.url), rest, thisHost());
+  }
   await import('./base/frugal-heap.js');
   const { run } = await import('./commands/run.js');
   return run(words, thisHost(), fileURLToPath(import.meta.url));

@@ -1,4 +1,4 @@
-import { Command, Help, InvalidArgumentError, Option } from 'commander';
+import { Argument, Command, Help, InvalidArgumentError, Option } from 'commander';
 import { PROGRAM, VERSION } from '../base/package.js';
 import { withoutUrls } from '../base/text.js';
 import { COLLECTORS } from '../collectors/all.js';
@@ -31,6 +31,7 @@ export type Invocation = { flags: Flags; onlyChecksConfig: boolean } & (
   | { command: 'serve' | 'demo' | 'status' }
   | ({ command: 'check' } & CheckFlags)
   | ({ command: 'history' } & HistoryFlags)
+  | { command: 'hook'; action?: 'install' | 'uninstall' | 'look' }
   | { command: 'generate'; out: string }
   | { command: 'service'; manager?: Manager }
 );
@@ -114,13 +115,14 @@ export function parseArguments(words: string[]): Invocation {
   for (const option of settingsOf()) program.addOption(option);
 
   let chosen: Command | undefined;
-  function command(name: CommandName, description: string, ...own: Option[]): void {
-    const added = program
+  function command(name: CommandName, description: string, ...own: Option[]): Command {
+    const added: Command = program
       .command(name)
       .description(description)
-      .action((_options, self: Command) => void (chosen = self));
+      .action(() => void (chosen = added));
     // The settings are parsed above. These copies are for the command's help.
     for (const option of [...own, ...settingsOf(name)]) added.addOption(option);
+    return added;
   }
   const required = (flags: string, help: string) => new Option(flags, help).makeOptionMandatory();
   command(
@@ -133,6 +135,12 @@ export function parseArguments(words: string[]): Invocation {
     new Option('--demo', 'Judge the made-up install'),
   );
   command('status', 'Print the last verdict in one line, at once');
+  command('hook', 'Be told of a fault as a Claude Code session starts: `hook install`').addArgument(
+    new Argument(
+      '[action]',
+      'With none, it does what the hook does; `look` ignores the last verdict',
+    ).choices(['install', 'uninstall', 'look']),
+  );
   command('serve', 'Serve the status page and the metrics (the default)');
   command('demo', 'Serve a made-up install that has six failures');
   command(
@@ -175,6 +183,7 @@ export function parseArguments(words: string[]): Invocation {
   const { 'config.check': onlyChecksConfig, ...flags } = all;
   return {
     ...chosen?.opts(),
+    action: chosen?.args[0],
     command: chosen?.name() ?? 'serve',
     flags,
     onlyChecksConfig: onlyChecksConfig === true,

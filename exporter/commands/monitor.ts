@@ -11,6 +11,7 @@ import type { Collector } from '../collectors/collector.js';
 import { rebuildPast } from '../history/past.js';
 import { type Scrape, createScraper } from '../collectors/scraper.js';
 import { OTHER, type ProjectOptions, chooseLabels, foldProjects } from '../metrics/projects.js';
+import { sessionHookNotes } from '../sources/claude-code/session-hook.js';
 import { isPolicyUnseen } from '../sources/claude-code/settings.js';
 import { readCoverage, readStore } from '../sources/claude-mem/store-and-index.js';
 import { workerAddresses } from '../sources/claude-mem/worker-address.js';
@@ -25,7 +26,7 @@ import { type Budget, type Scan, beginScan } from '../sources/scan.js';
 import { readSetup } from '../sources/setup.js';
 import { failuresThatAre, reportOn } from '../judge/report.js';
 import type { Place, Snapshot } from '../judge/snapshot.js';
-import { BLIND, blindSpots } from '../judge/faults.js';
+import { noteFaults } from '../judge/faults.js';
 import { createJudge } from '../judge/verdicts.js';
 
 export interface Context {
@@ -118,7 +119,12 @@ export function createMonitor(
     return {
       ...judgement,
       errors,
-      report: async () => reportOn(verdicts, view, await readSetup(scan), caveat),
+      async report() {
+        const report = reportOn(verdicts, view, await readSetup(scan), caveat);
+        // A container does not see the host's programs.
+        if (!options.sources.isContainer) report.notes.push(...sessionHookNotes(scan.locations.claudeDir));
+        return report;
+      },
       async past(interval) {
         if (!readings.has('store')) return undefined;
         const [store, coverage] = [await readStore(scan), await optional(readCoverage, scan)];
@@ -155,7 +161,7 @@ export function createMonitor(
       closeDatabases();
       for (const notes of scraped.notes) record.update(notes);
       const { verdicts } = snapshot;
-      record.note((notes) => notes.lastEnded(BLIND, blindSpots(snapshot).length > 0));
+      record.note((notes) => noteFaults(snapshot, notes));
       record.noteVerdict({
         at: scan.now,
         failing: failuresThatAre(verdicts, 'failing'),

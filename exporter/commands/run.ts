@@ -38,6 +38,12 @@ async function runCommand(invocation: Invocation, host: Host, script: string): P
       return (await import('./check.js')).check(config, context, invocation);
     case 'status':
       return status(invocation.flags, host);
+    case 'hook': {
+      const { action = 'look', flags } = invocation;
+      if (action === 'look') return (await import('./hook-look.js')).hookLook(config, context, flags);
+      const installation = action === 'install' ? { node: process.execPath, script } : undefined;
+      return (await import('./hook-install.js')).installHook(config, flags, host, installation);
+    }
     case 'history':
       return (await import('./history.js')).history(config, context, invocation);
     case 'generate':

@@ -32,16 +32,19 @@ export function statusLine(verdict: LastVerdict | undefined, now: number, maxAge
   );
 }
 
-/** Exits 0 whatever it says: Claude Code shows no line from a command that fails. */
-export function status(flags: Flags, host: Host): Result {
+export function lastVerdictOf(flags: Flags, host: Host) {
   const inputs = openInputs(flags, host.environment, host.home);
   const recordFile =
     inputs.option('check.record-file') ??
-    defaultRecordFile(locate({ dataDir: inputs.option('data-dir') }, host).dataDir, host);
-  const line = statusLine(
-    attempt(() => readLastVerdict(recordFile)),
-    Date.now(),
-    inputs.option('status.max-age'),
-  );
-  return { output: `claude-mem: ${line}\n`, exitCode: 0 };
+    defaultRecordFile(
+      locate({ dataDir: inputs.option('data-dir'), claudeDir: inputs.option('claude-dir') }, host).dataDir,
+      host,
+    );
+  return { verdict: attempt(() => readLastVerdict(recordFile)), maxAge: inputs.option('status.max-age') };
+}
+
+/** Exits 0 whatever it says: Claude Code shows no line from a command that fails. */
+export function status(flags: Flags, host: Host): Result {
+  const { verdict, maxAge } = lastVerdictOf(flags, host);
+  return { output: `claude-mem: ${statusLine(verdict, Date.now(), maxAge)}\n`, exitCode: 0 };
 }

@@ -6,6 +6,7 @@ import type { ExporterRecord } from '../sources/record/record.js';
 import { findingsOf } from './findings.js';
 import { isEffect } from './plan.js';
 import type { Snapshot } from './snapshot.js';
+import type { Verdict } from './verdicts.js';
 
 /** The record's key for the time in which a source could not be read, and the name of that fault. */
 export const BLIND = 'CollectorFailing';
@@ -23,21 +24,26 @@ export interface Fault {
 const shortName = (alert: string) => alert.replace('ClaudeMem', '');
 
 /** The collectors that failed. The registry is none of them, since being offline is no fault. */
-export const blindSpots = ({ errors }: Snapshot): string[] =>
+const blindSpots = ({ errors }: Snapshot): string[] =>
   [...errors.keys()].filter((name) => name !== 'registry');
 
-/** The worst first, and a cause before its effects. */
+/** The most severe first. Among equals, one with a date leads, and then a cause. */
 export function faultsIn(snapshot: Snapshot, record: ExporterRecord): Fault[] {
   const { verdicts, view } = snapshot;
-  const line = (text: string, since: number | undefined) =>
-    labelValue(printable(text)) + (since === undefined ? '' : ` Since ${sinceWhen(since, view.now)}.`);
+  const line = (text: string, since: number | undefined, seenAt = view.now) =>
+    `${labelValue(printable(text))} ${since ? 'Since' : 'Seen since'} ${sinceWhen(since ?? seenAt, view.now)}.`;
+  const rank = (verdict: Verdict) => (verdict.since ? 0 : 2) + Number(isEffect(verdict, verdicts));
   const faults = verdicts
     .filter(({ status }) => status === 'failing')
-    .sort((a, b) => Number(isEffect(a, verdicts)) - Number(isEffect(b, verdicts)))
+    .sort((a, b) => rank(a) - rank(b))
     .map((verdict): Fault => {
       const { alert, since } = verdict;
       const describe = () =>
-        line(findingsOf(verdict, view)[0]?.text ?? alert.summary, since && since * SECOND);
+        line(
+          findingsOf(verdict, view)[0]?.text ?? alert.summary,
+          since && since * SECOND,
+          record.spans(shownKey(shortName(alert.name)))[0]?.from,
+        );
       return { name: shortName(alert.name), failure: alert.failure, severity: alert.severity, describe };
     });
   const blindSince = record.spans(BLIND)[0]?.from ?? view.now;
@@ -56,4 +62,14 @@ export function hasEnded(name: string, snapshot: Snapshot): boolean {
   const verdict = snapshot.verdicts.find(({ alert }) => shortName(alert.name) === name);
   if (verdict?.status === 'not_applicable') return !verdict.isUnseen;
   return !verdict || ['ok', 'recovering'].includes(verdict.status);
+}
+
+/** The record's key for when the session hook first and last showed a fault. */
+export const shownKey = (name: string): string => `shown ${name}`;
+
+/** For every look, whoever takes it, so that a fault which comes back counts as new. */
+export function noteFaults(snapshot: Snapshot, record: ExporterRecord): void {
+  record.lastEnded(BLIND, blindSpots(snapshot).length > 0);
+  for (const name of snapshot.verdicts.map(({ alert }) => shortName(alert.name)))
+    if (record.spans(shownKey(name)).length > 0 && hasEnded(name, snapshot)) record.forget(shownKey(name));
 }

@@ -4,7 +4,10 @@ import { beforeAll, describe, expect, test } from 'vitest';
 import { PACKAGE_ROOT } from '../../exporter/base/package.js';
 import { NO_COMPILER, cleanCopy, expectWorkingCopy, isolated, shell } from '../support/installed.js';
 import { pathWithNode } from '../support/node-releases.js';
-import { forAllTests, runProcess, scratchFolder } from '../support/scratch.js';
+import { asWords } from '../support/cli.js';
+import { addClaudeSettings } from '../support/installs.js';
+import { Machine } from '../support/machine.js';
+import { eventually, forAllTests, runProcess, scratchFile, scratchFolder } from '../support/scratch.js';
 
 const COMMAND = 'node_modules/.bin/claude-mem-exporter';
 
@@ -71,6 +74,30 @@ describe.each([
     await expectWorkingCopy([command], { PATH });
     const { code, stdout } = await runProcess(command, ['check', '--demo'], isolated({ PATH }));
     expect([code, stdout]).toEqual([1, expect.stringContaining('claude-mem is failing')]);
+  });
+
+  test('its session hook tells of a fault', async () => {
+    const machine = await Machine.healthy();
+    addClaudeSettings(machine, { enabledPlugins: { 'claude-mem@thedotmack': false } });
+    const options = isolated({ PATH, HOME: machine.home });
+    const critical = scratchFile(
+      'config.yml',
+      'alerts: { ClaudeMemNotEnabledGlobally: { severity: critical } }',
+    );
+    await runProcess(
+      command,
+      ['hook', 'install', ...asWords({ ...machine.flags, 'config.file': critical })],
+      options,
+    );
+    const { hooks } = JSON.parse(fs.readFileSync(join(machine.claudeDir, 'settings.json')));
+    const [entry] = hooks.SessionStart[0].hooks;
+    await eventually(async () => {
+      const { code, stdout } = await runProcess(entry.command, entry.args, options);
+      expect([code, JSON.parse(stdout)]).toEqual([
+        0,
+        { systemMessage: expect.stringContaining('failing: scope') },
+      ]);
+    });
   });
 
   if (release)

@@ -25,19 +25,43 @@ export const windowsPath = (path) => `Z:${path.replaceAll('/', '\\')}`;
 export const NODE = windowsPath(join(NODE_FOLDER, 'node.exe'));
 export const MAIN = windowsPath(join(PACKAGE_ROOT, 'dist/exporter/main.js'));
 
-const wine = (name, ...words) => execFileSync(program(name, 'sudo apt-get install wine wine64'), words, { env: WINE, stdio: 'ignore' });
+const wine = (name, ...words) =>
+  execFileSync(program(name, 'sudo apt-get install wine wine64'), words, { env: WINE, stdio: 'ignore' });
 
 /** Fetches what is missing, and keeps Wine running until the returned function is called. */
 export function startWine() {
   fs.mkdirSync(WINE.WINEPREFIX, { recursive: true });
   if (!fs.existsSync(join(NODE_FOLDER, 'node.exe'))) {
-    const words = ['create', '--yes', '--quiet', '--no-deps', '--platform', 'win-64', '--prefix', NODE_FOLDER];
-    execFileSync(program('micromamba', 'its own installer'), [...words, '--channel', 'conda-forge', `nodejs==${NODE_VERSION}`]);
+    const words = [
+      'create',
+      '--yes',
+      '--quiet',
+      '--no-deps',
+      '--platform',
+      'win-64',
+      '--prefix',
+      NODE_FOLDER,
+    ];
+    execFileSync(program('micromamba', 'its own installer'), [
+      ...words,
+      '--channel',
+      'conda-forge',
+      `nodejs==${NODE_VERSION}`,
+    ]);
   }
   // Under Node 20, npm leaves out the driver that this Node needs.
-  const { version } = JSON.parse(fs.readFileSync(join(PACKAGE_ROOT, 'package-lock.json'))).packages[`node_modules/${DRIVER}`];
+  const { version } = JSON.parse(fs.readFileSync(join(PACKAGE_ROOT, 'package-lock.json'))).packages[
+    `node_modules/${DRIVER}`
+  ];
   if (!fs.existsSync(join(TOOLS, 'node_modules', DRIVER))) {
-    execFileSync('npm', ['install', '--silent', '--ignore-scripts', '--prefix', TOOLS, `${DRIVER}@npm:better-sqlite3@${version}`]);
+    execFileSync('npm', [
+      'install',
+      '--silent',
+      '--ignore-scripts',
+      '--prefix',
+      TOOLS,
+      `${DRIVER}@npm:better-sqlite3@${version}`,
+    ]);
   }
   wine('wineserver', '--persistent');
   // A new prefix says Windows 7, which Node refuses.
@@ -62,11 +86,15 @@ function preamble({ home, now }, variables) {
 export function startNode(machine, words, variables) {
   const files = ['stdout', 'stderr'].map((name) => join(scratchFolder(), name));
   const descriptors = files.map((file) => fs.openSync(file, 'w'));
-  const { child, closed } = startProcess(program('wine'), [NODE, '--import', preamble(machine, variables), ...words], {
-    cwd: machine.home,
-    env: { ...WINE, NODE_PATH: windowsPath(join(TOOLS, 'node_modules')) },
-    stdio: ['ignore', ...descriptors],
-  });
+  const { child, closed } = startProcess(
+    program('wine'),
+    [NODE, '--import', preamble(machine, variables), ...words],
+    {
+      cwd: machine.home,
+      env: { ...WINE, NODE_PATH: windowsPath(join(TOOLS, 'node_modules')) },
+      stdio: ['ignore', ...descriptors],
+    },
+  );
   descriptors.forEach((descriptor) => fs.closeSync(descriptor));
   return {
     child,

@@ -31,6 +31,13 @@ export function handedOn(settings: Flags, warnings: string[]): [name: string, va
   });
 }
 
+export function flagWords(flags: Flags, warnings: string[]): string[] {
+  return handedOn(flags, warnings).map(([name, value]) => {
+    if (!name.startsWith('collector.')) return `--${name}=${value}`;
+    return value === 'true' ? `--${name}` : `--no-${name}`;
+  });
+}
+
 /** The words that run this copy with these flags, for as long as it is installed. */
 export function lastingCommand({ node, script }: Installation, command: string, flags: Flags) {
   if (NPM_CACHE.test(script)) {
@@ -41,9 +48,5 @@ export function lastingCommand({ node, script }: Installation, command: string, 
   const warnings = VERSION_MANAGER.test(node)
     ? [`Node comes from a version manager (${node}). Repeat this command when that version is removed.`]
     : [];
-  const options = handedOn(flags, warnings).map(([name, value]) => {
-    if (!name.startsWith('collector.')) return `--${name}=${value}`;
-    return value === 'true' ? `--${name}` : `--no-${name}`;
-  });
-  return { words: [node, script, command, ...options], warnings };
+  return { words: [node, script, command, ...flagWords(flags, warnings)], warnings };
 }

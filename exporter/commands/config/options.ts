@@ -15,12 +15,12 @@ import {
   textList,
 } from '../../base/values.js';
 
-export type CommandName = 'check' | 'status' | 'serve' | 'demo' | 'history' | 'generate' | 'service';
+export type CommandName = 'check' | 'status' | 'hook' | 'serve' | 'demo' | 'history' | 'generate' | 'service';
 
 /** The commands that look at an install. `service` passes its flags on to `serve`. */
 export const WATCHERS: CommandName[] = ['check', 'serve', 'service', 'demo'];
 const SERVERS: CommandName[] = ['serve', 'service', 'demo'];
-const ON_THIS_MACHINE: CommandName[] = ['check', 'serve', 'service'];
+const ON_THIS_MACHINE: CommandName[] = ['check', 'hook', 'serve', 'service'];
 
 export interface Option<T = unknown> {
   type: ValueType<T>;
@@ -106,7 +106,7 @@ export const OPTIONS = {
   },
   'notify.url': {
     type: secretUrl,
-    usedBy: ON_THIS_MACHINE,
+    usedBy: ['check', 'serve'],
     help: 'Where check and serve POST a message when a fault comes or goes',
   },
   'check.timeout': { type: duration, usedBy: ['check'], fallback: '10s', help: 'How long check may take' },

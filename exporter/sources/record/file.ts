@@ -17,8 +17,6 @@ const thisFormat = z.looseObject({
   printed: z.string().optional(),
   /** The faults that `--notify.url` was told of, and those that it has yet to hear of. */
   notified: z.object({ sent: z.array(z.string()), unsent: z.array(z.string()) }).optional(),
-  /** When the session hook last showed each fault that still stands. */
-  shown: z.record(z.string(), z.number()).optional(),
 });
 
 /** A value that stood from one scan to a later one. Times are in milliseconds. */

@@ -1,0 +1,77 @@
+// Adds and removes the exporter's SessionStart hook. Removing it gives back the bytes that were there before.
+import { isDeepStrictEqual } from 'node:util';
+import { type JSONPath, type Node, findNodeAtLocation, parseTree } from 'jsonc-parser';
+import { findSessionHooks } from '../sources/claude-code/session-hook.js';
+import { Refusal } from './refusal.js';
+import { editJsonFile } from './settings-file.js';
+
+/** In seconds. The hook keeps its own, shorter limit. */
+const TIMEOUT = 10;
+
+const hooksIn = (text: string) => findSessionHooks(JSON.parse(text));
+const endOf = ({ offset, length }: Node) => offset + length;
+
+function nodeAt(text: string, path: JSONPath): Node | undefined {
+  const root = parseTree(text);
+  return root && findNodeAtLocation(root, path);
+}
+
+/** In an empty container the item touches the bracket, which tells `without` that the container was there. */
+function appended(text: string, { children = [], offset }: Node, item: string): string {
+  const [first, last] = [children[0], children.at(-1)];
+  if (!first || !last) return text.slice(0, offset + 1) + item + text.slice(offset + 1);
+  return `${text.slice(0, endOf(last))},${text.slice(offset + 1, first.offset)}${item}${text.slice(endOf(last))}`;
+}
+
+/** Also removes the containers that held nothing else. */
+function without(text: string, node: Node): string {
+  const { parent } = node;
+  const siblings = parent?.children ?? [];
+  const [before, after] = [-1, 1].map((step) => siblings[siblings.indexOf(node) + step]);
+  const isSole = siblings.length === 1 && parent?.parent && node.offset > parent.offset + 1;
+  if (parent && (parent.type === 'property' || isSole)) return without(text, parent);
+  if (before) return text.slice(0, endOf(before)) + text.slice(endOf(node));
+  return text.slice(0, node.offset) + text.slice(after?.offset ?? endOf(node));
+}
+
+function withoutHooks(text: string, file: string): string {
+  const [hook] = hooksIn(text);
+  if (!hook) return text;
+  const node = nodeAt(text, hook.path);
+  if (!node || !text.slice(node.offset, endOf(node)).includes('main.js')) throw unusual(file);
+  return withoutHooks(without(text, node), file);
+}
+
+const unusual = (file: string) =>
+  new Refusal(
+    `${file} was left as it is: "hooks" must be one object, and its "SessionStart" one list. Correct it first.`,
+  );
+
+function withHook(text: string, [command, ...args]: string[]): string | undefined {
+  const hooks = [{ type: 'command', command, args, timeout: TIMEOUT }];
+  const entry = JSON.stringify({ matcher: 'startup|resume', hooks });
+  const [root, events, list] = [[], ['hooks'], ['hooks', 'SessionStart']].map((path) => nodeAt(text, path));
+  if (list) return list.type === 'array' ? appended(text, list, entry) : undefined;
+  const event = `"SessionStart": [ ${entry} ]`;
+  if (events) return events.type === 'object' ? appended(text, events, event) : undefined;
+  return root && appended(text, root, `"hooks": { ${event} }`);
+}
+
+/** Leaves one hook that runs `words`, or with none, no hook. Returns whether the file changed. */
+export function setSessionHook(file: string, words?: string[]): boolean {
+  const isAsWanted = (text: string) =>
+    isDeepStrictEqual(
+      hooksIn(text).map((hook) => hook.words),
+      words ? [words] : [],
+    );
+  let isChanged = false;
+  editJsonFile(file, (text) => {
+    if (isAsWanted(text)) return text;
+    const edited = words ? withHook(withoutHooks(text, file), words) : withoutHooks(text, file);
+    // Of a key that is there twice, the editor finds the first, and Claude Code the last.
+    if (!edited || !isAsWanted(edited)) throw unusual(file);
+    isChanged = true;
+    return edited;
+  });
+  return isChanged;
+}

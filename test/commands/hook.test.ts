@@ -1,0 +1,275 @@
+import fs from 'node:fs';
+import { join } from 'node:path';
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { PACKAGE_ROOT } from '../../exporter/base/package.js';
+import { DAY, HOUR } from '../../exporter/base/time.js';
+import { setSessionHook } from '../../exporter/change/session-hook.js';
+import { installHook } from '../../exporter/commands/hook-install.js';
+import { hookLook } from '../../exporter/commands/hook-look.js';
+import { asWords, runCli } from '../support/cli.js';
+import { addClaudeSettings } from '../support/installs.js';
+import { Machine } from '../support/machine.js';
+import { eventually, runProcess, scratchFile, scratchFolder, stopServer } from '../support/scratch.js';
+
+const MAIN = join(PACKAGE_ROOT, 'dist/exporter/main.js');
+const WORDS = ['/opt/my node/node', '/opt/dist/exporter/main.js', 'hook'];
+const read = (file) => fs.readFileSync(file, 'utf8');
+
+describe('hook install', () => {
+  test('adds one entry, is safe to repeat, and uninstall takes it out', async () => {
+    const machine = await Machine.healthy();
+    const file = join(machine.claudeDir, 'settings.json');
+    const before = read(file);
+    const run = (...words) => runCli(['hook', ...words], { HOME: machine.home });
+    expect(await run('install', '--notify.url=http://localhost/SECRET', '--no-collector.disk')).toMatchObject(
+      {
+        code: 0,
+        stdout: expect.stringMatching(/^Added the hook to .*notify.url holds a secret/s),
+      },
+    );
+    const args = [MAIN, 'hook', '--no-collector.disk'];
+    expect(JSON.parse(read(file)).hooks).toEqual({
+      SessionStart: [
+        {
+          matcher: 'startup|resume',
+          hooks: [{ type: 'command', command: process.execPath, args, timeout: 10 }],
+        },
+      ],
+    });
+    expect((await run('install', '--no-collector.disk')).stdout).toContain('already');
+    expect([(await run('uninstall')).code, read(file)]).toEqual([0, before]);
+  });
+
+  test("keeps every byte, however the file is laid out, and replaces an older copy's entry", () => {
+    const theirs = { hooks: [{ type: 'command', command: 'echo "hook" é' }] };
+    const list = fc.array(fc.constant(theirs), { maxLength: 2 });
+    const optional = (model) => fc.record(model, { requiredKeys: [] });
+    const settings = optional({
+      model: fc.string(),
+      hooks: optional({ SessionStart: list, Stop: list }),
+      env: fc.constant({}),
+    });
+    const layout = [
+      fc.constantFrom('', '  ', '\t'),
+      fc.constantFrom('\n', '\r\n'),
+      fc.constantFrom('', '\uFEFF'),
+    ];
+    const file = scratchFile('settings.json', '');
+    fc.assert(
+      fc.property(
+        settings,
+        ...layout,
+        fc.constantFrom('{}', '{ }', '{\n}'),
+        (json, indent, newline, mark, empty) => {
+          const before =
+            mark +
+            `${JSON.stringify(json, undefined, indent)}\n`.replaceAll('{}', empty).replaceAll('\n', newline);
+          fs.writeFileSync(file, before);
+          setSessionHook(file, WORDS.with(1, 'C:\\old\\exporter\\main.js'));
+          expect([setSessionHook(file, WORDS), setSessionHook(file, WORDS)]).toEqual([true, false]);
+          const after = JSON.parse(read(file).trim());
+          const ours = {
+            matcher: 'startup|resume',
+            hooks: [expect.objectContaining({ args: WORDS.slice(1) })],
+          };
+          expect(after).toEqual({
+            ...json,
+            hooks: { ...json.hooks, SessionStart: [...(json.hooks?.SessionStart ?? []), ours] },
+          });
+          setSessionHook(file);
+          expect(read(file)).toBe(before);
+        },
+      ),
+      { seed: 1, numRuns: 150 },
+    );
+  });
+
+  test('uninstall finds the hook after the file was laid out anew, and spares a hook put beside it', () => {
+    const file = scratchFile('settings.json', '{ "model": "opus" }');
+    const theirs = { type: 'command', command: 'date' };
+    const afterEdit = (edit) => {
+      setSessionHook(file, WORDS);
+      const json = JSON.parse(read(file));
+      edit(json.hooks.SessionStart[0].hooks);
+      fs.writeFileSync(file, JSON.stringify(json, undefined, 2));
+      setSessionHook(file);
+      return JSON.parse(read(file));
+    };
+    expect(afterEdit(() => undefined)).toEqual({ model: 'opus' });
+    expect(afterEdit((hooks) => hooks.push(theirs)).hooks.SessionStart).toEqual([
+      { matcher: 'startup|resume', hooks: [theirs] },
+    ]);
+  });
+
+  test.each([
+    '{ "a": 1, }',
+    '// mine\n{}',
+    '[]',
+    '{ "hooks": [] }',
+    '{ "hooks": { "SessionStart": {} } }',
+    '{ "hooks": {}, "hooks": {} }',
+  ])('%j is refused, and left as it is', (text) => {
+    const file = scratchFile('settings.json', text);
+    expect(() => setSessionHook(file, WORDS)).toThrow('left as it is');
+    expect(read(file)).toBe(text);
+  });
+
+  test("a refusal exits 1, a copy in npm's cache is refused, and uninstall makes no file", async () => {
+    const machine = await Machine.empty();
+    const install = (installation) => installHook(machine.config(), {}, machine.context.host, installation);
+    expect(() => install({ node: WORDS[0], script: '/home/me/.npm/_npx/1f/exporter/main.js' })).toThrow(
+      "npx's cache",
+    );
+    expect([install().exitCode, fs.existsSync(machine.claudeDir)]).toEqual([0, false]);
+    machine.write(join(machine.claudeDir, 'settings.json'), '{');
+    expect(await runCli(['hook', 'install'], { HOME: machine.home })).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining('Correct it first'),
+    });
+  });
+
+  test('check notes an entry whose program is gone', async () => {
+    const machine = await Machine.healthy();
+    const notesWith = async (...words) => {
+      setSessionHook(join(machine.claudeDir, 'settings.json'), [...words, 'hook']);
+      return (await machine.report()).notes;
+    };
+    expect(await notesWith(process.execPath, MAIN)).toEqual([]);
+    expect(await notesWith('/gone/node', MAIN)).toEqual([expect.stringContaining('/gone/node is gone')]);
+    expect(await notesWith(process.execPath, WORDS[1])).toEqual([expect.stringContaining('hook install')]);
+  });
+});
+
+const addBacklog = (machine) =>
+  machine.addRows({
+    kind: 'summary',
+    project: 'shop',
+    at: Date.parse('2026-03-01T12:00'),
+    count: 50,
+    isIndexed: false,
+  });
+
+describe('what a session shows', () => {
+  async function session(machine, flags) {
+    machine.environment.NO_COLOR = '1';
+    const { output } = await hookLook(machine.config(flags), machine.context, {}, machine.timeout);
+    return output && JSON.parse(output).systemMessage.split('\n');
+  }
+  const asSeverity = (severity) => ({
+    'config.file': scratchFile(
+      'config.yml',
+      `alerts: { ClaudeMemBackfillStalled: { severity: ${severity} } }`,
+    ),
+  });
+
+  test.each([
+    ['critical', [true, true, true, true]],
+    ['warning', [true, false, false, true]],
+    ['info', [false, false, false, false]],
+  ])('a fault that is %s, at once, again, after 6 days and after 7: %j', async (severity, expected) => {
+    const machine = await Machine.healthy();
+    addBacklog(machine);
+    const shown = [];
+    for (const wait of [0, 0, 6 * DAY, DAY]) {
+      machine.now += wait;
+      shown.push(Boolean(await session(machine, asSeverity(severity))));
+    }
+    expect(shown).toEqual(expected);
+  });
+
+  test('three lines: what, since when, and the command; nothing once mended; and again when it comes back', async () => {
+    const machine = await Machine.healthy();
+    const ids = addBacklog(machine);
+    expect(await session(machine)).toEqual([
+      'claude-mem is failing: backfill.',
+      '50 of 75 summary rows wait to be indexed. Since 2026-03-01.',
+      'Run: claude-mem-exporter fix',
+    ]);
+    machine.indexRows('summary', 'shop', ids, machine.now - 5 * HOUR);
+    await machine.check();
+    addBacklog(machine);
+    machine.now += 3 * HOUR;
+    expect(await session(machine)).toHaveLength(3);
+  });
+
+  test('many faults still take three lines, and the worst leads', async () => {
+    expect(await session(await Machine.audited())).toEqual([
+      expect.stringMatching(/^claude-mem is failing: (index|version), /),
+      expect.stringMatching(/Since \d{4}-/),
+      'Run: claude-mem-exporter fix',
+    ]);
+  });
+
+  test("nothing when offline for days, or before claude-mem's first session", async () => {
+    const [offline, unused] = [await Machine.healthy(), await Machine.empty()];
+    stopServer(offline.registry.server);
+    unused.write(join(unused.claudeDir, 'settings.json'), {});
+    for (const machine of [offline, unused, offline, unused]) {
+      expect(await session(machine)).toBeUndefined();
+      machine.now += 3 * DAY;
+    }
+  });
+
+  test('not being able to tell is said after days, and once', async () => {
+    const machine = await Machine.healthy();
+    machine.sql('ALTER TABLE observations RENAME TO memories');
+    const shown = [];
+    for (const wait of [0, DAY, 2 * DAY, 8 * DAY]) {
+      machine.now += wait;
+      shown.push((await session(machine))?.at(-1));
+    }
+    expect(shown).toEqual([undefined, undefined, 'Run: claude-mem-exporter check', undefined]);
+  });
+});
+
+describe('the hook as a program', () => {
+  const runHook = (machine, environment) =>
+    runCli(['hook', ...asWords(machine.flags)], { HOME: machine.home, ...environment });
+  const SILENT = { code: 0, stdout: '', stderr: '' };
+
+  test('takes no look while the last verdict is fresh and well, and looks again where it is not', async () => {
+    const machine = await Machine.healthy();
+    await machine.check();
+    machine.worker.requests.length = 0;
+    expect([await runHook(machine), machine.worker.requests]).toEqual([SILENT, []]);
+
+    addClaudeSettings(machine, { disableAllHooks: true });
+    await machine.check();
+    const { stdout } = await eventually(async () => {
+      const result = await runHook(machine);
+      expect(result.stdout).not.toBe('');
+      return result;
+    });
+    expect(JSON.parse(stdout)).toEqual({
+      systemMessage: expect.stringMatching(/failing: scope.*\n.*\n.* fix --/),
+    });
+    for (const headless of [{ CLAUDE_CODE_ENTRYPOINT: 'sdk-cli' }, { CLAUDE_CODE_SESSION_ATTENDED: '0' }])
+      expect(await runHook(machine, headless)).toEqual(SILENT);
+
+    addClaudeSettings(machine, { disableAllHooks: false });
+    expect(await runHook(machine)).toEqual(SILENT);
+  });
+
+  test('exits 0 with a config file that is wrong, and says so', async () => {
+    const machine = await Machine.healthy();
+    machine.write(join(machine.home, '.config/claude-mem-exporter/config.yml'), 'colour: true');
+    await eventually(async () =>
+      expect(await runHook(machine)).toMatchObject({
+        code: 0,
+        stdout: expect.stringMatching(/^\{"systemMessage":.*unknown key colour/),
+      }),
+    );
+  });
+
+  test.each(['for (;;);', 'process.abort();'])(
+    'exits 0 in silence where its look does `%s`',
+    async (fault) => {
+      const preload = scratchFile('fault.mjs', `if (process.argv.includes('look')) ${fault}`);
+      const options = { cwd: scratchFolder(), env: { HOME: scratchFolder() } };
+      expect(await runProcess(process.execPath, ['--import', preload, MAIN, 'hook'], options)).toEqual(
+        SILENT,
+      );
+    },
+  );
+});
