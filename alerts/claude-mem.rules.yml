@@ -1247,3 +1247,22 @@ groups:
           summary: A machine has not been scraped for days.
           description: "On {{ $labels.instance }}: There has been no good scrape for 5 days, so nothing is known about claude-mem there. Fix: Start the exporter. If the machine is in use, `claude-mem-exporter service` keeps it running."
           runbook_url: http://127.0.0.1:19777/runbooks/ClaudeMemExporterUnseen.html
+      - alert: ClaudeMemExporterNeverAnswered
+        expr: |-
+          max by (job, instance) (
+            (up{job=~"claude[-_]mem.*"} == 0 or up == 0 and on (job) max by (job, instance) (last_over_time(claude_mem_exporter_build_info[35d])))
+            unless on (job, instance) max by (job, instance) (last_over_time(claude_mem_exporter_build_info[35d]))
+          )
+          or (
+            max by (job, instance) (ALERTS{alertname="ClaudeMemExporterNeverAnswered", alertstate="firing"})
+            and on (job, instance) instance:claude_mem_awake
+            unless on (job, instance) claude_mem_exporter_build_info
+          )
+        for: 15m
+        labels:
+          severity: warning
+          failure: exporter
+        annotations:
+          summary: A target has never been scraped.
+          description: "On {{ $labels.instance }}: No scrape has succeeded, so claude-mem is not watched there. Prometheus's targets page gives the error. Fix: Start the exporter. If the machine is in use, `claude-mem-exporter service` keeps it running."
+          runbook_url: http://127.0.0.1:19777/runbooks/ClaudeMemExporterNeverAnswered.html

@@ -20,6 +20,7 @@ import { observerTranscriptsLarge } from './disk/ClaudeMemObserverTranscriptsLar
 import { uvLeftovers } from './disk/ClaudeMemUvLeftovers.js';
 import { diskFailure } from './disk/failure.js';
 import { collectorFailing } from './exporter/ClaudeMemCollectorFailing.js';
+import { exporterNeverAnswered } from './exporter/ClaudeMemExporterNeverAnswered.js';
 import { exporterUnseen } from './exporter/ClaudeMemExporterUnseen.js';
 import { exporterFailure } from './exporter/failure.js';
 import { indexEmpty } from './index/ClaudeMemIndexEmpty.js';
@@ -104,7 +105,7 @@ export const FAILURES = [
   { ...storeFailure, alerts: [storeDamaged, rowsUnrecalled, syncStuck] },
   { ...settingsFailure, alerts: [settingsIgnored, settingIneffective] },
   { ...nativeFailure, alerts: [nativeMemoryTruncated] },
-  { ...exporterFailure, alerts: [collectorFailing, exporterUnseen] },
+  { ...exporterFailure, alerts: [collectorFailing, exporterUnseen, exporterNeverAnswered] },
 ];
 
 export const ALERTS = FAILURES.flatMap(({ alerts }) => alerts);

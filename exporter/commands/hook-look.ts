@@ -32,7 +32,7 @@ export async function hookLook(
   const due = report.isAbsent ? [] : faultsIn(snapshot, record).filter(isDue);
   const [worst] = due;
   if (!worst) return { exitCode: 0 };
-  for (const { name } of due) record.sinceProgress(shownKey(name));
+  for (const { name } of due) record.note((notes) => notes.sinceProgress(shownKey(name)));
   record.save();
 
   const [headline, command] =

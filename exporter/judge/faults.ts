@@ -2,7 +2,8 @@
 import { labelValue, listed, printable } from '../base/text.js';
 import { DAY, SECOND, sinceWhen } from '../base/time.js';
 import { SEVERITIES, type Severity } from '../checks/alert.js';
-import type { ExporterRecord } from '../sources/record/record.js';
+import type { Notes } from '../sources/record/notes.js';
+import type { RecordView } from '../sources/record/record.js';
 import { findingsOf } from './findings.js';
 import { isEffect } from './plan.js';
 import type { Snapshot } from './snapshot.js';
@@ -28,7 +29,7 @@ const blindSpots = ({ errors }: Snapshot): string[] =>
   [...errors.keys()].filter((name) => name !== 'registry');
 
 /** The most severe first. Among equals, one with a date leads, and then a cause. */
-export function faultsIn(snapshot: Snapshot, record: ExporterRecord): Fault[] {
+export function faultsIn(snapshot: Snapshot, record: RecordView): Fault[] {
   const { verdicts, view } = snapshot;
   const line = (text: string, since: number | undefined, seenAt = view.now) =>
     `${labelValue(printable(text))} ${since ? 'Since' : 'Seen since'} ${sinceWhen(since ?? seenAt, view.now)}.`;
@@ -68,8 +69,8 @@ export function hasEnded(name: string, snapshot: Snapshot): boolean {
 export const shownKey = (name: string): string => `shown ${name}`;
 
 /** For every look, whoever takes it, so that a fault which comes back counts as new. */
-export function noteFaults(snapshot: Snapshot, record: ExporterRecord): void {
-  record.lastEnded(BLIND, blindSpots(snapshot).length > 0);
+export function noteFaults(snapshot: Snapshot, notes: Notes): void {
+  notes.lastEnded(BLIND, blindSpots(snapshot).length > 0);
   for (const name of snapshot.verdicts.map(({ alert }) => shortName(alert.name)))
-    if (record.spans(shownKey(name)).length > 0 && hasEnded(name, snapshot)) record.forget(shownKey(name));
+    if (notes.spans(shownKey(name)).length > 0 && hasEnded(name, snapshot)) notes.forget(shownKey(name));
 }

@@ -109,7 +109,7 @@ describe('with no monitoring yet', () => {
 });
 
 /** Starts the exporter as step 1 says, and returns the folder that the step fills. */
-async function letTheServerIn(page, machine) {
+async function letTheServerIn(page, machine, port) {
   program('htpasswd', 'sudo apt-get install apache2-utils');
   const settings = {
     'worker.url': machine.worker.url,
@@ -119,23 +119,43 @@ async function letTheServerIn(page, machine) {
   };
   const env = { PATH: pathWithCommands(), HOME: machine.home };
   for (const [name, value] of Object.entries(settings)) env[variableFor(name)] = value;
-  const lines = blocksAfter('### 1.', page).slice(0, 2).join('').trim().split('\n');
+  machine.write(
+    join(machine.home, '.config/claude-mem-exporter/config.yml'),
+    'alerts: { ClaudeMemExporterNeverAnswered: { for: 8s } }\n',
+  );
+  const script = blocksAfter('### 1.', page)
+    .slice(0, 2)
+    .join('')
+    .replaceAll('laptop.lan', 'localhost')
+    .replace("':19777'", `'127.0.0.1:${port}'`);
+  const lines = script.trim().split('\n');
   // The last line goes on running, and must be the process that the test ends.
   await listening(startProcess('sh', ['-ec', lines.with(-1, `exec ${lines.at(-1)}`).join('\n')], { env }));
   return join(machine.home, '.config/claude-mem-exporter');
 }
 
-/** Fills a server's folder as step 2 says, and returns its prometheus.yml. */
-function configurePrometheus(page, folder, alertmanager) {
+/** Fills a server's folder as step 2 and the second machine's steps say, and returns it. */
+function configurePrometheus(page, folders, alertmanager) {
   const server = scratchFolder();
-  const [, copied] = /^Copy (.*) beside your `prometheus.yml`/m.exec(page);
-  for (const [, file] of copied.matchAll(/`(.*?)`/g))
-    fs.copyFileSync(join(folder, file), join(server, basename(file)));
+  for (const [name, folder] of Object.entries(folders))
+    for (const file of ['cert.pem', 'claude-mem.password'])
+      fs.cpSync(join(folder, file), join(server, name, file));
+  for (const [, file] of /^Beside your `prometheus.yml`.*/m.exec(page)[0].matchAll(/`(generated.*?)`/g))
+    fs.cpSync(join(folders.laptop, file), join(server, basename(file)), { recursive: true });
   const config = parse(blocksAfter('### 2.', page)[0]);
-  config.scrape_configs[0].scrape_interval = '5s';
+  const [second] = parse(blocksAfter('### A second machine', page)[0]);
+  const [{ targets }] = second.static_configs;
+  const mistaken = {
+    ...second,
+    job_name: 'claude-mem-mistaken',
+    basic_auth: config.scrape_configs[0].basic_auth,
+    static_configs: [{ targets, labels: { instance: 'mistaken' } }],
+  };
+  config.scrape_configs.push(second, mistaken);
+  for (const job of config.scrape_configs) job.scrape_interval = '5s';
   config.alerting = { alertmanagers: [{ static_configs: [{ targets: [alertmanager.address] }] }] };
   fs.writeFileSync(join(server, 'prometheus.yml'), stringify(config));
-  return join(server, 'prometheus.yml');
+  return server;
 }
 
 /** Debian's Prometheus reads its pages from where the package would have installed them. */
@@ -144,19 +164,22 @@ const pageFlags = () =>
     ? [`--web.local-assets=${UNPACKED}/usr/share/prometheus/web`]
     : [];
 
-test('with your own Prometheus, every link in a notification opens', async () => {
-  const port = await freePort();
-  const page = PAGE.replaceAll('laptop.lan', 'localhost')
-    .replace("':19777'", "'127.0.0.1:19777'")
-    .replaceAll('19777', port);
-  const folder = await letTheServerIn(page, await Machine.audited());
+test('with your own Prometheus, two machines and one with a wrong password raise alerts whose links open', async () => {
+  const [port, secondPort, serverPort] = [await freePort(), await freePort(), await freePort()];
+  const page = PAGE.replace('laptop.lan:19777', `localhost:${port}`)
+    .replace('desk.lan:19777', `localhost:${secondPort}`)
+    .replaceAll('server.lan:9090', `127.0.0.1:${serverPort}`);
+  const folders = {
+    laptop: await letTheServerIn(page, await Machine.audited(), port),
+    desk: await letTheServerIn(page, await Machine.audited(), secondPort),
+  };
 
   const alertNames = new Set();
   const links = new Set();
   const webhook = await startServer(async (request, response) => {
     const { externalURL, alerts } = await json(request);
     for (const { labels, annotations, generatorURL } of alerts) {
-      alertNames.add(labels.alertname);
+      alertNames.add(`${labels.alertname} on ${labels.instance}`);
       const others = Object.values(annotations).filter((text) => /^https?:\S+$/.test(text));
       for (const link of [externalURL, generatorURL, annotations.runbook_url, ...others]) links.add(link);
     }
@@ -170,19 +193,22 @@ test('with your own Prometheus, every link in a notification opens', async () =>
     },
     { words: (address) => [externalUrl(address)] },
   );
-  const prometheus = await startPrometheus(configurePrometheus(page, folder, alertmanager), {
-    words: (address) => [externalUrl(address), ...pageFlags()],
+  const server = configurePrometheus(page, folders, alertmanager);
+  const [, assets] = /`(--web.user-assets=.*?)`/.exec(page);
+  const prometheus = await startPrometheus(join(server, 'prometheus.yml'), {
+    port: serverPort,
+    words: (address) => [externalUrl(address), assets.replace('/etc/prometheus', server), ...pageFlags()],
   });
-  await eventually(() => expect(alertNames).toContain('ClaudeMemIndexEmpty'));
+  const expected = ['IndexEmpty on laptop', 'IndexEmpty on desk', 'ExporterNeverAnswered on mistaken'];
+  await eventually(() =>
+    expect([...alertNames]).toEqual(expect.arrayContaining(expected.map((name) => `ClaudeMem${name}`))),
+  );
 
-  const exporterUrl = `https://localhost:${port}`;
   const received = [...links];
   expect(new Set(received.map((link) => new URL(link).origin))).toEqual(
-    new Set([exporterUrl, prometheus.url, alertmanager.url]),
+    new Set([prometheus.url, alertmanager.url]),
   );
-  const read = (file) => fs.readFileSync(join(folder, file), 'utf8').trim();
-  const dispatcher = new Agent({ connect: { ca: read('cert.pem') } });
-  const headers = { authorization: `Basic ${btoa(`prometheus:${read('claude-mem.password')}`)}` };
-  for (const link of received) expect((await fetch(link, { dispatcher, headers })).status, link).toBe(200);
-  expect((await fetch(`${exporterUrl}/metrics`, { dispatcher })).status).toBe(401);
+  for (const link of received) expect((await fetch(link)).status, link).toBe(200);
+  const dispatcher = new Agent({ connect: { ca: fs.readFileSync(join(server, 'laptop/cert.pem')) } });
+  expect((await fetch(`https://localhost:${port}/metrics`, { dispatcher })).status).toBe(401);
 });

@@ -57,6 +57,7 @@ test('the faults cover every alert that one scrape can show', () => {
   expect(DEFAULTS.alerts.map(({ name }) => name).filter((name) => !covered.includes(name))).toEqual([
     'ClaudeMemCollectorFailing',
     'ClaudeMemExporterUnseen',
+    'ClaudeMemExporterNeverAnswered',
   ]);
   expect(failingIn({ healthy: looks.healthy })).toEqual([]);
 });
