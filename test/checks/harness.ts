@@ -1,5 +1,4 @@
 // An alert's cases are written once, and run through the judge and through its real rule.
-import assert from 'node:assert/strict';
 import { expect, test } from 'vitest';
 import { isTimed } from '../../exporter/checks/outcomes.js';
 import { findingsOf } from '../../exporter/judge/findings.js';
@@ -19,8 +18,9 @@ export const RULE_OPTIONS = {
 
 /**
  * `fault` is the least that fails, as series and their values. `says` is in its finding, and `since` is its date.
- * Under each status (`failing`, `ok`, `not_applicable`, `recovering`, `too_early`, `unknown`) are named changes to
- * the fault that give that status. In a change, undefined removes a series, and `heldFor` says for how long a fault
+ * Under each status (`failing`, `ok`, `not_applicable`, `recovering`, `too_early`, `unknown`, and `unseen`
+ * for what does not apply only for lack of evidence) are named changes to the fault that give that status.
+ * In a change, undefined removes a series, and `heldFor` says for how long a fault
  * has been seen where no series does. `judgedAs` is what the judge calls the cases that fire the rule.
  */
 export function testAlert(definition, { fault, says, since, judgedAs = 'failing', ...statuses }) {
@@ -36,17 +36,16 @@ export function testAlert(definition, { fault, says, since, judgedAs = 'failing'
   );
 
   function throughTheJudge() {
-    assert.deepEqual(
-      Object.fromEntries(cases.map(({ name, verdict }) => [name, verdict.status])),
-      Object.fromEntries(cases.map(({ name, status }) => [name, status === 'failing' ? judgedAs : status])),
+    const statusOf = ({ status, isUnseen }) => (status === 'not_applicable' && isUnseen ? 'unseen' : status);
+    expect(cases.map(({ name, verdict }) => [name, statusOf(verdict)])).toEqual(
+      cases.map(({ name, status }) => [name, status === 'failing' ? judgedAs : status]),
     );
     const { verdict, view } = cases.find(({ name }) => name === 'the fault');
-    const texts = findingsOf(verdict, view).map(({ text }) => text);
-    assert.ok(texts.length === 1 && texts[0].includes(says), `The findings are: ${texts.join(' | ')}`);
-    assert.equal(verdict.since, since);
+    expect(findingsOf(verdict, view).map(({ text }) => text)).toEqual([expect.stringContaining(says)]);
+    expect(verdict.since).toBe(since);
   }
 
-  function throughTheRule() {
+  async function throughTheRule() {
     const scrape = (samples) => ({
       samples: samples.map((sample) => ({ ...sample, name: sample.metric.name.replace('claude_mem_', '') })),
     });
@@ -58,7 +57,7 @@ export function testAlert(definition, { fault, says, since, judgedAs = 'failing'
           1,
         ]),
       );
-    return testRules({
+    await testRules({
       rules: withRules((rule) => ({ ...rule, annotations: undefined }), rulesFile([alert], RULE_OPTIONS)),
       start: (NOW - wait) * 1000,
       step: MINUTE,
@@ -78,10 +77,10 @@ export function testAlert(definition, { fault, says, since, judgedAs = 'failing'
     });
   }
 
-  // Other tests import this file for its fault, and the mutation script for its cases.
+  // Other tests import this file for its fault.
   if (expect.getState().testPath?.endsWith(`${alert.name}.test.ts`)) {
     test('the judge gives each case its status', throughTheJudge);
     test('the rule fires for the failing cases, and for no other', throughTheRule);
   }
-  return { name: alert.name, fault, throughTheJudge };
+  return { name: alert.name, fault };
 }

@@ -12,7 +12,8 @@ export const NOW = Math.floor(Date.now() / 1000);
 
 export const METRICS = [...COLLECTORS.map(({ metrics }) => metrics), ownMetrics].flatMap(Object.values);
 
-export const ALL_READ = {
+const USUAL = {
+  capture_local: 1,
   'exporter_build_info{version="1.0.0"}': 1,
   ...Object.fromEntries(COLLECTORS.map(({ name }) => [`collector_success{collector="${name}"}`, 1])),
 };
@@ -31,7 +32,7 @@ export const samplesOf = (values) =>
 
 /** Every collector works unless the values say otherwise. Undefined removes a series. */
 export const scrapeOf = (values) =>
-  samplesOf({ ...ALL_READ, ...values }).filter(({ value }) => value !== undefined);
+  samplesOf({ ...USUAL, ...values }).filter(({ value }) => value !== undefined);
 
 export function withDefaults(definition, choices = {}) {
   const { name } = FAILURES.find(({ alerts }) => alerts.includes(definition)) ?? { name: 'made_up' };
@@ -48,5 +49,5 @@ export function judged(alerts, samples, { now = NOW * 1000, heldFor = DAY } = {}
     .filter(({ value }) => value === 0)
     .map(({ labels }) => [labels.collector, { message: `${labels.collector} is broken`, fix: 'Mend it.' }]);
   const timer = (_alert, subjects) => new Map(subjects.map((subject) => [subject, heldFor * 1000]));
-  return { samples, view, verdicts: judge(alerts, view, new Map(errors), timer) };
+  return { samples, view, errors: new Map(errors), verdicts: judge(alerts, view, new Map(errors), timer) };
 }

@@ -1,84 +1,46 @@
-import fs from 'node:fs';
-import { describe, expect, test } from 'vitest';
-import { jsonReport } from '../../exporter/commands/check-json.js';
-import { loadConfig } from '../../exporter/commands/config/config.js';
-import { HOUR, MINUTE } from '../../exporter/base/time.js';
-import { createMonitor } from '../../exporter/commands/monitor.js';
-import { judge } from '../../exporter/judge/verdicts.js';
-import { FAULTS } from '../support/faults.js';
-import { Machine } from '../support/machine.js';
+import { expect, test } from 'vitest';
+import { BLIND, faultsIn, hasEnded } from '../../exporter/judge/faults.js';
+import { DAY, HOUR, NOW, switchedOff, unreadable } from '../checks/scrapes.js';
+import { BACKFILLING, look, stranded } from './looks.js';
 
-describe.each(Object.entries(FAULTS))('%s', (name, { make, fails, quiet, says, verdict = 'failing' }) => {
-  async function judged(size) {
-    const machine = await Machine.healthy();
-    await make(machine, size);
-    const json = jsonReport(await machine.report());
-    return { json, own: json.checks.find(({ alert }) => alert === `ClaudeMem${name}`) };
-  }
+const blindFor = (seconds) => ({ spans: () => [{ from: (NOW - seconds) * 1000 }] });
 
-  test('is found, with what to do and no secret', async () => {
-    const { json, own } = await judged(fails);
-    expect(own).toMatchObject({ verdict, fix: expect.stringMatching(/\w/) });
-    expect(own.findings[0].text).toContain(says);
-    expect(JSON.stringify(json)).not.toMatch(/SECRET|Made-up text|undefined|NaN/);
+test('the most severe fault comes first, and a cause before its effect', () => {
+  const snapshot = look('UvLeftovers CaptureStalled CooldownStale SettingsIgnored', {
+    uv_leftover_folders: 25,
+    prompts_since_last_observation: 50,
+    first_prompt_since_last_observation_timestamp_seconds: NOW - DAY,
+    quota_cooldown_stale_timestamp_seconds: NOW - HOUR,
   });
-
-  test('is quiet on a near miss', async () => {
-    for (const size of quiet) expect(['failing', 'unknown']).not.toContain((await judged(size)).own.verdict);
-  });
+  const faults = faultsIn(snapshot, blindFor(0));
+  expect(faults.map(({ name }) => name)).toEqual(['CooldownStale', 'CaptureStalled', 'UvLeftovers']);
+  expect(faults.map(({ describe }) => / Since \d{4}-/.test(describe()))).toEqual([true, true, false]);
 });
 
-test('on a healthy install every alert is ok or does not apply, and there is nothing to do', async () => {
-  const { checks, plan } = await (await Machine.healthy()).report();
-  expect([new Set(checks.map(({ status }) => status)), plan]).toEqual([
-    new Set(['ok', 'not_applicable']),
-    [],
-  ]);
+test('a source that has been unreadable for two days is a fault', () => {
+  const faults = (values, seconds) =>
+    faultsIn(look('RowsUnrecalled CollectorFailing', values), blindFor(seconds)).map(
+      ({ failure }) => failure,
+    );
+  expect([
+    faults(unreadable('store'), 2 * DAY),
+    faults(unreadable('store'), 2 * DAY - 1),
+    faults({}, 2 * DAY),
+  ]).toEqual([['exporter'], [], []]);
 });
 
-test('no alert is judged without a collector that it needs', async () => {
-  const machine = await Machine.healthy();
-  const config = loadConfig({ ...machine.flags, 'collector.probe': true }, {});
-  const { view } = await createMonitor(config, machine.context).snapshot({ total: 30_000, network: 10_000 });
-  for (const alert of config.alerts) {
-    expect(alert.needs.length > 0 || alert.failure === 'exporter', alert.name).toBe(true);
-    for (const collector of alert.needs)
-      expect(judge([alert], view, new Map([[collector, new Error()]]))[0].status, alert.name).toBe('unknown');
-  }
-});
-
-test('a dead index is told from a stalled backfill without the worker', async () => {
-  const machine = await Machine.healthy();
-  FAULTS.IndexingDead.make(machine, FAULTS.IndexingDead.fails);
-  machine.worker.routes = {};
-  expect((await machine.check()).IndexingDead.status).toBe('failing');
-});
-
-test('the first tool call after a break is no stuck queue, and one that waits on is in doubt', async () => {
-  const machine = await Machine.healthy();
-  machine.now += 2 * HOUR;
-  machine.addRows({ kind: 'prompt', project: 'shop', at: machine.now, count: 2 });
-  machine.worker.routes['/api/processing-status'].queueDepth = 1;
-  expect((await machine.report()).status).toBe('ok');
-  machine.now += 15 * MINUTE;
-  expect((await machine.check()).QueueStuck.verdict).toBe('too_early');
-});
-
-test('damage that only another collector meets is damage too', async () => {
-  const machine = await Machine.healthy();
-  machine.sql('CREATE TABLE tool_uses (content_session_id)');
-  machine.addRows({ kind: 'prompt', project: 'shop', at: machine.now });
-  const [page, size] = machine.inStore((store) => [
-    store.prepare("SELECT rootpage FROM sqlite_master WHERE name = 'tool_uses'").pluck().get(),
-    store.pragma('page_size', { simple: true }),
-  ]);
-  fs.writeFileSync(
-    machine.database,
-    fs.readFileSync(machine.database).fill(0xa5, (page - 1) * size, page * size),
+test.each([
+  ['RowsStranded', stranded('a', 0), true],
+  ['RowsStranded', { ...stranded('a', 10, 0), ...BACKFILLING }, true],
+  ['RowsStranded', { index_enabled: 0 }, true],
+  ['RowsStranded', stranded('a', 10), false],
+  ['RowsStranded', unreadable('index'), false],
+  ['RowsStranded', switchedOff('index'), false],
+  ['NoLongerAnAlert', {}, true],
+  [BLIND, unreadable('registry'), true],
+  [BLIND, unreadable('store'), false],
+])('whether %s has ended with %j', (name, values, expected) => {
+  expect(hasEnded(name, look('WorkerHung RowsStranded', { worker_hung_seconds: HOUR, ...values }))).toBe(
+    expected,
   );
-  const scrape = await machine.scrape();
-  expect([scrape.failed, scrape.by('part', 'store_damaged')]).toEqual([
-    ['capture'],
-    { database: 1, log: 0, index: 0 },
-  ]);
 });

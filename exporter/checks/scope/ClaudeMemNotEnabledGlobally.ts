@@ -19,7 +19,7 @@ export const notEnabledGlobally = defineAlert({
   detail(remarks) {
     const reason = INSTALL_REASONS.find((one) => one !== 'not_at_user_scope' && remarks.value(offFor(one)));
     const figures = scopeFailure.figures(remarks).filter(Boolean).join(', ');
-    return `${reason ? `${REASONS[reason]} ` : ''}${capitalised(figures)}.`;
+    return [reason && REASONS[reason], figures && `${capitalised(figures)}.`].filter(Boolean).join(' ');
   },
   repairs: [
     { repair: enableEverywhere },

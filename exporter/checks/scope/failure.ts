@@ -2,7 +2,7 @@ import { counted } from '../../base/text.js';
 import type { OffReason } from '../../sources/claude-code/scope.js';
 import type { Failure } from '../alert.js';
 import type { Condition } from '../outcomes.js';
-import { absent, scope, sessions } from '../series.js';
+import { absent, exporter, scope, sessions } from '../series.js';
 
 export const offFor = (...reason: OffReason[]) => scope.offReason.where({ reason });
 export const noClaudeCode: Condition = [absent(scope.enabledGlobally), 'Claude Code is not installed'];
@@ -26,8 +26,11 @@ export const scopeFailure: Failure = {
   figures({ value }) {
     const [all, unreadable = 0] = [value(sessions.sessions.sumBy()), value(sessions.unreadable)];
     const captured = value(sessions.sessions.where({ state: 'captured' }).sumBy()) ?? 0;
+    const isRead = value(exporter.success.where({ collector: 'sessions' })) === 1;
     return [
-      all ? `${captured} of ${counted(all, 'session')} captured in 7 days` : 'no session to judge in 7 days',
+      all
+        ? `${captured} of ${counted(all, 'session')} captured in 7 days`
+        : isRead && 'no session to judge in 7 days',
       unreadable > 0 && `${counted(unreadable, 'transcript')} unreadable`,
     ];
   },

@@ -12,14 +12,14 @@ test('the judge leaves it to Prometheus', () => {
   expect(judged([alert], scrapeOf({})).verdicts[0].status).toBe('not_applicable');
 });
 
-test('the rule fires once the gap is long enough, and ends when the machine is forgotten', () => {
+test('the rule fires once the gap is long enough, and ends when the machine is forgotten', async () => {
   const scrape = { samples: [{ name: 'exporter_build_info', labels: {}, value: 1 }] };
   const firing = (at, instances) => ({
     at,
     query: 'count by (instance) (ALERTS{alertstate="firing"})',
     expected: instances.map((instance) => [{ instance }, 1]),
   });
-  return testRules({
+  await testRules({
     rules: withRules((rule) => rule.alert && rule, rulesFile([alert], RULE_OPTIONS)),
     start: 0,
     lives: { gone: [[0, scrape], [STEP]], present: [[0, scrape]] },

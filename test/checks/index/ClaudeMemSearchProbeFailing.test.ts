@@ -8,6 +8,6 @@ export default testAlert(searchProbeFailing, {
   too_early: { 'not for long': { heldFor: 14 * MINUTE } },
   not_applicable: {
     'no probe was made': { search_probe_success: undefined },
-    'the probe is off': { ...switchedOff('probe'), search_probe_success: undefined },
   },
+  unseen: { 'the probe is off': { ...switchedOff('probe'), search_probe_success: undefined } },
 });

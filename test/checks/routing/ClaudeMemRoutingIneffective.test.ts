@@ -16,5 +16,9 @@ export default testAlert(routingIneffective, {
   },
   says: '9 of 100 observations in 7 days used the cheap model. That is 9.0%, so opus sets the bill',
   ok: { 'a tenth': tiers(10, 90) },
-  not_applicable: { 'an observation fewer': tiers(9, 90), 'no cheaper model': { routing_expected: 0 } },
+  unseen: { 'an observation fewer': tiers(9, 90) },
+  not_applicable: {
+    'few, and no cheaper model': { ...tiers(9, 90), routing_expected: 0 },
+    'no cheaper model': { routing_expected: 0 },
+  },
 });

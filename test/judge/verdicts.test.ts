@@ -1,0 +1,132 @@
+import { expect, test } from 'vitest';
+import { defineAlert, failing, notApplicable, unknown } from '../../exporter/checks/alert.js';
+import { native, worker } from '../../exporter/checks/series.js';
+import { createJudge, verdictMetrics, worst } from '../../exporter/judge/verdicts.js';
+import {
+  DAY,
+  HOUR,
+  NOW,
+  judged,
+  scrapeOf,
+  switchedOff,
+  unreadable,
+  withDefaults,
+} from '../checks/scrapes.js';
+import { BACKFILLING, alertNamed, look, stranded } from './looks.js';
+
+const verdictOf = (...given) => look(...given).verdicts[0];
+const projectsOf = ({ subjects }) => subjects.map(({ labels }) => labels.project);
+
+test('nothing unknown hides behind an ok', () => {
+  expect([worst([]), worst(['ok', 'unknown', 'recovering']), worst(['failing', 'unknown'])]).toEqual([
+    'not_applicable',
+    'unknown',
+    'failing',
+  ]);
+});
+
+test('the worst subjects make the verdict, and the earliest of them its date', () => {
+  const waiting = {
+    ...BACKFILLING,
+    ...stranded('filling', 10, 0),
+    ...stranded('waiting', 10, 900, NOW - 9 * DAY),
+  };
+  expect(projectsOf(verdictOf('RowsStranded', waiting))).toEqual(['waiting']);
+  const verdict = verdictOf('RowsStranded', {
+    ...waiting,
+    ...stranded('a', 10),
+    ...stranded('b', 10, HOUR, NOW - DAY),
+  });
+  expect([projectsOf(verdict), verdict.since]).toEqual([['a', 'b'], NOW - DAY]);
+});
+
+test('a verdict says why there is none, but not why all is well', () => {
+  const rows = { rows_since_last_index_write: 20, rows_since_last_index_write_span_seconds: DAY };
+  expect(verdictOf('IndexingDead', { ...rows, worker_last_launch_timestamp_seconds: NOW }).reason).toMatch(
+    /just started/,
+  );
+  expect(verdictOf('IndexingDead', {}).reason).toMatch(/turned off/);
+  expect(verdictOf('RowsStranded', { ...BACKFILLING, ...stranded('a', 10, 0) }).reason).toBeUndefined();
+});
+
+test('an alert that is off, or whose collector is, does not apply', () => {
+  const scrape = scrapeOf({ settings_parsable: 0 });
+  expect(judged([alertNamed('SettingsIgnored', { isOn: false })], scrape).verdicts[0].status).toBe(
+    'not_applicable',
+  );
+  expect(verdictOf('SettingsIgnored', switchedOff('settings'))).toMatchObject({
+    status: 'not_applicable',
+    isUnseen: true,
+  });
+});
+
+test('a source that is needed and unreadable gives unknown, unless the alert is ruled out anyway', () => {
+  expect(verdictOf('WorkerUnreachable', unreadable('hooks')).status).toBe('unknown');
+  expect(verdictOf('WorkerUnreachable', unreadable('disk')).status).toBe('ok');
+  expect(verdictOf('WorkerUnreachable', { ...unreadable('hooks'), capture_local: 0 }).status).toBe(
+    'not_applicable',
+  );
+});
+
+test('an outcome above the fault spares only the subjects for which it holds', () => {
+  const alert = withDefaults(
+    defineAlert({
+      outcomes: () => [
+        notApplicable([native.bytes.is(0), 'it is empty']),
+        unknown([worker.ready.is(0), 'it is starting']),
+        failing([native.lines.above(1), 'it is long']),
+      ],
+      repairs: [],
+    }),
+  );
+  const verdict = (values) => judged([alert], scrapeOf(values)).verdicts[0];
+  const empty = { 'native_memory_lines{project="a"}': 2, 'native_memory_bytes{project="a"}': 0 };
+  const both = { ...empty, 'native_memory_lines{project="b"}': 2 };
+  expect(projectsOf(verdict(both))).toEqual(['b']);
+  expect([verdict(empty).status, verdict({ ...both, worker_ready: 0 }).status]).toEqual(['ok', 'unknown']);
+});
+
+test('each fault of an alert waits out its `for`, and one that has is enough', () => {
+  const alert = alertNamed('CaptureStalled');
+  const patient = alertNamed('CaptureStalled', { limits: { ...alert.limits, for: 2 * DAY * 1000 } });
+  const overADay = {
+    unanswered_prompts: 20,
+    first_unanswered_prompt_timestamp_seconds: NOW - DAY,
+    'last_stored_timestamp_seconds{kind="prompt"}': NOW,
+    'last_stored_timestamp_seconds{kind="summary"}': NOW - 3 * DAY,
+  };
+  const subjectOf = (values) => judged([patient], scrapeOf(values)).verdicts[0].subjects[0];
+  expect(subjectOf(overADay)).toMatchObject({ status: 'too_early', timing: { lasted: DAY * 1000 } });
+  const unobserved = {
+    prompts_since_last_observation: 50,
+    first_prompt_since_last_observation_timestamp_seconds: NOW - 3 * DAY,
+  };
+  expect(subjectOf({ ...overADay, ...unobserved })).toMatchObject({
+    status: 'failing',
+    timing: { lasted: 3 * DAY * 1000 },
+  });
+});
+
+test('the record times only what no series does, and the verdicts become samples', () => {
+  const told = [];
+  const timer = (...given) => (told.push(given), new Map());
+  const alerts = [
+    alertNamed('CollectorFailing'),
+    alertNamed('SearchProbeFailing'),
+    alertNamed('RowsStranded'),
+  ];
+  const { samples } = createJudge(alerts, timer)(
+    scrapeOf({ search_probe_success: 0, ...stranded('a', 10) }),
+    new Map(),
+    NOW * 1000,
+  );
+  expect(told).toEqual([
+    ['ClaudeMemCollectorFailing', []],
+    ['ClaudeMemSearchProbeFailing', ['']],
+  ]);
+  const valuesOf = (wanted) => samples.flatMap(({ metric, value }) => (metric === wanted ? value : []));
+  expect([valuesOf(verdictMetrics.status), valuesOf(verdictMetrics.since)]).toEqual([
+    [1, 3, 5],
+    [NOW - HOUR],
+  ]);
+});
