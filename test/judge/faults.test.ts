@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { BLIND, faultsIn, hasEnded } from '../../exporter/judge/faults.js';
+import { BLIND, faultsIn, hasEnded, noteFaults, shownKey } from '../../exporter/judge/faults.js';
 import { DAY, HOUR, NOW, switchedOff, unreadable } from '../checks/scrapes.js';
 import { BACKFILLING, look, stranded } from './looks.js';
 
@@ -15,6 +15,33 @@ test('the most severe fault comes first, and a cause before its effect', () => {
   const faults = faultsIn(snapshot, blindFor(0));
   expect(faults.map(({ name }) => name)).toEqual(['CooldownStale', 'CaptureStalled', 'UvLeftovers']);
   expect(faults.map(({ describe }) => / Since \d{4}-/.test(describe()))).toEqual([true, true, false]);
+});
+
+test('severity counts before a date, and a date before none', () => {
+  const snapshot = look('SettingsIgnored RowsStranded StoreDamaged', {
+    settings_parsable: 0,
+    ...stranded('a', 10),
+    'store_damaged{part="log"}': 1,
+  });
+  expect(faultsIn(snapshot, blindFor(0)).map(({ name }) => name)).toEqual([
+    'StoreDamaged',
+    'RowsStranded',
+    'SettingsIgnored',
+  ]);
+});
+
+test('a look notes whether it was blind, and forgets the shown faults that have ended', () => {
+  function noted(values) {
+    const calls = [];
+    noteFaults(look('SettingsIgnored StoreDamaged TokenBudgetExceeded', values), {
+      spans: (key) => (key === shownKey('TokenBudgetExceeded') ? [] : [{}]),
+      lastEnded: (_key, isBlind) => calls.push(isBlind),
+      forget: (key) => calls.push(key),
+    });
+    return calls;
+  }
+  expect(noted({ settings_parsable: 0 })).toEqual([false, shownKey('StoreDamaged')]);
+  expect(noted(unreadable('integrity'))).toEqual([true, shownKey('SettingsIgnored')]);
 });
 
 test('a source that has been unreadable for two days is a fault', () => {

@@ -88,6 +88,22 @@ test('a failure has the status of its worst alert, and the worst failures come f
   ]);
 });
 
+test('only the alerts that give a failure its status decide its place and its words', () => {
+  const values = {
+    ...stranded('a', 10),
+    'unrecalled_rows{reason="no_project"}': 10,
+    ...unreadable('integrity'),
+    ...unreadable('worker'),
+  };
+  const names = 'StoreDamaged RowsUnrecalled RowsStranded WorkerHung';
+  const { verdicts } = look(names, values);
+  expect([failuresThatAre(verdicts, 'failing'), failuresThatAre(verdicts, 'unknown')]).toEqual([
+    ['backfill', 'store'],
+    ['worker'],
+  ]);
+  expect(lineOf('store', names, values).text).toMatch(/^10 rows/);
+});
+
 test('a line gives the cause before its effect, then the most severe, with its own date and a count of the rest', () => {
   const spent = { quota_wait_end_timestamp_seconds: NOW + HOUR };
   const stalled = {

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { defineAlert, failing, notApplicable, unknown } from '../../exporter/checks/alert.js';
+import { defineAlert, failing, lasting, notApplicable, unknown } from '../../exporter/checks/alert.js';
 import { native, worker } from '../../exporter/checks/series.js';
 import { createJudge, verdictMetrics, worst } from '../../exporter/judge/verdicts.js';
 import {
@@ -107,6 +107,27 @@ test('each fault of an alert waits out its `for`, and one that has is enough', (
   });
 });
 
+test('the record does not time a subject that is excused, and times a fault beside one that it need not', () => {
+  const alert = withDefaults(
+    defineAlert({
+      outcomes: () => [
+        notApplicable([native.bytes.is(0), 'it is empty']),
+        failing([native.lines.above(9), 'it is very long']),
+        failing([native.lines.above(1), 'it is long'], lasting(1000)),
+      ],
+      repairs: [],
+    }),
+  );
+  const scrape = scrapeOf({
+    'native_memory_lines{project="a"}': 2,
+    'native_memory_bytes{project="a"}': 0,
+    'native_memory_lines{project="b"}': 2,
+  });
+  let told;
+  createJudge([alert], (_alert, subjects) => ((told = subjects), new Map()))(scrape, new Map(), 0);
+  expect(told).toEqual(['b']);
+});
+
 test('the record times only what no series does, and the verdicts become samples', () => {
   const told = [];
   const timer = (...given) => (told.push(given), new Map());
@@ -129,4 +150,13 @@ test('the record times only what no series does, and the verdicts become samples
     [1, 3, 5],
     [NOW - HOUR],
   ]);
+});
+
+test('a stall dates from the last observation, or else from the first prompt', () => {
+  const stalled = {
+    prompts_since_last_observation: 50,
+    first_prompt_since_last_observation_timestamp_seconds: NOW - DAY,
+  };
+  expect(verdictOf('CaptureStalled', stalled).since).toBe(NOW - DAY);
+  expect(verdictOf('CaptureStalled', { ...stalled, last_observation_timestamp_seconds: 5 }).since).toBe(5);
 });

@@ -166,7 +166,7 @@ test('every alert holds through sleep and unreadable sources, and resolves on th
     ];
   }
   await testRules({
-    rules: bare(),
+    rules: withRules((rule) => rule.record !== FAILURE_STATUS && rule, bare()),
     start,
     lives,
     queries: [

@@ -1,0 +1,15 @@
+import { expect, test } from 'vitest';
+import { projectRows } from '../../exporter/judge/projects.js';
+import { look, stranded } from './looks.js';
+
+test('projects with rows missing from the index lead, then the largest, then those with missed sessions', () => {
+  const { view } = look('SettingsIgnored', {
+    'stored_rows{project="quiet",kind="prompt"}': 5,
+    'stored_rows{project="missed",kind="prompt"}': 5,
+    'sessions_7d{project="missed",state="missed"}': 1,
+    'stored_rows{project="large",kind="prompt"}': 4,
+    'stored_rows{project="large",kind="summary"}': 4,
+    ...stranded('gappy', 1),
+  });
+  expect(projectRows(view).map(({ name }) => name)).toEqual(['gappy', 'large', 'missed', 'quiet']);
+});
