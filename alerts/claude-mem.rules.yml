@@ -331,7 +331,7 @@ groups:
             and on (job, instance) instance:claude_mem_awake
             unless on (job, instance) (
               claude_mem_exporter_build_info
-              unless on (job, instance) claude_mem_collector_success{collector="index"} == 0
+              unless on (job, instance) claude_mem_collector_success{collector=~"index|watermarks"} == 0
               unless on (job, instance) time() - claude_mem_worker_last_launch_timestamp_seconds < 300
             )
           )
@@ -366,7 +366,7 @@ groups:
             and on (job, instance) instance:claude_mem_awake
             unless on (job, instance) (
               claude_mem_exporter_build_info
-              unless on (job, instance) claude_mem_collector_success{collector="index"} == 0
+              unless on (job, instance) claude_mem_collector_success{collector=~"index|watermarks"} == 0
             )
           )
         for: 5m
@@ -1032,6 +1032,8 @@ groups:
           max by (job, instance, role) (
             claude_mem_processes{role="chroma"} > 6
             or on (job, instance, role) claude_mem_processes{role="observer"} > on (job, instance) group_left () claude_mem_observers_allowed * 2
+            or on (job, instance, role) max by (job, instance, role) (claude_mem_processes_older_than{role="chroma", window="15m"}) > 6
+            or on (job, instance, role) max by (job, instance, role) (claude_mem_processes_older_than{role="observer", window="15m"}) > on (job, instance) group_left () claude_mem_observers_allowed * 2
             or on (job, instance, role) claude_mem_process_resident_memory_bytes{role="worker"} > 1500000000
             or on (job, instance, role) claude_mem_process_resident_memory_bytes{role="chroma"} > 4000000000
           )

@@ -2,7 +2,9 @@
 import './base/node-version.js';
 import { fileURLToPath } from 'node:url';
 import { EXIT_CODES, type Result, UsageError, errorCode } from './base/errors.js';
+import { writeError } from './base/log.js';
 import { PROGRAM } from './base/package.js';
+import { forTerminal } from './base/text.js';
 import { quickStatusFlags, status } from './commands/status.js';
 import { thisHost } from './sources/host/host.js';
 
@@ -26,7 +28,7 @@ async function main(words: string[]): Promise<Result> {
 
 function report(error: unknown): Result {
   if (error instanceof UsageError) {
-    process.stderr.write(`${PROGRAM}: ${error.message}\n`);
+    writeError(`${PROGRAM}: ${error.message}\n`);
     return { exitCode: EXIT_CODES.usage };
   }
   console.error(error);
@@ -37,13 +39,13 @@ function report(error: unknown): Result {
 // A failed write is dealt with below, and must not end the program by itself.
 for (const stream of [process.stdout, process.stderr]) stream.on('error', () => undefined);
 
-const { output = '', exitCode } = await main(process.argv.slice(2)).catch(report);
+const { output = '', hasColour, exitCode } = await main(process.argv.slice(2)).catch(report);
 // The exit waits for the text to be out, but not for background reads.
-process.stdout.write(output, (error) => {
+process.stdout.write(hasColour ? output : forTerminal(output), (error) => {
   if (exitCode === undefined) return;
   // A reader that has gone, as `head` does, got all that it wanted.
   if (!error || output === '' || errorCode(error) === 'EPIPE') process.exit(exitCode);
-  process.stderr.write(
+  writeError(
     `${PROGRAM}: cannot write the output (${errorCode(error)}). Check where it goes, and the free space there.\n`,
   );
   process.exit(exitCode || EXIT_CODES.usage);

@@ -1,8 +1,12 @@
+import { withoutLogins } from './text.js';
+
 export const EXIT_CODES = { failing: 1, usage: 2, unknown: 3 };
 
 /** What a command leaves to be printed. */
 export interface Result {
   output?: string;
+  /** Its control characters are colours, and all others are already escaped. */
+  hasColour?: boolean;
   /** Undefined for a command that goes on serving. */
   exitCode?: number;
 }
@@ -16,7 +20,7 @@ export class SourceError extends Error {
     message: string,
     readonly fix: string,
   ) {
-    super(message);
+    super(withoutLogins(message));
   }
 }
 

@@ -1,3 +1,5 @@
+import { forTerminal } from './text.js';
+
 export const LOG_LEVELS = ['debug', 'info', 'warn', 'error'] as const;
 export const LOG_FORMATS = ['logfmt', 'json'] as const;
 
@@ -10,6 +12,8 @@ export interface LogOptions {
   format: (typeof LOG_FORMATS)[number];
 }
 
+export const writeError = (text: string): void => void process.stderr.write(forTerminal(text));
+
 function logfmt(fields: Fields): string {
   const quoted = (value: string) => (/^[\w./:@+-]+$/.test(value) ? value : JSON.stringify(value));
   return Object.entries(fields)
@@ -21,6 +25,6 @@ export function createLog({ level: least, format }: LogOptions): Log {
   return (level, message, fields) => {
     if (LOG_LEVELS.indexOf(level) < LOG_LEVELS.indexOf(least)) return;
     const entry = { time: new Date().toISOString(), level, msg: message, ...fields };
-    process.stderr.write(`${format === 'json' ? JSON.stringify(entry) : logfmt(entry)}\n`);
+    writeError(`${format === 'json' ? JSON.stringify(entry) : logfmt(entry)}\n`);
   };
 }

@@ -17,13 +17,18 @@ export const labelValue = (text: string): string =>
     ? text
     : Array.from(text.toWellFormed()).slice(0, LONGEST_LABEL).join('');
 
+const escaped = (character: string) =>
+  JSON.stringify(character)
+    .slice(1, -1)
+    .replace(/\p{Cc}/u, (raw) => `\\u00${raw.charCodeAt(0).toString(16)}`);
+
 /** A project's name must not move the cursor or forge a line. */
-export const printable = (line: string): string =>
-  line.replace(/\p{Cc}/gu, (character) =>
-    JSON.stringify(character)
-      .slice(1, -1)
-      .replace(/\p{Cc}/u, '?'),
-  );
+export const printable = (line: string): string => line.replace(/\p{Cc}/gu, escaped);
+
+/** For all that is written to a terminal. Line ends and tabs stay, and JSON keeps its meaning. */
+export const forTerminal = (text: string): string => text.replace(/(?!\r?\n|\t)\p{Cc}/gu, escaped);
+
+export const withoutLogins = (text: string): string => text.replace(/(:\/\/\[?)\S*@/g, '$1');
 
 /** For an error that quotes what was mistyped: a URL in it may be a secret. */
 export const withoutUrls = (text: string): string => text.replace(/(https?:\/\/)[^\s']+/g, '$1…');

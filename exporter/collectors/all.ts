@@ -25,6 +25,7 @@ import { sync } from './sync.js';
 import { tokens } from './tokens.js';
 import { uv } from './uv.js';
 import { version } from './version.js';
+import { watermarks } from './watermarks.js';
 import { worker } from './worker.js';
 
 export const COLLECTORS_BY_KEY = {
@@ -32,6 +33,7 @@ export const COLLECTORS_BY_KEY = {
   integrity,
   sync,
   index,
+  watermarks,
   routing,
   tokens,
   version,

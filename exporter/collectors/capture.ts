@@ -55,7 +55,7 @@ const metrics = {
   ),
   stalledPrompts: gauge(
     'stalled_session_prompts',
-    'The longest run of prompts that one session of the last day stored with no observation or summary, while other sessions got theirs. 0 under 10.',
+    'The longest run of prompts that one session of the last day stored with no observation or summary, while other sessions got theirs.',
   ),
   stalledSince: gauge(
     'stalled_session_timestamp_seconds',

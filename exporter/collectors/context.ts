@@ -13,7 +13,7 @@ import { readSettings } from '../sources/claude-mem/settings.js';
 import { WEEK } from '../sources/claude-mem/store/summary.js';
 import { runningWorker } from '../sources/claude-mem/worker.js';
 import type { Collector } from './collector.js';
-import { TELLING_RUN, lastRepair } from './sessions.js';
+import { MISSED_RUN, lastRepair } from './sessions.js';
 
 const STARTS_FOR_MEDIAN = 20;
 export const STARTS_FOR_FASTEST = 5;
@@ -99,7 +99,7 @@ export const context: Collector<typeof metrics> = {
       reading.set(metrics.missed, reason === last?.reason ? run.length : 0, { reason });
     if (!last) return;
     reading.markActive(last.project, last.at);
-    reading.markTrouble(last.project, run.length / TELLING_RUN);
+    reading.markTrouble(last.project, run.length / MISSED_RUN);
     reading.set(metrics.firstMissed, toSeconds(run[0]?.at), { project: last.project });
   },
 };

@@ -1,5 +1,6 @@
 import { attempt } from '../base/errors.js';
 import { gauge } from '../metrics/metric.js';
+import { WINDOWS } from '../metrics/windows.js';
 import { ROLES, readProcesses } from '../sources/claude-mem/processes.js';
 import { readSettings } from '../sources/claude-mem/settings.js';
 import { runningWorker } from '../sources/claude-mem/worker.js';
@@ -7,6 +8,11 @@ import type { Collector } from './collector.js';
 
 const metrics = {
   count: gauge('processes', "This install's processes: worker, chroma or observer.", ['role']),
+  older: gauge(
+    'processes_older_than',
+    'Chroma and observer processes that have run for that much time awake.',
+    ['role', 'window'],
+  ),
   memory: gauge(
     'process_resident_memory_bytes',
     "Resident memory of this install's processes, summed by role.",
@@ -28,6 +34,10 @@ export const processes: Collector<typeof metrics> = {
       reading.set(metrics.count, found[role].length, { role });
       const bytes = found[role].reduce((sum, entry) => sum + entry.residentBytes(), 0);
       reading.set(metrics.memory, bytes, { role });
+      if (role === 'worker') continue;
+      const ages = found[role].map((entry) => scan.record.awakeSince(entry.startedAt()));
+      for (const { size, window } of WINDOWS)
+        reading.set(metrics.older, ages.filter((age) => age >= size).length, { role, window });
     }
   },
 };

@@ -1,13 +1,15 @@
+import { optional } from '../base/async.js';
 import { type Reading, gauge, readingOf, toSeconds } from '../metrics/metric.js';
-import { type BackfillFacts, measureBackfill } from '../sources/claude-mem/chroma/backfill.js';
+import { backfillPace, waitingRows } from '../sources/claude-mem/chroma/backfill.js';
 import { type Coverage, STATES } from '../sources/claude-mem/chroma/coverage.js';
 import { KINDS, type Kind } from '../sources/claude-mem/kinds.js';
 import { readCoverage } from '../sources/claude-mem/store-and-index.js';
+import { readWorker } from '../sources/claude-mem/worker.js';
 import type { Collector } from './collector.js';
 import { projectActivity } from './store.js';
 
 /** Fewer stranded rows than this are not worth a reset. */
-export const TELLING_STRANDED = 10;
+export const FEWEST_STRANDED = 10;
 
 const metrics = {
   enabled: gauge('index_enabled', '0 where the user turned Chroma off; there is then no other index sample.'),
@@ -39,12 +41,6 @@ const metrics = {
     'When the oldest row in that state was created: unswept, backlog or stranded.',
     ['kind', 'state'],
   ),
-  oldestStranded: gauge(
-    'oldest_stranded_timestamp_seconds',
-    "When the project's oldest stranded row was created.",
-    ['project'],
-    'min',
-  ),
   dated: gauge(
     'index_dated',
     '1 where Chroma tells when each row was indexed, as the local one does; 0 for a server.',
@@ -67,91 +63,65 @@ const metrics = {
   ),
   backfillRate: gauge(
     'backfill_rows_per_second',
-    'How fast old rows were indexed over the last 10 minutes; 0 where no backfill runs.',
+    'How fast old rows were indexed over the last 10 minutes awake; 0 where no backfill runs.',
   ),
   lastBackfill: gauge(
     'backfill_last_write_timestamp_seconds',
     'When a row was last indexed over 15 minutes after it was created.',
   ),
-  backlogIdle: gauge(
-    'backlog_idle_seconds',
-    "For how long the kind's backlog has waited with no backfill at work. Absent without a backlog.",
-    ['kind'],
-  ),
-  strandedIdle: gauge(
-    'stranded_idle_seconds',
-    "For how long the project's stranded rows have waited with no backfill at work in it. Absent without any.",
-    ['project'],
-    'max',
-  ),
 };
 
-function setKind(
-  reading: Reading,
-  kind: Kind,
-  { projects, orphans }: Coverage['kinds'][Kind],
-  names: Iterable<string>,
-): void {
+function setKind(reading: Reading, kind: Kind, { kinds, index }: Coverage, names: Iterable<string>): void {
+  const { projects, orphans } = kinds[kind];
+  // Without the watermarks, it is not known whether any row is stranded.
+  const states = STATES.filter((state) => state !== 'stranded' || !index.marks.error);
   const found = new Map(projects.map((project) => [project.name, project]));
+  const all = { indexed: 0, indexable: 0 };
   for (const project of names) {
     const { indexed = 0, unindexed } = found.get(project) ?? {};
-    reading.set(
-      metrics.indexable,
-      STATES.reduce((sum, state) => sum + (unindexed?.[state] ?? 0), indexed),
-      { project, kind },
-    );
+    const indexable = STATES.reduce((sum, state) => sum + (unindexed?.[state] ?? 0), indexed);
+    reading.set(metrics.indexable, indexable, { project, kind });
     reading.set(metrics.indexed, indexed, { project, kind });
-    for (const state of STATES)
+    for (const state of states)
       reading.set(metrics.unindexed, unindexed?.[state] ?? 0, { project, kind, state });
+    all.indexed += indexed;
+    all.indexable += indexable;
   }
-  const indexed = projects.reduce((sum, project) => sum + project.indexed, 0);
-  let indexable = indexed;
-  reading.set(metrics.totals, indexed, { kind, state: 'indexed' });
-  for (const state of STATES) {
+  reading.set(metrics.totals, all.indexed, { kind, state: 'indexed' });
+  for (const state of states) {
     const rows = projects.reduce((sum, { unindexed }) => sum + unindexed[state], 0);
-    const oldestAt = projects.reduce(
-      (oldest, project) => Math.min(oldest, project.oldestAt[state]),
-      Infinity,
-    );
-    indexable += rows;
+    const first = projects.reduce((time, { oldestAt }) => Math.min(time, oldestAt[state]), Infinity);
     reading.set(metrics.totals, rows, { kind, state });
     if (rows > 0 && state !== 'recent')
-      reading.set(metrics.oldestUnindexed, toSeconds(oldestAt), { kind, state });
+      reading.set(metrics.oldestUnindexed, toSeconds(first), { kind, state });
   }
-  reading.set(metrics.coverage, indexable > 0 ? indexed / indexable : 1, { kind });
+  reading.set(metrics.coverage, all.indexable > 0 ? all.indexed / all.indexable : 1, { kind });
   reading.set(metrics.orphans, orphans, { kind });
 }
 
-const countsOf = readingOf((reading, { kinds, store }: Coverage) => {
-  const projects = projectActivity(store);
+const countsOf = readingOf((reading, coverage: Coverage) => {
+  const projects = projectActivity(coverage.store);
   for (const [project, time] of projects) reading.markActive(project, time);
-  for (const kind of KINDS) setKind(reading, kind, kinds[kind], projects.keys());
+  for (const [project, { rows }] of waitingRows(coverage).stranded)
+    reading.markTrouble(project, rows / FEWEST_STRANDED);
+  for (const kind of KINDS) setKind(reading, kind, coverage, projects.keys());
 });
-
-function setBackfill(
-  reading: Reading,
-  { rowsPerSecond, lastWriteAt, backlog, stranded }: BackfillFacts,
-): void {
-  reading.set(metrics.backfillRate, rowsPerSecond);
-  reading.set(metrics.lastBackfill, toSeconds(lastWriteAt));
-  for (const [kind, { idleMs }] of backlog) reading.set(metrics.backlogIdle, toSeconds(idleMs), { kind });
-  for (const [project, { rows, oldestAt, idleMs }] of stranded) {
-    reading.markTrouble(project, rows / TELLING_STRANDED);
-    reading.set(metrics.oldestStranded, toSeconds(oldestAt), { project });
-    reading.set(metrics.strandedIdle, toSeconds(idleMs), { project });
-  }
-}
 
 export const index: Collector<typeof metrics> = {
   name: 'index',
-  reads: "the ids and times in Chroma, and backfill's watermarks",
+  reads: 'the ids and times in Chroma',
   metrics,
   async collect(scan, reading, notes) {
     const coverage = await readCoverage(scan);
     reading.set(metrics.enabled, coverage !== undefined);
     if (!coverage) return;
     reading.include(countsOf(coverage));
-    setBackfill(reading, measureBackfill(coverage, notes, scan.now));
+    const { rowsPerSecond, lastAt } = backfillPace(coverage, notes);
+    // Only the worker backfills, so its last writes are no progress once it has gone.
+    const worker = await optional(readWorker, scan);
+    const isGone = worker?.state === 'stopped' || worker?.running?.servesOtherStore;
+    reading.set(metrics.backfillRate, isGone ? 0 : rowsPerSecond);
+    reading.set(metrics.lastBackfill, toSeconds(lastAt));
 
     const { rows, oldestAt, newestAt } = coverage.unreached;
     reading.set(metrics.dated, coverage.index.rows.isDated);

@@ -13,7 +13,7 @@ import type { Collector } from './collector.js';
 
 const WEEK = 7 * DAY;
 /** This many missed sessions in a row are no accident. */
-export const TELLING_RUN = 3;
+export const MISSED_RUN = 3;
 
 const metrics = {
   sessions: gauge('sessions_7d', 'Claude Code sessions begun in the last 7 days: captured or missed.', [
@@ -85,7 +85,7 @@ export async function lastRepair(scan: Scan, notes: Notes): Promise<number> {
     worker &&
     !worker.running &&
     worker.state !== 'beating' &&
-    missedRun(all.filter(isExpected), since, scan).length >= TELLING_RUN;
+    missedRun(all.filter(isExpected), since, scan).length >= MISSED_RUN;
   return Math.max(scopeEnded, notes.lastEnded('worker_absent', isAbsent));
 }
 
@@ -106,7 +106,7 @@ export const sessions: Collector<typeof metrics> = {
       const captured = week.filter(({ isCaptured }) => isCaptured).length;
       missed += week.length - captured;
       reading.markActive(project, own.at(-1)?.startedAt ?? 0);
-      reading.markTrouble(project, length / TELLING_RUN);
+      reading.markTrouble(project, length / MISSED_RUN);
       reading.set(metrics.sessions, captured, { project, state: 'captured' });
       reading.set(metrics.sessions, week.length - captured, { project, state: 'missed' });
       reading.set(metrics.missedInARow, length, { project });

@@ -3,6 +3,7 @@ import { attempt } from '../base/errors.js';
 import { labelValue } from '../base/text.js';
 import { gauge, toSeconds } from '../metrics/metric.js';
 import { WINDOWS } from '../metrics/windows.js';
+import { KINDS, type Kind } from '../sources/claude-mem/kinds.js';
 import { readSettings } from '../sources/claude-mem/settings.js';
 import { readStore } from '../sources/claude-mem/store-and-index.js';
 import { readPidFile } from '../sources/claude-mem/worker-address.js';
@@ -61,12 +62,23 @@ const metrics = {
   ),
 };
 
+async function lastStoredAt(scan: Scan, kinds: readonly Kind[]): Promise<number | undefined> {
+  const store = await optional(readStore, scan);
+  return store && Math.max(...kinds.map((kind) => store.kinds[kind].newestAt ?? 0));
+}
+
+/** Two slow answers are one hang only if they are close together, with no start and no row in between. */
+async function hungFor(scan: Scan, notes: Notes): Promise<number> {
+  notes.forgetIfStale(KEYS.hung);
+  const storedAt = (await lastStoredAt(scan, KINDS)) ?? 0;
+  return notes.sinceActivity(KEYS.hung, Math.max(storedAt, readPidFile(scan)?.startedAt ?? 0));
+}
+
 async function queueStuckFor(scan: Scan, notes: Notes, depth?: number): Promise<number | undefined> {
   if (depth === 0) notes.forget(KEYS.queue);
   if (!depth) return depth;
-  const kinds = (await optional(readStore, scan))?.kinds;
   // Prompts are stored without passing through the queue.
-  const storedAt = kinds && Math.max(kinds.observation.newestAt ?? 0, kinds.summary.newestAt ?? 0);
+  const storedAt = await lastStoredAt(scan, ['observation', 'summary']);
   return storedAt === undefined ? undefined : notes.sinceActivity(KEYS.queue, storedAt);
 }
 
@@ -80,7 +92,7 @@ export const worker: Collector<typeof metrics> = {
     reading.set(metrics.up, state === 'answering' || state === 'beating');
     reading.set(metrics.polled, !attempt(readSettings, scan)?.exitsWhenIdle);
     if (state !== 'beating') reading.set(metrics.ready, running?.isReady ?? false);
-    if (state === 'hung') reading.set(metrics.hung, toSeconds(notes.sinceProgress(KEYS.hung)));
+    if (state === 'hung') reading.set(metrics.hung, toSeconds(await hungFor(scan, notes)));
     else notes.forget(KEYS.hung);
     reading.set(metrics.startTime, toSeconds(running?.startedAt));
     reading.set(metrics.lastLaunch, toSeconds(launchedAt));

@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import { resolve } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { EXIT_CODES, type Result, UsageError, attempt } from '../base/errors.js';
+import { writeError } from '../base/log.js';
 import { PROGRAM } from '../base/package.js';
 import { shellWord } from '../base/shell.js';
 import { counted } from '../base/text.js';
@@ -93,7 +94,7 @@ export async function history(givenConfig: Config, given: Context, flags: Histor
   const snapshot = await monitor.snapshot({ total: READ_TIMEOUT, network: READ_TIMEOUT / 2 });
   const error = snapshot.errors.get('store') ?? snapshot.errors.get('index');
   if (error) {
-    process.stderr.write(
+    writeError(
       `${PROGRAM}: ${error.message}. ${error.fix}${snapshot.errors.has('store') ? '' : ' To go on without the index, pass --no-collector.index.'}\n`,
     );
     return { exitCode: EXIT_CODES.unknown };

@@ -7,13 +7,15 @@ import { sqliteDriver } from '../base/sqlite-driver.js';
 import type { Clock } from '../base/time.js';
 import { httpUrl } from '../base/values.js';
 import type { Alert } from '../checks/alert.js';
+import { databaseBloated } from '../checks/disk/ClaudeMemDatabaseBloated.js';
 import type { Collector } from '../collectors/collector.js';
 import { rebuildPast } from '../history/past.js';
 import { type Scrape, createScraper } from '../collectors/scraper.js';
 import { OTHER, type ProjectOptions, chooseLabels, foldProjects } from '../metrics/projects.js';
 import { sessionHookNotes } from '../sources/claude-code/session-hook.js';
 import { isPolicyUnseen } from '../sources/claude-code/settings.js';
-import { readCoverage, readStore } from '../sources/claude-mem/store-and-index.js';
+import { hasDatabase, readCoverage, readStore } from '../sources/claude-mem/store-and-index.js';
+import { USUAL_EXCESS } from '../sources/claude-mem/store/excess.js';
 import { workerAddresses } from '../sources/claude-mem/worker-address.js';
 import type { Host } from '../sources/host/host.js';
 import { publicUrl } from '../sources/host/http-client.js';
@@ -21,13 +23,14 @@ import { closeDatabases } from '../sources/host/sqlite.js';
 import { type GivenLocations, locate } from '../sources/locations.js';
 import { RecordFile } from '../sources/record/file.js';
 import { defaultRecordFile } from '../sources/record/location.js';
+import type { Notes } from '../sources/record/notes.js';
 import { ExporterRecord } from '../sources/record/record.js';
 import { type Budget, type Scan, beginScan } from '../sources/scan.js';
 import { readSetup } from '../sources/setup.js';
-import { failuresThatAre, reportOn } from '../judge/report.js';
+import { failuresThatAre, reportOn, showsNoInstall } from '../judge/report.js';
 import type { Place, Snapshot } from '../judge/snapshot.js';
 import { noteFaults } from '../judge/faults.js';
-import { createJudge } from '../judge/verdicts.js';
+import { type Verdict, createJudge } from '../judge/verdicts.js';
 
 export interface Context {
   host: Host;
@@ -45,6 +48,7 @@ export interface MonitorOptions {
   projects: ProjectOptions;
   alerts: Alert[];
   recordFile: string | undefined;
+  statusMaxAge: number;
 }
 
 function chooseRegistry({ sources, collectors }: MonitorOptions): string {
@@ -104,14 +108,30 @@ export function createMonitor(
     log,
   );
   const record = new ExporterRecord(recordFile);
-  const readsIndex = collectors.some(({ name }) => name === 'index');
-  const sources = { ...options.sources, registryUrl: registry, readsIndex, host, clock, record };
+  const collectorNames = new Set(collectors.map(({ name }) => name));
+  const readsIndex = collectorNames.has('index');
+  const excess = alerts.find(({ name }) => name === databaseBloated.name)?.limits.size ?? Infinity;
+  const smallestExcess = excess < USUAL_EXCESS ? excess : undefined;
+  const sources = {
+    ...options.sources,
+    registryUrl: registry,
+    readsIndex,
+    smallestExcess,
+    host,
+    clock,
+    record,
+  };
   const scrape = createScraper({ collectors, timeoutFix, clock, log: collectorLog });
   const judge = createJudge(alerts, (alert, subjects) =>
     record.note((notes) => notes.heldFor(alert, subjects)),
   );
 
-  function assess(scan: Scan, scraped: Scrape, labels: Map<string, string>): Snapshot {
+  function assess(
+    scan: Scan,
+    scraped: Scrape,
+    labels: Map<string, string>,
+    { names }: ProjectOptions,
+  ): Snapshot {
     const { readings, own, errors } = scraped;
     const measured = foldProjects(readings.values(), labels).concat(own);
     const judgement = judge(measured, errors, clock());
@@ -119,6 +139,8 @@ export function createMonitor(
     return {
       ...judgement,
       errors,
+      hiddenNames: () =>
+        names === 'keep' ? undefined : [...readings.values()].flatMap(({ activity }) => [...activity.keys()]),
       async report() {
         const report = reportOn(verdicts, view, await readSetup(scan), caveat);
         // A container does not see the host's programs.
@@ -136,8 +158,33 @@ export function createMonitor(
           now: view.now,
         });
       },
-      relabelled: (projects) => assess(scan, scraped, chooseLabels(readings, projects)),
+      relabelled: (projects) => assess(scan, scraped, chooseLabels(readings, projects), projects),
     };
+  }
+
+  /** A run with a collector off cannot clear what that collector showed. It stands until `status` would call it old. */
+  function withUnwatched(verdict: Verdict, notes: Notes): Verdict {
+    const { name, isOn, needs } = verdict.alert;
+    const key = `failing ${name}`;
+    if (isOn && needs.some((needed) => !collectorNames.has(needed))) {
+      const stands = notes.spans(key).some(({ until }) => record.now - until < options.statusMaxAge);
+      return stands ? { ...verdict, status: 'failing' } : verdict;
+    }
+    if (verdict.status === 'failing') notes.sinceProgress(key);
+    else notes.forget(key);
+    return verdict;
+  }
+
+  function remember(scan: Scan, snapshot: Snapshot, notes: Notes): void {
+    noteFaults(snapshot, notes);
+    const verdicts = snapshot.verdicts.map((verdict) => withUnwatched(verdict, notes));
+    record.noteVerdict({
+      at: scan.now,
+      failing: failuresThatAre(verdicts, 'failing'),
+      unknown: failuresThatAre(verdicts, 'unknown', 'too_early'),
+      recovering: failuresThatAre(verdicts, 'recovering'),
+      ...(showsNoInstall(verdicts) && !hasDatabase(scan) && { isAbsent: true }),
+    });
   }
 
   let current: Scan | undefined;
@@ -155,19 +202,12 @@ export function createMonitor(
       if (isFirst) record.begin(scan.now);
       const scraped = await scrape(scan, budget.total);
       labels = chooseLabels(scraped.readings, options.projects, labels);
-      const snapshot = assess(scan, scraped, labels);
+      const snapshot = assess(scan, scraped, labels, options.projects);
       if (!isFirst) return snapshot;
       current = undefined;
       closeDatabases();
       for (const notes of scraped.notes) record.update(notes);
-      const { verdicts } = snapshot;
-      record.note((notes) => noteFaults(snapshot, notes));
-      record.noteVerdict({
-        at: scan.now,
-        failing: failuresThatAre(verdicts, 'failing'),
-        unknown: failuresThatAre(verdicts, 'unknown', 'too_early'),
-        recovering: failuresThatAre(verdicts, 'recovering'),
-      });
+      record.note((notes) => remember(scan, snapshot, notes));
       return snapshot;
     },
   };

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { CommanderError } from 'commander';
 import { EXIT_CODES, type Result } from '../base/errors.js';
-import { createLog } from '../base/log.js';
+import { createLog, writeError } from '../base/log.js';
 import type { Host } from '../sources/host/host.js';
 import { readWebConfig } from '../web/web-config.js';
 import { type Invocation, parseArguments } from './arguments.js';
@@ -57,7 +57,7 @@ async function runCommand(invocation: Invocation, host: Host, script: string): P
         node: process.execPath,
         script,
       });
-      process.stderr.write(advice);
+      writeError(advice);
       return { output: unit, exitCode: 0 };
     }
   }

@@ -1,4 +1,5 @@
 import http from 'node:http';
+import { PendingError } from '../base/errors.js';
 import type { Config } from './config/config.js';
 import { budgetFor, createApp } from '../web/app.js';
 import { basicAuth } from '../web/basic-auth.js';
@@ -8,7 +9,7 @@ import type { Snapshot } from '../judge/snapshot.js';
 import { type Context, createMonitor } from './monitor.js';
 import { jsonReport } from './check-json.js';
 import { createNotifier } from './notify.js';
-import { MINUTE, hasElapsed } from '../base/time.js';
+import { MINUTE, SECOND, hasElapsed } from '../base/time.js';
 import { VERSION } from '../base/package.js';
 import { httpOrigin } from '../sources/host/http-client.js';
 
@@ -20,9 +21,14 @@ export async function serve(config: Config, context: Context): Promise<{ url: st
   const { tls, users } = readWebConfig(config.web.configFile);
   const monitor = createMonitor(config, context);
   const notify = createNotifier(config, monitor, context);
+  let retry: NodeJS.Timeout | undefined;
   async function snapshot(budget = budgetFor()): Promise<Snapshot> {
     const taken = await monitor.snapshot(budget);
-    monitor.record.saveIfDue();
+    // A source that has yet to answer is no verdict for `status`, so it is asked again shortly.
+    clearTimeout(retry);
+    const isPending = [...taken.errors.values()].some((error) => error instanceof PendingError);
+    if (isPending) retry = setTimeout(() => void snapshot(), SECOND).unref();
+    else monitor.record.saveIfDue();
     void notify?.(taken);
     return taken;
   }
@@ -56,6 +62,7 @@ export async function serve(config: Config, context: Context): Promise<{ url: st
   }, MINUTE).unref();
   server.once('close', () => {
     clearInterval(timer);
+    clearTimeout(retry);
     monitor.record.save();
   });
   return { url, server };

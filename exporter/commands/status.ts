@@ -21,10 +21,11 @@ export function quickStatusFlags([command, ...args]: string[]): Flags | undefine
 
 export function statusLine(verdict: LastVerdict | undefined, now: number, maxAge: number): string {
   if (!verdict) return `no verdict yet; run ${PROGRAM} check`;
-  const { at, failing, unknown, recovering } = verdict;
-  const troubles = Object.entries({ FAILING: failing, unknown, recovering }).flatMap(([word, failures]) =>
+  const { at, failing, unknown, recovering, isAbsent } = verdict;
+  const judged = Object.entries({ FAILING: failing, unknown, recovering }).flatMap(([word, failures]) =>
     failures.length > 0 ? `${word}: ${failures.join(', ')}` : [],
   );
+  const troubles = isAbsent ? ['no database found'] : judged;
   if (now - at <= maxAge && at - now <= CLOCK_SKEW) return troubles.join('; ') || 'ok';
   const age = at > now ? 'dated in the future' : roughDuration(now - at);
   return [`verdict is old (${age})`, ...(troubles.length > 0 ? troubles : [`run ${PROGRAM} check`])].join(
@@ -32,15 +33,12 @@ export function statusLine(verdict: LastVerdict | undefined, now: number, maxAge
   );
 }
 
-export function lastVerdictOf(flags: Flags, host: Host) {
+export function lastVerdictOf(flags: Flags, host: Host): { verdict?: LastVerdict; maxAge: number } {
   const inputs = openInputs(flags, host.environment, host.home);
+  const given = { dataDir: inputs.option('data-dir'), claudeDir: inputs.option('claude-dir') };
   const recordFile =
-    inputs.option('check.record-file') ??
-    defaultRecordFile(
-      locate({ dataDir: inputs.option('data-dir'), claudeDir: inputs.option('claude-dir') }, host).dataDir,
-      host,
-    );
-  return { verdict: attempt(() => readLastVerdict(recordFile)), maxAge: inputs.option('status.max-age') };
+    inputs.option('check.record-file') ?? defaultRecordFile(locate(given, host).dataDir, host);
+  return { verdict: attempt(readLastVerdict, recordFile), maxAge: inputs.option('status.max-age') };
 }
 
 /** Exits 0 whatever it says: Claude Code shows no line from a command that fails. */

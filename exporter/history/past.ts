@@ -102,7 +102,9 @@ function tallyKind(kind: Kind, rows: Rows, timeline: Timeline, { coverage, label
     indexed: new Totals(timeline),
   };
   const labels = rows.projects.list.map(labelOf);
-  const indexesTitles = rows.projects.list.map((name) => coverage?.index.marks.get(name)?.indexesTitles);
+  const indexesTitles = rows.projects.list.map(
+    (name) => coverage?.index.marks.projects.get(name)?.indexesTitles,
+  );
   for (let position = 0; position < rows.length; position++) {
     const project = rows.project[position] ?? 0;
     const label = labels[project] ?? '';

@@ -133,16 +133,18 @@ function checkOf(verdict: Verdict, view: View): Check {
   return { ...verdict, findings, firstSince: since && since * SECOND };
 }
 
+/** With no database either, there is no claude-mem to judge. */
+export const showsNoInstall = (verdicts: Verdict[]): boolean =>
+  verdicts.some(({ unreadable }) => unreadable) &&
+  verdicts.every(({ alert, status }) => status !== 'failing' || alert.name === 'ClaudeMemNotEnabledGlobally');
+
 export function reportOn(verdicts: Verdict[], view: View, setup: Setup, caveat?: string): Report {
   const checks = verdicts.map((verdict) => checkOf(verdict, view));
   const failing = checks.filter(({ status }) => status === 'failing');
   const errors = new Map(
     checks.flatMap(({ unreadable = [] }) => unreadable).map(([, { message, fix }]) => [message, fix]),
   );
-  const isAbsent =
-    !setup.hasDatabase &&
-    errors.size > 0 &&
-    failing.every(({ alert }) => alert.name === 'ClaudeMemNotEnabledGlobally');
+  const isAbsent = !setup.hasDatabase && showsNoInstall(verdicts);
   const funnel = funnelOf(view);
   const isNewer = view.samplesOf(version.metrics.isUnknown)[0]?.value === 1;
   const isOlder = view.samplesOf(version.metrics.isTooOld)[0]?.value === 1;

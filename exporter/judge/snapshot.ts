@@ -14,6 +14,8 @@ export interface Place {
 export interface Snapshot extends Judgement {
   /** By collector, for those that failed. */
   errors: Map<string, SourceError>;
+  /** The names of all projects, where the labels hide them. */
+  hiddenNames: () => string[] | undefined;
   report: () => Promise<Report>;
   /** Undefined where the store cannot be read. */
   past: (interval: Interval) => Promise<Past | undefined>;

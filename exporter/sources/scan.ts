@@ -9,6 +9,8 @@ export interface SourceOptions extends GivenLocations {
   workerUrl?: string;
   registryUrl: string;
   readsIndex: boolean;
+  /** Set where the user asks to hear of less excess than usual, which a database of a normal size can hold. */
+  smallestExcess?: number;
   /** The host's files are out of sight, but for what is mounted. */
   isContainer: boolean;
   host: Host;

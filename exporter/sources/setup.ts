@@ -9,6 +9,7 @@ import { observerFolders } from './claude-code/transcripts.js';
 import { SYNC_STATE_FILE } from './claude-mem/chroma/sync-state.js';
 import { readPluginCopies } from './claude-mem/disk.js';
 import { LOG_LIFETIME, readSettings } from './claude-mem/settings.js';
+import { hasDatabase } from './claude-mem/store-and-index.js';
 import { deadQueueRows } from './claude-mem/store/excess.js';
 import { readProvider } from './claude-mem/worker.js';
 import { realPath, statFile } from './host/files.js';
@@ -90,7 +91,7 @@ export async function readSetup(scan: Scan): Promise<Setup> {
     claudeSettingsFile: realPath(join(claudeDir, 'settings.json')),
     managedDir: host.managedDir,
     isPolicyUnseen: isPolicyUnseen(scan),
-    hasDatabase: attempt(() => statFile(database) === undefined) !== true,
+    hasDatabase: hasDatabase(scan),
     variables,
     hasClaudeCode: !claude || claude.settings !== undefined,
     marketplace: plugin?.marketplace ?? USUAL_SETUP.marketplace,

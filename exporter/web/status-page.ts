@@ -9,6 +9,7 @@ import { outlineOf } from '../judge/outline.js';
 import { type ProjectRow, projectRows } from '../judge/projects.js';
 import type { Place, Snapshot } from '../judge/snapshot.js';
 import { diskChart, rowCharts, tokenChart } from './charts.js';
+import { withNamesHidden } from './hidden-names.js';
 import { type Html, LINKS_BELOW_HERE, type Part, library, markup, page, script, table } from './html.js';
 import { type Link, prose, verdictSection } from './verdict.js';
 
@@ -94,5 +95,6 @@ export async function statusPage(
     <footer class="quiet">${PROGRAM} ${VERSION}${metricsRoute && markup` · <a href="runbooks/">Runbooks</a> · <a href=".${metricsRoute}">Metrics</a>`}</footer>
     ${metricsRoute && [LINKS_BELOW_HERE, library('idiomorph/dist/idiomorph.js', 'idiomorph.min.js')]}
     ${[library('chart.js', 'chart.umd.min.js'), script('charts.js'), script('page.js')]}`;
-  return page(outline.headline, body);
+  const [html, names] = [page(outline.headline, body), snapshot.hiddenNames()];
+  return names ? withNamesHidden(html, names) : html;
 }

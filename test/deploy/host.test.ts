@@ -80,8 +80,8 @@ test('what that user may not read fails its collector, until it may', async () =
   const machine = await Machine.healthy();
   const scrape = await startConfined(machine);
   for (const [path, failed] of [
-    [machine.indexFile, ['index']],
-    [join(machine.dataDir, 'chroma'), ['index', 'disk']],
+    [machine.indexFile, ['index', 'watermarks']],
+    [join(machine.dataDir, 'chroma'), ['index', 'watermarks', 'disk']],
     [machine.claudeFolder('shop'), ['sessions', 'native']],
   ]) {
     fs.chmodSync(path, 0o700);

@@ -100,7 +100,7 @@ test('a server that goes away mid-read gives no partial figure, and is read whol
   const scrape = machine.exporter();
   const during = await scrape();
   expect([during.failed, during.value('indexed_rows'), during.value('stored_rows')]).toEqual([
-    ['index'],
+    ['index', 'watermarks'],
     undefined,
     INDEXED + 30,
   ]);

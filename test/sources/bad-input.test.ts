@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { HOUR } from '../../exporter/base/time.js';
 import { Machine } from '../support/machine.js';
 
 const DAMAGE = {
@@ -17,7 +18,7 @@ const DAMAGE = {
 const FILES = [
   ['.claude-mem/claude-mem.db', 'store', 'stored_rows'],
   ['.claude-mem/chroma/chroma.sqlite3', 'index', 'indexed_rows'],
-  ['.claude-mem/chroma-sync-state.json', 'index', 'unindexed_rows'],
+  ['.claude-mem/chroma-sync-state.json', 'watermarks', 'backlog_idle_seconds'],
   ['.claude-mem/settings.json', 'routing', 'routing_expected'],
   ['.claude-mem/observer-health.json', 'observer', 'observer_consecutive_failures'],
   ['.claude/settings.json', 'scope', 'plugin_enabled_globally'],
@@ -36,6 +37,7 @@ test.each(CASES)(
   async (file, damage, collector, metric) => {
     const machine = await Machine.healthy();
     machine.write(join(machine.dataDir, 'observer-health.json'), { consecutiveFailures: 0 });
+    machine.addRows({ kind: 'summary', project: 'shop', at: machine.now - HOUR, isIndexed: false });
     const path = join(machine.home, file);
     const whole = fs.readFileSync(path);
     const scrape = machine.exporter();
@@ -73,6 +75,7 @@ test('with no install yet, nothing reads as zero and nothing is created; an inst
   expect(before.failed).toEqual([
     'store',
     'index',
+    'watermarks',
     'routing',
     'tokens',
     'observations',
@@ -112,7 +115,7 @@ test.each([
 ])('an index that is not understood is an error and not an empty index: %s', async (change) => {
   const machine = await Machine.healthy();
   machine.inIndex((index) => index.exec(change));
-  expect((await machine.scrape()).failed).toEqual(['index']);
+  expect((await machine.scrape()).failed).toEqual(['index', 'watermarks']);
 });
 
 test('a home with spaces, accents and URI characters is read like any other', async () => {

@@ -28,7 +28,7 @@ test('the default tenant is asked, as by chroma-mcp, and the key follows no redi
   const { machine, requests } = await machineWith((response, { registry }) =>
     response.writeHead(307, { location: registry.url }).end(),
   );
-  expect((await machine.scrape()).failed).toEqual(['index']);
+  expect((await machine.scrape()).failed).toEqual(['index', 'watermarks']);
   expect(requests).toMatchObject([
     {
       url: '/api/v2/tenants/default_tenant/databases/default_database/collections/cm__claude-mem',
@@ -60,6 +60,7 @@ test('a server that hangs holds up no other collector', async () => {
   const { machine } = await machineWith(() => undefined);
   expect((await machine.exporter({ 'collector.registry': false })({ network: 20 })).failed).toEqual([
     'index',
+    'watermarks',
   ]);
 });
 

@@ -1,7 +1,7 @@
 import { defineAlert, failing, lasting, notApplicable, recovering, tooEarly } from '../alert.js';
 import { backfillRuns, indexIsOff, isRemote, progress, totalOf, workerIsNew } from '../index/failure.js';
 import { restart } from '../repairs/worker.js';
-import { captureElsewhere, index } from '../series.js';
+import { captureElsewhere, index, watermarks } from '../series.js';
 
 const backlog = index.unindexed.where({ state: 'backlog' }).sumBy('kind');
 
@@ -17,7 +17,7 @@ export const backfillStalled = defineAlert({
     tooEarly(workerIsNew),
     failing(
       [backlog.atLeast(limit.rows), `a kind's backlog is ${limit.rows} rows or more`],
-      lasting(limit.for, { lasted: index.backlogIdle, isRecorded: isRemote }),
+      lasting(limit.for, { lasted: watermarks.backlogIdle, isRecorded: isRemote }),
     ),
     notApplicable(indexIsOff),
   ],

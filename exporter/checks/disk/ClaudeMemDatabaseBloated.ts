@@ -1,3 +1,5 @@
+import { size } from '../../base/values.js';
+import { USUAL_EXCESS } from '../../sources/claude-mem/store/excess.js';
 import { defineAlert, failing } from '../alert.js';
 import { compactDatabase } from '../repairs/disk.js';
 import { excess } from '../series.js';
@@ -9,7 +11,7 @@ export const databaseBloated = defineAlert({
   name: 'ClaudeMemDatabaseBloated',
   severity: 'warning',
   summary: 'The database is far larger than its memories explain.',
-  thresholds: { size: '250MB' },
+  thresholds: { size: size.format(USUAL_EXCESS) },
   outcomes: (limit, words) => [
     failing([total.atLeast(limit.size), `${words.size} or more of the database is no memory`]),
   ],

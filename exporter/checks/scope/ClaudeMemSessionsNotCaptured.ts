@@ -1,4 +1,4 @@
-import { TELLING_RUN } from '../../collectors/sessions.js';
+import { MISSED_RUN } from '../../collectors/sessions.js';
 import { defineAlert, failing, notApplicable } from '../alert.js';
 import { inputStaysLost } from '../capture/failure.js';
 import { includeProject, restoreHookInput } from '../repairs/hooks.js';
@@ -21,7 +21,7 @@ export const sessionsNotCaptured = defineAlert({
     'ClaudeMemWorkerNotReady',
     'ClaudeMemWorkerStoreMismatch',
   ],
-  thresholds: { sessions: TELLING_RUN, within: '3d' },
+  thresholds: { sessions: MISSED_RUN, within: '3d' },
   outcomes: (limit, words) => [
     notApplicable(captureElsewhere),
     failing(

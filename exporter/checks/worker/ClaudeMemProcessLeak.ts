@@ -1,8 +1,12 @@
+import { windowFor } from '../../metrics/windows.js';
 import { defineAlert, failing, lasting } from '../alert.js';
 import { endLeaks } from '../repairs/worker.js';
 import { processes } from '../series.js';
 
 const countOf = (role: string) => processes.count.where({ role });
+// Ages show at once what a count shows only by lasting.
+const olderThan = (age: number, role: string) =>
+  processes.older.where({ role, window: windowFor(age).window }).maxBy('role');
 const allowed = processes.allowedObservers;
 const memoryOf = (role: string) => processes.memory.where({ role });
 
@@ -23,6 +27,14 @@ export const processLeak = defineAlert({
       [countOf('observer').above(allowed.times(times)), `observers are over ${times} times their limit`],
       lasting(limit.for),
     ),
+    failing([
+      olderThan(limit.for, 'chroma').above(most),
+      `over ${most} Chroma processes are ${words.for} old`,
+    ]),
+    failing([
+      olderThan(limit.for, 'observer').above(allowed.times(times)),
+      `observers that are ${words.for} old are over ${times} times their limit`,
+    ]),
     failing(
       [memoryOf('worker').above(limit.worker_memory), `the worker uses over ${words.worker_memory}`],
       lasting(limit.for),

@@ -1,4 +1,4 @@
-import { TELLING_RUN } from '../../collectors/sessions.js';
+import { MISSED_RUN } from '../../collectors/sessions.js';
 import { defineAlert, failing, notApplicable, unless } from '../alert.js';
 import { reinstall } from '../repairs/worker.js';
 import { absent, scope, sessions, worker } from '../series.js';
@@ -7,7 +7,7 @@ export const workerNotStarting = defineAlert({
   name: 'ClaudeMemWorkerNotStarting',
   severity: 'critical',
   summary: 'The plugin is on, and its worker does not start.',
-  thresholds: { sessions: TELLING_RUN },
+  thresholds: { sessions: MISSED_RUN },
   outcomes: (limit) => [
     failing(
       [sessions.unrecorded.atLeast(limit.sessions), `the last ${limit.sessions} sessions left no trace`],

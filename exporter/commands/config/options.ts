@@ -64,7 +64,7 @@ export const OPTIONS = {
   },
   'claude-dir': {
     type: filePath,
-    usedBy: [...ON_THIS_MACHINE, 'history'],
+    usedBy: [...ON_THIS_MACHINE, 'status', 'history'],
     help: "Claude Code's folder; by default found as Claude Code finds it",
   },
   'worker.url': {

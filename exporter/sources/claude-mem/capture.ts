@@ -9,10 +9,8 @@ import { IS_LOCAL, type Rows } from './store/rows.js';
 import { type SessionDetails, describeSessions } from './store/sessions.js';
 import type { StoreFacts } from './store/summary.js';
 
-/** Long enough that a session which stalled before a holiday is still seen after it. */
+/** How far back a stalled session's prompts are counted. */
 const SESSION_WINDOW = 14 * DAY;
-/** Fewer prompts than this say nothing about a single session. */
-const FEWEST_PROMPTS = 10;
 const TRANSCRIPT_LIFETIME = 30 * DAY;
 
 export interface Prompts {
@@ -59,7 +57,7 @@ function promptsAfter(sessions: Session[], time: number): Prompts {
 
 function stallOf({ promptTimes, answeredAt }: Session, observations: Rows): StalledSession | [] {
   const unanswered = promptTimes.filter((at) => at > (answeredAt ?? Infinity));
-  if (unanswered.length < FEWEST_PROMPTS) return [];
+  if (unanswered.length === 0) return [];
   const [oldestAt, newestAt] = [earliest(unanswered), latest(unanswered)];
   // Without that, it is the observer that had stopped, and not this session.
   const othersWorked = observations.localBetween(oldestAt, newestAt).count > 0;
@@ -71,27 +69,25 @@ async function measureCapture(scan: Scan, { tables, kinds }: StoreFacts): Promis
   const observedAt = kinds.observation.newestLocalAt ?? -Infinity;
   const summarisedAt = kinds.summary.newestLocalAt ?? -Infinity;
   const openFrom = Math.min(observedAt, summarisedAt);
+  // A session can show a stall only if it was in use in the last day awake.
+  const relevantFrom = Math.min(openFrom, scan.record.awakeAgo(DAY));
   const [prompts, observations] = [tables.prompt.rows, tables.observation.rows];
 
   const timesBySession = new Map<number, number[]>();
-  prompts.forEachBetween(Math.min(openFrom, now - SESSION_WINDOW), now + CLOCK_SKEW, (position) => {
-    const number = prompts.session[position] ?? 0;
-    const at = prompts.createdAt[position] ?? 0;
-    const mayCount = at > openFrom || (prompts.countBySession[number] ?? 0) >= FEWEST_PROMPTS;
-    if (!mayCount || !prompts.has(position, IS_LOCAL)) return;
-    if (!timesBySession.get(number)?.push(at)) timesBySession.set(number, [at]);
+  prompts.forEachBetween(relevantFrom, now + CLOCK_SKEW, (position) => {
+    if (prompts.has(position, IS_LOCAL)) timesBySession.set(prompts.session[position] ?? 0, []);
   });
-  const relevant = [...timesBySession].filter(
-    ([, times]) => times.length >= FEWEST_PROMPTS || latest(times) > openFrom,
-  );
-  const numbers = relevant.map(([number]) => number);
-  const details = await describeSessions(scan.locations.database, numbers);
+  prompts.forEachBetween(Math.min(relevantFrom, now - SESSION_WINDOW), now + CLOCK_SKEW, (position) => {
+    const times = timesBySession.get(prompts.session[position] ?? 0);
+    if (prompts.has(position, IS_LOCAL)) times?.push(prompts.createdAt[position] ?? 0);
+  });
+  const details = await describeSessions(scan.locations.database, [...timesBySession.keys()]);
   const transcriptIds = details.map(({ transcriptId }) => transcriptId);
   const heads = await findHeads(scan, transcriptIds);
   const folders = new Set([...(heads?.values() ?? [])].flatMap((head) => head?.cwd ?? []));
   const muted = new Set([...folders].filter(isMutedIn));
   const byNumber = new Map(details.map((session) => [session.number, session]));
-  const sessions = relevant.flatMap(([number, promptTimes]): Session | [] => {
+  const sessions = [...timesBySession].flatMap(([number, promptTimes]): Session | [] => {
     const known = byNumber.get(number);
     if (known && heads?.has(known.transcriptId)) {
       const { cwd = '', isHeadless = false } = heads.get(known.transcriptId) ?? {};

@@ -13,6 +13,8 @@ export const LOG_LIFETIME = 30 * DAY;
 export interface RemoteChromaSettings {
   origin: string;
   apiKey: string | undefined;
+  /** `user:password`, where the host's setting begins with that. */
+  login: string | undefined;
 }
 
 export interface Settings {
@@ -88,6 +90,7 @@ export function interpretSettings(
       text('CHROMA_PORT') || 8000,
     ),
     apiKey: text('CHROMA_API_KEY'),
+    login: /^(.*)@/s.exec(text('CHROMA_HOST') ?? '')?.[1],
   };
   const chroma = text('CHROMA_MODE') === 'remote' ? remoteChroma : 'local';
   // Without both, hooks fall back to the local worker.

@@ -39,12 +39,15 @@ async function syncIndex(scan: Scan): Promise<IndexSnapshot | undefined> {
   return server.read(readMarks, budget.network);
 }
 
+/** One that cannot be read is there. */
+export const hasDatabase = ({ locations }: Scan): boolean => !attempt(() => !statFile(locations.database));
+
 async function syncStore(scan: Scan): Promise<StoreFacts> {
   const { mirror, summary } = stateOf(scan);
   const { database } = scan.locations;
   const now = scan.options.clock();
   // A machine that sends its capture elsewhere need never have made a database.
-  const isAbsent = attempt(readSettings, scan)?.isCaptureLocal === false && !statFile(database);
+  const isAbsent = attempt(readSettings, scan)?.isCaptureLocal === false && !hasDatabase(scan);
   const store = isAbsent ? NO_STORE : await mirror.sync(database, now);
   await yieldToEventLoop();
   return summary.get([store], now, () => summarise(store, now));

@@ -88,6 +88,8 @@ export function publicUrl(url: string): string {
   return `${origin}${pathname}`.replace(/\/$/, '');
 }
 
-export function httpOrigin(scheme: 'http' | 'https', host: string, port: number | string): string {
+/** A login before the host is left out, so that an origin is safe to show. */
+export function httpOrigin(scheme: 'http' | 'https', given: string, port: number | string): string {
+  const host = given.slice(given.lastIndexOf('@') + 1);
   return `${scheme}://${host.includes(':') && !host.startsWith('[') ? `[${host}]` : host}:${port}`;
 }

@@ -4,16 +4,19 @@ import fs from 'node:fs';
 import { promisify } from 'node:util';
 import { forEachYielding } from '../../base/async.js';
 import { SourceError, attempt, errorCode } from '../../base/errors.js';
-import { SECOND } from '../../base/time.js';
+import { DAY, HOUR, MINUTE, SECOND } from '../../base/time.js';
 import { MIB } from './files.js';
 
 /** A new process shows its parent's command until it has loaded its own. */
 const EXEC_TIME = SECOND;
+/** The unit of times in /proc, whatever the kernel's own. */
+const TICK = 10;
 
 export interface ProcessEntry {
   pid: number;
   command: string;
   parent: number;
+  startedAt: () => number;
   /** Read on demand, since only claude-mem's own few are asked. */
   residentBytes: () => number;
   cwd: () => string | undefined;
@@ -39,15 +42,20 @@ function readProc(pid: string, file: string): string | undefined {
   });
 }
 
+const bootTime = () =>
+  Number(/^btime (\d+)/m.exec(attempt(() => fs.readFileSync('/proc/stat', 'utf8')) ?? '')?.[1]) * SECOND;
+
 function readEntry(pid: string): ProcessEntry | undefined {
   // Kernel threads and zombies have no command line.
   const command = readProc(pid, 'cmdline')?.replaceAll('\0', ' ').trim();
   const stat = command && readProc(pid, 'stat');
   if (!stat) return undefined;
+  const fields = stat.slice(stat.lastIndexOf(')')).split(' ', 21);
   return {
     pid: Number(pid),
     command,
-    parent: Number(stat.slice(stat.lastIndexOf(')')).split(' ', 3)[2]),
+    parent: Number(fields[2]),
+    startedAt: () => bootTime() + Number(fields[20]) * TICK,
     residentBytes: () => Number(/^VmRSS:\s*(\d+)/m.exec(readProc(pid, 'status') ?? '')?.[1] ?? 0) * 1024,
     cwd: () => attempt(() => fs.readlinkSync(`/proc/${pid}/cwd`)),
   };
@@ -77,19 +85,26 @@ export function createProcLister(mayMatter: (entry: ProcessEntry) => boolean): (
   };
 }
 
+/** As `ps` writes it: `[[days-]hours:]minutes:seconds`. */
+function parseElapsed(text: string): number {
+  const parts = text.split(/[-:]/).reverse();
+  return [SECOND, MINUTE, HOUR, DAY].reduce((sum, unit, place) => sum + unit * Number(parts[place] ?? 0), 0);
+}
+
 export async function listFromPs(): Promise<ProcessEntry[]> {
-  const columns = ['pid=', 'ppid=', 'rss=', 'args='].flatMap((column) => ['-o', column]);
+  const columns = ['pid=', 'ppid=', 'rss=', 'etime=', 'args='].flatMap((column) => ['-o', column]);
   const { stdout } = await promisify(execFile)('ps', ['-A', '-ww', ...columns], {
     timeout: 3 * SECOND,
     maxBuffer: 32 * MIB,
   }).catch((error: unknown) => {
     throw cannotSee(`ps failed (${errorCode(error)})`);
   });
-  const entries = [...stdout.matchAll(/^ *(\d+) +(\d+) +(\d+) +(.*)$/gm)].map(
-    ([, pid, parent, kibibytes, command = '']) => ({
+  const entries = [...stdout.matchAll(/^ *(\d+) +(\d+) +(\d+) +(\S+) +(.*)$/gm)].map(
+    ([, pid, parent, kibibytes, elapsed = '', command = '']) => ({
       pid: Number(pid),
       command,
       parent: Number(parent),
+      startedAt: () => Date.now() - parseElapsed(elapsed),
       residentBytes: () => Number(kibibytes) * 1024,
       cwd: () => undefined,
     }),

@@ -26,6 +26,7 @@ interface FileState {
   version: string;
   /** Differs when another file has taken this path. */
   identity: string;
+  isEmpty: boolean;
   hasLog: boolean;
   journalWrittenAt: number | undefined;
 }
@@ -81,6 +82,7 @@ function inspect(path: string): FileState {
     file,
     version: [identity, signature(head.stats), head.bytes.toString('hex', 24, 28), logVersion].join('|'),
     identity,
+    isEmpty: head.stats.size === 0,
     hasLog,
     // After the header: a commit that ends between the two reads has then left the header we noted.
     journalWrittenAt: liveJournalTime(file),
@@ -204,6 +206,8 @@ export async function readDatabase<T>(
   for (let share = 1; ;) {
     const state = inspect(path);
     if (state.journalWrittenAt === undefined) {
+      // SQLite would take it for a new database, and discard the log beside it.
+      if (state.isEmpty) throw new DamagedError(path, '0 bytes');
       const readsLog = state.hasLog && !ignoresLog;
       try {
         const value = (readsLog ? queryWithLog : queryFile)(state, (connection) => read(connection, share));

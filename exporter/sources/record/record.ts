@@ -15,9 +15,8 @@ const LAST_SCAN = 'look';
 const monotonicMs = () => Number(process.hrtime.bigint() / 1_000_000n);
 
 /** What sources and collectors may know of the record. They cannot change it. */
-export type RecordView = Readonly<
-  Pick<ExporterRecord, 'now' | 'keys' | 'spans' | 'awakeBetween' | 'awakeSince'>
->;
+export type RecordView = Readonly<Pick<ExporterRecord, 'now' | 'keys' | 'spans' | Durations>>;
+type Durations = 'awakeBetween' | 'awakeSince' | 'awakeAgo';
 
 export class ExporterRecord {
   /** The time of the current scan. */
@@ -41,15 +40,14 @@ export class ExporterRecord {
     const last = this.spans(LAST_SCAN).at(-1);
     if (!this.#hasBegun || now < (last?.until ?? now)) this.#dropOutdated(now);
 
-    const notes = new Notes(this);
     const running = monotonicMs();
     if (last && now - last.until > LONGEST_WAKING_GAP) {
       const sinceThen = running >= last.value ? running - last.value : running;
       const until = now - (this.#hasBegun ? 0 : sinceThen);
-      if (until - last.until > MINUTE) notes.append('asleep', { from: last.until, until, value: 0 });
+      const sleep = { from: last.until, until, value: 0 };
+      if (until - last.until > MINUTE) this.note((notes) => notes.append('asleep', sleep));
     }
-    notes.set(LAST_SCAN, [{ from: now, until: now, value: running }]);
-    this.update(notes);
+    this.#values.set(LAST_SCAN, [{ from: now, until: now, value: running }]);
     this.now = now;
     this.#hasBegun = true;
   }
@@ -82,6 +80,12 @@ export class ExporterRecord {
 
   awakeSince(time: number): number {
     return this.awakeBetween(time, this.now);
+  }
+
+  /** The time since which the machine has been awake for this long. */
+  awakeAgo(duration: number): number {
+    const passOver = (time: number, { from, until }: Span) => (until > time ? time - (until - from) : time);
+    return this.spans('asleep').reduceRight(passOver, this.now - duration);
   }
 
   noteVerdict(verdict: LastVerdict): void {

@@ -5,6 +5,7 @@ const role = (name, count, bytes) => ({
   [`processes{role="${name}"}`]: count,
   [`process_resident_memory_bytes{role="${name}"}`]: bytes,
 });
+const aged = (name, count, window = '15m') => ({ [`processes_older_than{role="${name}",window="${window}"}`]: count });
 const FEW = role('chroma', 1, 0);
 const LEAKS = {
   observers: { ...FEW, ...role('observer', 5, 0) },
@@ -20,8 +21,14 @@ export default testAlert(processLeak, {
     observers_allowed: 2,
   },
   says: 'The chroma processes number 7 and use 4 GB',
-  failing: LEAKS,
+  failing: {
+    ...LEAKS,
+    'old Chroma processes': { ...FEW, ...aged('chroma', 7) },
+    'old observers': { ...FEW, ...aged('observer', 5) },
+  },
   ok: {
+    'as many old ones as allowed': { ...FEW, ...aged('chroma', 6), ...aged('observer', 4) },
+    'not yet old': { ...FEW, ...aged('chroma', 7, '5m'), ...aged('observer', 5, '5m') },
     'each at its limit': role('chroma', 6, 4e9),
     'more observers are allowed': { ...FEW, ...role('observer', 8, 0), observers_allowed: 4 },
   },

@@ -1,4 +1,6 @@
-// Whether backfill runs, how fast, and how long each gap has waited for it.
+// Whether backfill runs, how fast, and how long each gap has waited for it. All of these count only time awake.
+// A Chroma server gives no times, so there a gap that shrinks between two scans is the only sign of backfill.
+import { memoised } from '../../../base/async.js';
 import { SECOND } from '../../../base/time.js';
 import type { Notes } from '../../record/notes.js';
 import { KINDS, type Kind } from '../kinds.js';
@@ -10,86 +12,68 @@ const SHORTEST_RUN = 30 * SECOND;
 /** The keys of the record, as its first release wrote them. */
 const [BACKLOG_KEY, STRANDED_KEY] = ['ClaudeMemBackfillStalled ', 'ClaudeMemRowsStranded '];
 
-export interface Wait {
+interface Waiting {
   rows: number;
   oldestAt: number;
-  /** For how long no backfill has got nearer to these rows. */
-  idleMs: number;
 }
 
-export interface BackfillFacts {
-  /** 0 where no backfill runs. */
-  rowsPerSecond: number;
-  lastWriteAt: number | undefined;
-  /** Only for the kinds and the projects that have such rows. */
-  backlog: Map<Kind, Wait>;
-  stranded: Map<string, Wait>;
-}
-
-function gapsOf({ kinds }: Coverage) {
-  const gaps = { backlog: new Map<Kind, Wait>(), stranded: new Map<string, Wait>() };
-  function add<Key>(waits: Map<Key, Wait>, key: Key, rows: number, oldestAt: number): void {
-    if (rows === 0) return;
-    const wait = waits.get(key) ?? { rows: 0, oldestAt, idleMs: 0 };
-    waits.set(key, { ...wait, rows: wait.rows + rows, oldestAt: Math.min(wait.oldestAt, oldestAt) });
+/** Only for the kinds and the projects that have such rows. */
+export const waitingRows = memoised(({ kinds }: Coverage) => {
+  const waiting = { backlog: new Map<Kind, Waiting>(), stranded: new Map<string, Waiting>() };
+  function add<Key>(groups: Map<Key, Waiting>, key: Key, rows: number, oldestAt: number): void {
+    const group = groups.get(key) ?? { rows: 0, oldestAt };
+    if (rows > 0) groups.set(key, { rows: group.rows + rows, oldestAt: Math.min(group.oldestAt, oldestAt) });
   }
   for (const kind of KINDS) {
     for (const { name, unindexed, oldestAt } of kinds[kind].projects) {
-      add(gaps.backlog, kind, unindexed.backlog, oldestAt.backlog);
-      add(gaps.stranded, name, unindexed.stranded, oldestAt.stranded);
+      add(waiting.backlog, kind, unindexed.backlog, oldestAt.backlog);
+      add(waiting.stranded, name, unindexed.stranded, oldestAt.stranded);
     }
   }
-  return gaps;
-}
+  return waiting;
+});
 
-const total = (waits: Map<unknown, Wait>) => [...waits.values()].reduce((sum, { rows }) => sum + rows, 0);
-const latest = (times: number[]) => times.reduce((a, b) => Math.max(a, b), -Infinity);
+const total = (groups: Map<unknown, Waiting>) =>
+  [...groups.values()].reduce((sum, { rows }) => sum + rows, 0);
 
-function rateOf(writes: { at: number; rows: number }[], now: number): number {
-  const recent = writes.filter(({ at }) => at > now - BACKFILL_WINDOW);
-  const beganAt = recent.reduce((first, { at }) => Math.min(first, at), now - SHORTEST_RUN);
-  return recent.reduce((sum, { rows }) => sum + rows, 0) / ((now - beganAt) / SECOND);
-}
-
-function fromChroma(coverage: Coverage, now: number): BackfillFacts {
-  const { backfilledAt, recentBackfills } = coverage.writes;
-  const gaps = gapsOf(coverage);
-  const lastWriteAt = latest([...backfilledAt.values()]);
-  // Backfill takes one kind at a time, so a kind can wait hours for its turn while another drains.
-  for (const wait of gaps.backlog.values())
-    wait.idleMs = Math.max(0, now - Math.max(wait.oldestAt, lastWriteAt));
-  for (const [project, wait] of gaps.stranded)
-    wait.idleMs = Math.max(0, now - Math.max(wait.oldestAt, backfilledAt.get(project) ?? -Infinity));
+export function backfillPace(coverage: Coverage, notes: Notes): { rowsPerSecond: number; lastAt?: number } {
+  const { record } = notes;
+  const { backlog, stranded } = waitingRows(coverage);
+  const { recentBackfills, lastBackfillAt } = coverage.writes;
+  const falls = coverage.index.rows.isDated
+    ? undefined
+    : notes.falls('index_gap', total(backlog) + total(stranded));
+  const writes = falls ?? recentBackfills.map((from) => ({ from, value: 1 }));
+  const windowStart = record.awakeAgo(BACKFILL_WINDOW);
+  const recent = writes.filter(({ from }) => from > windowStart);
+  const beganAt = recent.reduce((first, { from }) => Math.min(first, from), record.now);
+  const seconds = Math.max(SHORTEST_RUN, record.awakeSince(beganAt)) / SECOND;
   return {
-    ...gaps,
-    rowsPerSecond: rateOf(
-      recentBackfills.map((at) => ({ at, rows: 1 })),
-      now,
-    ),
-    lastWriteAt: backfilledAt.size > 0 ? lastWriteAt : undefined,
+    rowsPerSecond: recent.reduce((sum, { value }) => sum + value, 0) / seconds,
+    lastAt: falls ? falls.at(-1)?.until : lastBackfillAt,
   };
 }
 
-/** A Chroma server gives no times, so a gap that shrinks between two scans is the only sign of backfill. */
-function fromRecord(coverage: Coverage, notes: Notes, now: number): BackfillFacts {
-  const gaps = gapsOf(coverage);
-  const backlog = total(gaps.backlog);
-  for (const [kind, wait] of gaps.backlog) wait.idleMs = notes.sinceProgress(BACKLOG_KEY + kind, backlog);
-  for (const [project, wait] of gaps.stranded)
-    wait.idleMs = notes.sinceProgress(STRANDED_KEY + project, wait.rows);
-  notes.forgetOthers(BACKLOG_KEY, gaps.backlog.keys());
-  notes.forgetOthers(STRANDED_KEY, gaps.stranded.keys());
-  const falls = notes.falls('index_gap', backlog + total(gaps.stranded));
-  const rowsPerSecond = rateOf(
-    falls.map(({ from, value }) => ({ at: from, rows: value })),
-    now,
-  );
+/** For how long no backfill has got nearer to each kind's backlog, and to each project's stranded rows. */
+export function idleTimes(coverage: Coverage, notes: Notes) {
+  const { backlog, stranded } = waitingRows(coverage);
+  const { backfilledAt, lastBackfillAt } = coverage.writes;
+  const idleFor = (key: string, { rows, oldestAt }: Waiting, writtenAt = -Infinity) =>
+    coverage.index.rows.isDated
+      ? notes.record.awakeSince(Math.max(oldestAt, writtenAt))
+      : notes.sinceProgress(key, rows);
+  notes.forgetOthers(BACKLOG_KEY, backlog.keys());
+  notes.forgetOthers(STRANDED_KEY, stranded.keys());
   return {
-    ...gaps,
-    rowsPerSecond,
-    lastWriteAt: falls.at(-1)?.until,
+    // Backfill takes one kind at a time, so a kind can wait hours for its turn while another drains.
+    backlog: [...backlog].map(([kind, { oldestAt }]) => ({
+      kind,
+      idle: idleFor(BACKLOG_KEY + kind, { rows: total(backlog), oldestAt }, lastBackfillAt),
+    })),
+    stranded: [...stranded].map(([project, waiting]) => ({
+      project,
+      oldestAt: waiting.oldestAt,
+      idle: idleFor(STRANDED_KEY + project, waiting, backfilledAt.get(project)),
+    })),
   };
 }
-
-export const measureBackfill = (coverage: Coverage, notes: Notes, now: number): BackfillFacts =>
-  coverage.index.rows.isDated ? fromChroma(coverage, now) : fromRecord(coverage, notes, now);

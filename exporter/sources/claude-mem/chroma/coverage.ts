@@ -5,7 +5,7 @@ import { KINDS, type Kind, perKind } from '../kinds.js';
 import { HAS_CONTENT, HAS_TITLE, IS_LOCAL } from '../store/rows.js';
 import type { StoreFacts } from '../store/summary.js';
 import type { IndexedRows } from './documents.js';
-import { Gap, RECENT, type Writes, combineWrites } from './gap.js';
+import { BACKFILL_WINDOW, Gap, RECENT, type Writes, combineWrites } from './gap.js';
 import type { SyncState } from './sync-state.js';
 
 export const STATES = ['recent', 'unswept', 'backlog', 'stranded'] as const;
@@ -58,8 +58,8 @@ function classify(gap: Gap, kind: Kind, { marks, isSwept, now, lastWriteAt, unre
   const { rows, ids, missing } = gap;
   const tallies = rows.byProject.map(({ name, stored }) => ({
     coverage: { name, indexed: stored, unindexed: perState(0), oldestAt: perState(Infinity) },
-    mark: marks.get(name)?.marks[kind],
-    indexesTitles: marks.get(name)?.indexesTitles,
+    mark: marks.projects.get(name)?.marks[kind],
+    indexesTitles: marks.projects.get(name)?.indexesTitles,
     isSwept: isSwept(name),
   }));
   for (let entry = 0; entry < missing.length; entry++) {
@@ -102,7 +102,7 @@ export function measureCoverage(
     const [{ rows }, ids] = [tables[kind], index.rows.ids[kind]];
     let gap = lastGaps(scan)[kind];
     if (gap?.rows !== rows || gap.ids !== ids) gap = lastGaps(scan)[kind] = new Gap(rows, ids);
-    gap.update(now);
+    gap.update(now, scan.record.awakeAgo(BACKFILL_WINDOW));
     return gap;
   });
   // Older releases' backfill visits only the projects that have an observation.

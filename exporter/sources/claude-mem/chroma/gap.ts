@@ -5,12 +5,13 @@ import type { IndexedIds } from './documents.js';
 
 /** A row this young may still be indexed live. One that is indexed later than this was backfilled. */
 export const RECENT = 15 * MINUTE;
-/** Backfill's rate is taken over this time, and it counts as running for as long after a write. */
+/** Backfill's rate is taken over this much time awake, and it counts as running for as long after a write. */
 export const BACKFILL_WINDOW = 10 * MINUTE;
 
 export interface Writes {
   /** Where Chroma gives no times, when the newest indexed row was created. */
   lastAt: number | undefined;
+  lastBackfillAt: number | undefined;
   backfilledAt: Map<string, number>;
   /** When each row was backfilled, for those of the last minutes. */
   recentBackfills: number[];
@@ -37,7 +38,7 @@ export class Gap {
     return this.#positions.subarray(0, this.#length);
   }
 
-  update(now: number): void {
+  update(now: number, windowStart: number): void {
     const { rows, ids } = this;
     const needed = this.#length + rows.length - this.#rowsSeen;
     if (needed > this.#positions.length) {
@@ -45,12 +46,12 @@ export class Gap {
       larger.set(this.#positions);
       this.#positions = larger;
     }
-    this.recentBackfills = this.recentBackfills.filter((at) => at > now - BACKFILL_WINDOW);
+    this.recentBackfills = this.recentBackfills.filter((at) => at > windowStart);
     const positions = this.#positions;
     let kept = ids.size === this.#idsSeen ? this.#length : 0;
     for (let entry = kept; entry < needed; entry++) {
       const position = entry < this.#length ? (positions[entry] ?? 0) : this.#rowsSeen + entry - this.#length;
-      if (ids.has(rows.ids[position] ?? 0)) this.#noteWrite(position, now);
+      if (ids.has(rows.ids[position] ?? 0)) this.#noteWrite(position, now, windowStart);
       else positions[kept++] = position;
     }
     this.#length = kept;
@@ -58,7 +59,7 @@ export class Gap {
     this.#idsSeen = ids.size;
   }
 
-  #noteWrite(position: number, now: number): void {
+  #noteWrite(position: number, now: number, windowStart: number): void {
     const { rows } = this;
     const createdAt = rows.createdAt[position] ?? 0;
     const at = this.ids.indexedAt(rows.ids[position] ?? 0) ?? createdAt;
@@ -69,8 +70,13 @@ export class Gap {
     if (at - createdAt <= (rows.has(position, IS_LOCAL) ? RECENT : DAY)) return;
     const project = rows.project[position] ?? 0;
     this.backfilledAt[project] = Math.max(at, this.backfilledAt[project] ?? at);
-    if (at > now - BACKFILL_WINDOW) this.recentBackfills.push(at);
+    if (at > windowStart) this.recentBackfills.push(at);
   }
+}
+
+function latest(times: number[]): number | undefined {
+  const time = times.reduce((a, b) => Math.max(a, b), -Infinity);
+  return time === -Infinity ? undefined : time;
 }
 
 export function combineWrites(gaps: Gap[]): Writes {
@@ -81,9 +87,9 @@ export function combineWrites(gaps: Gap[]): Writes {
       backfilledAt.set(name, Math.max(at, backfilledAt.get(name) ?? at));
     });
   }
-  const lastAt = Math.max(...gaps.map(({ lastWriteAt }) => lastWriteAt));
   return {
-    lastAt: lastAt === -Infinity ? undefined : lastAt,
+    lastAt: latest(gaps.map(({ lastWriteAt }) => lastWriteAt)),
+    lastBackfillAt: latest([...backfilledAt.values()]),
     backfilledAt,
     recentBackfills: gaps.flatMap(({ recentBackfills }) => recentBackfills),
   };

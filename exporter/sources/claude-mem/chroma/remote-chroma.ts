@@ -101,12 +101,15 @@ export class RemoteChroma {
   }
 
   async #request(path: string, post?: unknown): Promise<JsonResponse> {
-    const { origin, apiKey } = this.settings;
+    const { origin, apiKey, login } = this.settings;
     try {
       return await requestJson(`${origin}${COLLECTIONS}/${path}`, {
         timeout: 30 * SECOND,
         limit: 4 * MIB,
-        headers: apiKey ? { 'x-chroma-token': apiKey, authorization: `Bearer ${apiKey}` } : {},
+        headers: {
+          ...(apiKey && { 'x-chroma-token': apiKey, authorization: `Bearer ${apiKey}` }),
+          ...(login && { authorization: `Basic ${Buffer.from(login).toString('base64')}` }),
+        },
         post,
       });
     } catch (error) {

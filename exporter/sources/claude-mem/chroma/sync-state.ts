@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { type SourceError, toSourceError } from '../../../base/errors.js';
 import { MIB, isObject, readJson } from '../../host/files.js';
 import { type Kind, perKind } from '../kinds.js';
 
@@ -17,7 +18,11 @@ export interface ProjectState {
   indexesTitles: boolean;
 }
 
-export type SyncState = Map<string, ProjectState>;
+export interface SyncState {
+  projects: Map<string, ProjectState>;
+  /** Why the file cannot be read. It then counts as empty, as it does for claude-mem. */
+  error?: SourceError;
+}
 
 // As in claude-mem, a mark that is not a whole number counts as 0.
 const watermark = z.int().catch(0);
@@ -56,6 +61,10 @@ function toProjectState(state: z.infer<typeof projectState>): ProjectState {
 
 export function readSyncState(path: string): SyncState {
   const fix = 'Stop the worker, delete that file and start the worker: it rebuilds the file from the index.';
-  const entries = readJson(path, stateFile, { fix, limit: 16 * MIB }) ?? [];
-  return new Map(entries.map(([project, state]) => [project, toProjectState(state)]));
+  try {
+    const entries = readJson(path, stateFile, { fix, limit: 16 * MIB }) ?? [];
+    return { projects: new Map(entries.map(([project, state]) => [project, toProjectState(state)])) };
+  } catch (error) {
+    return { projects: new Map(), error: toSourceError(error) };
+  }
 }

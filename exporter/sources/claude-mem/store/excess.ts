@@ -10,6 +10,8 @@ import { readStore } from '../store-and-index.js';
 export const EXCESS_PARTS = ['keyword_index', 'queue', 'tool_calls', 'sync_outbox'] as const;
 export type Excess = Record<(typeof EXCESS_PARTS)[number], number>;
 
+/** The default of the alert's threshold. */
+export const USUAL_EXCESS = 250e6;
 /** About twice what a row takes with its indexes. A database within this is not worth a pass. */
 const GENEROUS_ROW_BYTES = 8000;
 const ALWAYS_EXPLAINED_BYTES = 20e6;
@@ -65,7 +67,8 @@ export async function readExcess(scan: Scan): Promise<Excess> {
   const { tables, usedBytes } = await readStore(scan);
   const settings = readSettings(scan);
   const rows = KINDS.reduce((sum, kind) => sum + tables[kind].rows.length, 0);
-  if (usedBytes < ALWAYS_EXPLAINED_BYTES + rows * GENEROUS_ROW_BYTES) return NONE;
+  const explained = ALWAYS_EXPLAINED_BYTES + rows * GENEROUS_ROW_BYTES;
+  if (usedBytes < Math.min(explained, scan.options.smallestExcess ?? Infinity)) return NONE;
   const last = lastPass(scan);
   // A clean-up shows at once. Growth can wait.
   if (usedBytes < 0.9 * last.usedBytes) last.background = undefined;

@@ -1,0 +1,42 @@
+import { gauge, toSeconds } from '../metrics/metric.js';
+import { idleTimes } from '../sources/claude-mem/chroma/backfill.js';
+import { readCoverage } from '../sources/claude-mem/store-and-index.js';
+import type { Collector } from './collector.js';
+
+const metrics = {
+  oldestStranded: gauge(
+    'oldest_stranded_timestamp_seconds',
+    "When the project's oldest stranded row was created.",
+    ['project'],
+    'min',
+  ),
+  backlogIdle: gauge(
+    'backlog_idle_seconds',
+    "Time awake for which the kind's backlog has waited with no backfill at work. Absent without a backlog.",
+    ['kind'],
+  ),
+  strandedIdle: gauge(
+    'stranded_idle_seconds',
+    "Time awake for which the project's stranded rows have waited with no backfill at work in it. Absent without any.",
+    ['project'],
+    'max',
+  ),
+};
+
+export const watermarks: Collector<typeof metrics> = {
+  name: 'watermarks',
+  reads: "backfill's watermarks, which tell a backlog from stranded rows",
+  follows: 'index',
+  metrics,
+  async collect(scan, reading, notes) {
+    const coverage = await readCoverage(scan);
+    if (!coverage) return;
+    if (coverage.index.marks.error) throw coverage.index.marks.error;
+    const { backlog, stranded } = idleTimes(coverage, notes);
+    for (const { kind, idle } of backlog) reading.set(metrics.backlogIdle, toSeconds(idle), { kind });
+    for (const { project, oldestAt, idle } of stranded) {
+      reading.set(metrics.oldestStranded, toSeconds(oldestAt), { project });
+      reading.set(metrics.strandedIdle, toSeconds(idle), { project });
+    }
+  },
+};
