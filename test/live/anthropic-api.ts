@@ -129,7 +129,7 @@ export class ScriptedObserver {
     return Array.from(
       { length: this.observationsPerBatch },
       () =>
-        `<observation><type>discovery</type><title>${randomUUID()}</title><narrative>Seen</narrative></observation>`,
+        `<observation><type>discovery</type><title>${randomUUID()}</title><narrative>Seen</narrative><concepts><concept>how-it-works</concept></concepts></observation>`,
     ).join('\n');
   }
 }

@@ -17,7 +17,7 @@ function scriptedModel(install) {
       reply = `<summary><request>${unique}</request><learned>Much</learned></summary>`;
     if (content.includes('MARK_TOOL')) {
       install.observationsMade++;
-      reply = `<observation><type>change</type><title>${unique}</title><facts><fact>A fact</fact></facts><narrative>${unique}</narrative></observation>`;
+      reply = `<observation><type>change</type><title>${unique}</title><facts><fact>A fact</fact></facts><narrative>${unique}</narrative><concepts><concept>what-changed</concept></concepts></observation>`;
     }
     response
       .setHeader('content-type', 'application/json')
