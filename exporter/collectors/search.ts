@@ -1,4 +1,5 @@
 import { optional } from '../base/async.js';
+import { MINUTE } from '../base/time.js';
 import { gauge, toSeconds } from '../metrics/metric.js';
 import { COLD_START } from '../sources/claude-code/contexts.js';
 import { readPlugin } from '../sources/claude-code/plugin.js';
@@ -9,6 +10,9 @@ import { WEEK } from '../sources/claude-mem/store/summary.js';
 import { runningWorker } from '../sources/claude-mem/worker.js';
 import type { Collector } from './collector.js';
 
+/** For this long after a failure, Claude Code skips the server and writes no log. */
+const SKIPPED_FOR = 15 * MINUTE;
+
 const metrics = {
   searches: gauge(
     'searches_7d',
@@ -17,7 +21,7 @@ const metrics = {
   ),
   missed: gauge(
     'sessions_without_search',
-    'Sessions in a row, in the last 7 days, whose search server did not connect (no_connection) or whose searches failed (calls_fail). Absent where nothing tells.',
+    'Sessions in a row, in the last 7 days, whose search server did not connect (no_connection) or whose searches failed (calls_fail). A run within 15 minutes counts as one. Absent where nothing tells.',
     ['reason'],
   ),
   firstMissed: gauge('first_session_without_search_timestamp_seconds', 'When that run of sessions began.', [
@@ -39,7 +43,7 @@ export const search: Collector<typeof metrics> = {
     for (const outcome of ['ok', 'failed'] as const)
       reading.set(metrics.searches, counts?.[outcome], { outcome });
 
-    // For 15 minutes after a failure Claude Code skips the server and writes no log. Only the transcripts show that.
+    // Only the transcripts show the sessions that skipped the server.
     const noted = (sessions?.all ?? []).filter(
       ({ hasSearch, startedAt }) =>
         hasSearch !== undefined && startedAt > scan.now - WEEK && startedAt <= scan.now,
@@ -55,7 +59,9 @@ export const search: Collector<typeof metrics> = {
       no_connection: skipped.length > logged.length ? skipped : logged,
       calls_fail: calls.failedAt.filter((at) => at > Math.max(upgradedAt, workerStartedAt - COLD_START)),
     })) {
-      reading.set(metrics.missed, times.length, { reason });
+      // One cold start can fail several sessions at once, and those that then skip the server.
+      const isOneOutage = (times.at(-1) ?? 0) - (times[0] ?? 0) <= SKIPPED_FOR;
+      reading.set(metrics.missed, Math.min(times.length, isOneOutage ? 1 : Infinity), { reason });
       reading.set(metrics.firstMissed, toSeconds(times[0]), { reason });
     }
   },

@@ -158,6 +158,18 @@ test('a file that plugin versions share counts once, and is dead only where none
   expect(dead).toBe(before - du(cache));
 });
 
+test('an old plugin version is no dead weight while a session that loaded it is open', async () => {
+  const machine = await Machine.healthy();
+  const old = join(machine.claudeDir, 'plugins/cache/thedotmack/claude-mem/12.0.0');
+  const dead = async () =>
+    (await machine.scrape()).value('disk_reclaimable_bytes', { component: 'plugin_cache' });
+  // No system gives out a pid this high.
+  machine.write(join(old, '.in_use', '2000000000'), '{}');
+  expect(await dead()).toBe(du(old));
+  machine.write(join(old, '.in_use', String(process.pid)), '{}');
+  expect(await dead()).toBe(0);
+});
+
 test('a lost+found is counted and passed over, but unreadable logs are no zero', async () => {
   const machine = await Machine.healthy();
   const folders = ['lost+found', 'chroma/lost+found', 'logs'].map((name) => join(machine.dataDir, name));

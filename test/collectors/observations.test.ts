@@ -36,7 +36,7 @@ test.each([
   ],
   ['no concept', setting('concepts = NULL'), { injectable: 30, concepts: 10 }],
   ['concepts that are cut short', setting(`concepts = '["gotcha'`), { injectable: 30, concepts: 10 }],
-  ['a concept as plain text', setting("concepts = 'gotcha'"), { injectable: 40 }],
+  ['a concept as plain text', setting("concepts = 'gotcha'"), { injectable: 30, concepts: 10 }],
   ['one fitting concept of two', setting(`concepts = '["other", "gotcha"]'`), { injectable: 40 }],
   ['manual saves', setting("concepts = '[]', memory_session_id = 'manual-shop'"), { injectable: 30 }],
   ['a layout without concepts', 'ALTER TABLE observations DROP concepts', {}],
@@ -45,6 +45,13 @@ test.each([
   machine.addMode();
   machine.sql(statement);
   expect(await statesOf(machine)).toEqual(expected);
+});
+
+test('from 16.0.4, a concept as plain text counts', async () => {
+  const machine = await installOf('16.0.4');
+  machine.addMode();
+  machine.sql(setting("concepts = 'gotcha'"));
+  expect(await statesOf(machine)).toEqual({ injectable: 40 });
 });
 
 test('only the newest rows count', async () => {

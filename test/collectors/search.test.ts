@@ -20,7 +20,7 @@ const tools = (addedNames, failedMcpServers) => [
   { type: 'deferred_tools_delta', addedNames, failedMcpServers },
 ];
 const LISTED = tools(['mcp__plugin_claude-mem_mcp-search__search'], []);
-const SKIPPED = tools([], [{ name: 'plugin:claude-mem:mcp-search' }]);
+const SKIPPED = { notes: tools([], [{ name: 'plugin:claude-mem:mcp-search' }]), after: 9 * MINUTE };
 const runsOf = (scrape) => Object.values(scrape.by('reason', 'sessions_without_search'));
 
 test('calls of the search tools are counted for a week', async () => {
@@ -51,6 +51,12 @@ test.each([
   ['a launch that is still connecting', [[REFUSED], [{ event: 'dial_start' }]], [], [1, 0]],
   ['lines in a new form', times(3, [{ level: 'error', message: 'dial_failed' }]), [], [0, 0]],
   ['sessions that skip the server', [[REFUSED]], times(4, SKIPPED), [4, 0]],
+  [
+    'one failure, and the sessions that skip the server for it',
+    [[REFUSED]],
+    times(4, { ...SKIPPED, after: MINUTE }),
+    [1, 0],
+  ],
   ['skipped sessions, with the logs out of sight', [], times(3, SKIPPED), [3, 0]],
   ['skipped sessions, and then a launch that connects', [[CONNECTED]], times(3, SKIPPED), [0, 0]],
   ['skipped sessions, and then one with the tools', [], [...times(3, SKIPPED), LISTED], [0, 0]],

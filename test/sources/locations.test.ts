@@ -63,3 +63,14 @@ test("the worker's port comes from its pid file, then the settings, then the use
   machine.writeSettings({ CLAUDE_MEM_WORKER_PORT: 'high' });
   expect(urls).toThrow('CLAUDE_MEM_WORKER_PORT is not a port number');
 });
+
+test.each([
+  ['13.25.3', 37_777],
+  ['17.0.2', 37_795],
+])('on Windows, the default port of %s is %i', async (version, port) => {
+  const machine = await Machine.empty();
+  machine.installPlugin(version, 'user', machine.now);
+  const scan = beginScan({ ...machine.context, host: { ...machine.context.host, uid: undefined } });
+  scan.locations.dataDir = 'C:\\Users\\Ada\\.claude-mem';
+  expect(workerAddresses(scan)[0].url).toBe(`http://127.0.0.1:${port}`);
+});

@@ -37,9 +37,9 @@ export function addStarts(machine, starts) {
   return machine;
 }
 
-/** Adds one log for each launch of the search server, a minute apart. */
-export function addLaunches(machine, launches) {
+/** Adds one log for each launch of the search server, 9 minutes apart unless told otherwise. */
+export function addLaunches(machine, launches, minutes = 9) {
   for (const [place, lines] of launches.entries())
-    machine.addSearchLog('shop', machine.now - HOUR / 2 + place * 60_000, lines);
+    machine.addSearchLog('shop', machine.now - (launches.length - place) * minutes * 60_000, lines);
   return machine;
 }

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { z } from 'zod';
-import { attempt } from '../../base/errors.js';
+import { attempt, errorCode } from '../../base/errors.js';
 import { isObject, listFolder, readJson, statFile } from '../host/files.js';
 import { highest, isVersion } from '../claude-mem/releases.js';
 import { fact } from '../scan.js';
@@ -49,6 +49,21 @@ export interface Plugin {
   cached: CachedVersion[];
 }
 
+function isAlive(pid: number): boolean {
+  try {
+    // Signal 0 is never delivered: it only asks.
+    return process.kill(pid, 0);
+  } catch (error) {
+    return errorCode(error) === 'EPERM';
+  }
+}
+
+/** Claude Code notes each session's pid in the copy that it loaded. Without that copy, all its hooks fail. */
+const servesOpenSession = (copy: string): boolean =>
+  (attempt(() => listFolder(join(copy, '.in_use'))) ?? []).some(
+    ({ name }) => /^[1-9]\d*$/.test(name) && isAlive(Number(name)),
+  );
+
 const subfolders = (path: string) =>
   listFolder(path)
     .filter((item) => item.isDirectory())
@@ -92,7 +107,8 @@ export const readPlugin = fact(({ locations }): Plugin => {
       ...folder,
       isInUse:
         folder.version === newestCopy ||
-        entries.some((item) => item.version === folder.version || item.installPath === folder.path),
+        entries.some((item) => item.version === folder.version || item.installPath === folder.path) ||
+        servesOpenSession(folder.path),
     })),
   };
 });

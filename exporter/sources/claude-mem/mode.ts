@@ -14,6 +14,8 @@ export interface Mode {
   /** What the settings' filters leave of each. */
   wantedTypes: string[];
   wantedConcepts: string[];
+  /** Old rows can hold one concept as plain text, in place of a list. */
+  takesPlainConcept: boolean;
 }
 
 const ids = z.array(z.object({ id: z.string() }).transform(({ id }) => id)).optional();
@@ -24,7 +26,8 @@ const reader = kept(() => whenChanged((path) => readJson(path, modeFile)));
 export const readMode = fact((scan): Mode | undefined => {
   const { dataDir, claudeDir } = scan.locations;
   const { file, has } = readSettings(scan);
-  const copies = attempt(readPlugin, scan)?.cached.filter(({ isInUse }) => isInUse) ?? [];
+  const plugin = attempt(readPlugin, scan);
+  const copies = plugin?.cached.filter(({ version }) => plugin.expected.includes(version)) ?? [];
   const plugins = [
     ...copies.map(({ path }) => path),
     join(claudeDir, 'plugins/marketplaces/thedotmack/plugin'),
@@ -51,6 +54,7 @@ export const readMode = fact((scan): Mode | undefined => {
   return {
     types,
     concepts,
+    takesPlainConcept: has('plainTextConcepts'),
     wantedTypes: wanted('CONTEXT_OBSERVATION_TYPES', types),
     wantedConcepts: wanted('CONTEXT_OBSERVATION_CONCEPTS', concepts),
   };

@@ -15,8 +15,8 @@ export const highest = (versions: (string | undefined)[]): string | undefined =>
 
 /** Before this, the index is in another folder. */
 export const OLDEST_KNOWN = '10.3.0';
-/** The newest release whose source this exporter was written against. */
-export const NEWEST_KNOWN = '16.0.1';
+/** The newest release whose source or release notes this exporter was written against. */
+export const NEWEST_KNOWN = '17.0.2';
 
 /** The first release that has each behaviour. */
 export const SINCE = {
@@ -53,6 +53,9 @@ export const SINCE = {
   // Before this, `update` is the installer, which asks for a login and can erase the provider's keys.
   safeUpdate: '15.18.1',
   backfillOfAllProjects: '16.0.0',
+  plainTextConcepts: '16.0.4',
+  // The notes of 17.0.1 speak of it as older. Which release brought it is not known.
+  windowsPortByDataDir: '17.0.0',
 };
 export type Feature = keyof typeof SINCE;
 

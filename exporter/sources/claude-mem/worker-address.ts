@@ -1,10 +1,13 @@
+import { createHash } from 'node:crypto';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { SourceError, attempt } from '../../base/errors.js';
+import { readPlugin } from '../claude-code/plugin.js';
 import { readHookEnvironment } from '../claude-code/settings.js';
 import { readJson } from '../host/files.js';
 import { httpOrigin } from '../host/http-client.js';
 import { type Scan, fact } from '../scan.js';
+import { releaseHas } from './releases.js';
 import { readSettingsFile } from './settings-file.js';
 
 const port = z.coerce.number().int().min(1).max(65_535);
@@ -28,9 +31,18 @@ export interface WorkerAddress {
 
 const LOOPBACK_FOR: Partial<Record<string, string>> = { '0.0.0.0': '127.0.0.1', '::': '::1' };
 
+/** Each user has a port of their own. Windows has no user ids. */
+function defaultPort(scan: Scan): number {
+  const isHashed =
+    scan.host.uid === undefined && releaseHas(attempt(readPlugin, scan)?.version, 'windowsPortByDataDir');
+  const hash = () =>
+    createHash('sha256').update(scan.locations.dataDir.toLowerCase()).digest().readUInt32BE();
+  return 37_700 + ((isHashed ? hash() : (scan.host.uid ?? 77)) % 100);
+}
+
 /** Where the worker may be, best guess first: the pid file can be stale. */
 export function workerAddresses(scan: Scan): [WorkerAddress, ...WorkerAddress[]] {
-  const { locations, host, options } = scan;
+  const { locations, options } = scan;
   if (options.workerUrl) return [{ url: options.workerUrl, foundBy: '--worker.url' }];
   const recorded = readPidFile(scan);
   let setting: (name: string) => string | undefined = () => undefined;
@@ -45,7 +57,7 @@ export function workerAddresses(scan: Scan): [WorkerAddress, ...WorkerAddress[]]
     foundBy,
   });
   const given = setting('WORKER_PORT');
-  const chosen = given ? port.safeParse(given).data : 37_700 + ((host.uid ?? 77) % 100);
+  const chosen = given ? port.safeParse(given).data : defaultPort(scan);
   if (recorded && (chosen === recorded.port || !chosen || !given)) return [at(recorded.port, 'worker.pid')];
   if (!chosen) {
     throw new SourceError(

@@ -25,9 +25,9 @@ function countNewest(connection: Connection, mode: Mode): Map<InjectionState, nu
   const columns = columnsOf(connection, 'observations');
   if (!['type', 'concepts', 'memory_session_id'].every((name) => columns.has(name))) return undefined;
   const listOf = (name: keyof Mode) => `(SELECT value FROM json_each(@mode, '$.${name}'))`;
-  // Old rows can hold one concept as plain text.
+  const plain = mode.takesPlainConcept ? 'json_quote(CAST(concepts AS TEXT))' : 'NULL';
   const hasConcept = (name: keyof Mode) => `EXISTS (SELECT 1
-    FROM json_each(iif(json_valid(concepts), concepts, json_quote(CAST(concepts AS TEXT)))) WHERE value IN ${listOf(name)})`;
+    FROM json_each(iif(json_valid(concepts), concepts, ${plain})) WHERE value IN ${listOf(name)})`;
   const sql = `SELECT CASE
       WHEN type IN ${listOf('wantedTypes')} AND ${hasConcept('wantedConcepts')} THEN 'injectable'
       WHEN type NOT IN ${listOf('types')} THEN 'mode'
