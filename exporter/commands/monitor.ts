@@ -19,6 +19,7 @@ import { USUAL_EXCESS } from '../sources/claude-mem/store/excess.js';
 import { workerAddresses } from '../sources/claude-mem/worker-address.js';
 import type { Host } from '../sources/host/host.js';
 import { publicUrl } from '../sources/host/http-client.js';
+import { untilStill } from '../sources/host/replaced-files.js';
 import { closeDatabases } from '../sources/host/sqlite.js';
 import { type GivenLocations, locate } from '../sources/locations.js';
 import { RecordFile } from '../sources/record/file.js';
@@ -103,10 +104,8 @@ export function createMonitor(
   sqliteDriver();
   const { collectors, alerts } = options;
   const registry = chooseRegistry(options);
-  const recordFile = new RecordFile(
-    options.recordFile ?? defaultRecordFile(locate(options.sources, host).dataDir, host),
-    log,
-  );
+  const { dataDir, stateDir } = locate(options.sources, host);
+  const recordFile = new RecordFile(options.recordFile ?? defaultRecordFile(dataDir, host), log);
   const record = new ExporterRecord(recordFile);
   const collectorNames = new Set(collectors.map(({ name }) => name));
   const readsIndex = collectorNames.has('index');
@@ -196,6 +195,7 @@ export function createMonitor(
     places: () => placesOf(beginScan(sources, { total: 0, network: 0 }), options, registry, recordFile.path),
 
     async snapshot(budget: Budget): Promise<Snapshot> {
+      await untilStill(stateDir, budget.network);
       // A scrape that arrives during another shares its scan.
       const isFirst = current === undefined;
       const scan = (current ??= beginScan(sources, budget));

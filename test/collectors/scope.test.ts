@@ -110,6 +110,16 @@ test("from 13.38.0 hooks need the launcher, ahead of npm's command of that name"
   await expectReasons(machine, []);
 });
 
+test('on Windows the launcher is claude-mem.exe, in the local application data', async () => {
+  const machine = await installOf('13.38.0');
+  machine.platform = 'win32';
+  machine.extraFlags['collector.process'] = false;
+  machine.environment.LOCALAPPDATA = join(machine.home, 'Local');
+  await expectReasons(machine, ['launcher_missing']);
+  machine.write(join(machine.home, 'Local/claude-mem/bin/claude-mem.exe'), 'launcher');
+  await expectReasons(machine, []);
+});
+
 test('a container claims nothing about what it cannot see, and says that it sees no managed settings', async () => {
   const machine = await installOf('13.38.0');
   fs.rmSync(join(machine.home, '.local/bin/claude-mem'));

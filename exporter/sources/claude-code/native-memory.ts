@@ -7,6 +7,7 @@ import { projectName } from '../claude-mem/project-name.js';
 import { readSettings } from '../claude-mem/settings.js';
 import { folderWalk } from '../host/background.js';
 import { MIB, Skipper, readHead, statFile, whenChanged } from '../host/files.js';
+import { isBehindPrompt } from '../host/privacy-prompt.js';
 import { type Scan, kept } from '../scan.js';
 import { type ClaudeSettings, type Layer, readProjectLayers, variablesOf } from './settings.js';
 import { cwdOf, projectFolders } from './transcripts.js';
@@ -74,7 +75,7 @@ async function measureAll(scan: Scan, settings: ClaudeSettings): Promise<MemoryF
   const skipper = new Skipper();
   function add(folder: string, project: string): void {
     const path = join(folder, 'MEMORY.md');
-    const stats = statFile(path);
+    const stats = !isBehindPrompt(path) && statFile(path);
     if (stats && !files.has(path))
       files.set(path, { project, bytes: stats.size, ...measured(path), writtenAt: stats.mtimeMs });
   }

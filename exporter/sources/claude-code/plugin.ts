@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { z } from 'zod';
 import { attempt, errorCode } from '../../base/errors.js';
-import { isObject, listFolder, readJson, statFile } from '../host/files.js';
+import { isObject, isSameFile, listFolder, readJson, statFile } from '../host/files.js';
 import { highest, isVersion } from '../claude-mem/releases.js';
 import { fact } from '../scan.js';
 
@@ -107,7 +107,9 @@ export const readPlugin = fact(({ locations }): Plugin => {
       ...folder,
       isInUse:
         folder.version === newestCopy ||
-        entries.some((item) => item.version === folder.version || item.installPath === folder.path) ||
+        entries.some(
+          (item) => item.version === folder.version || isSameFile(item.installPath ?? '', folder.path),
+        ) ||
         servesOpenSession(folder.path),
     })),
   };

@@ -71,14 +71,20 @@ function isBarred({ policy }: ClaudeSettings, claudeDir: string, marketplace = '
 /** Newer releases' hooks run `claude-mem` from PATH, where npm's command of that name captures nothing. */
 function lacksLauncher({ version, updatedAt }: Plugin, { host, locations, options }: Scan): boolean {
   const { home, environment, platform } = host;
-  if (options.isContainer || platform === 'win32') return false;
+  if (options.isContainer) return false;
   if (!isVersion(version) || !releaseHas(version, 'launcherOnPath')) return false;
-  const own = join(home, '.local', 'bin');
+  const [own, name] =
+    platform === 'win32'
+      ? [
+          join(environment.LOCALAPPDATA ?? join(home, 'AppData', 'Local'), 'claude-mem', 'bin'),
+          'claude-mem.exe',
+        ]
+      : [join(home, '.local', 'bin'), 'claude-mem'];
   const path = environment.PATH?.split(delimiter) ?? [];
-  const holdsOne = (folder: string) => attempt(() => statFile(join(folder, 'claude-mem'))) !== undefined;
+  const holdsOne = (folder: string) => attempt(() => statFile(join(folder, name))) !== undefined;
   // A service's PATH is not the shell's. Only one that names the launcher's folder says what comes before it.
   const first = (path.includes(own) ? path : [own, ...path]).find(holdsOne);
-  if (first && !realPath(join(first, 'claude-mem')).includes('node_modules')) return false;
+  if (first && !realPath(join(first, name)).includes('node_modules')) return false;
   // The first session after an update builds it.
   return projectFolders(locations.claudeDir).some(
     (folder) => (statFile(folder)?.mtimeMs ?? 0) > (updatedAt ?? 0),

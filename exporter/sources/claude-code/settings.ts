@@ -4,6 +4,7 @@ import { z } from 'zod';
 import { SourceError, attempt } from '../../base/errors.js';
 import { MIB, isObject, listFolder, parseJson, readJson, readText, statFile } from '../host/files.js';
 import type { Environment } from '../host/host.js';
+import { isBehindPrompt } from '../host/privacy-prompt.js';
 import { type Scan, fact } from '../scan.js';
 
 const marketplaceSource = z.object({
@@ -130,7 +131,7 @@ export const isPolicyUnseen = ({ options, host }: Scan): boolean =>
 /** A repository's own settings, the weaker first. Out of sight, as in a container, it has none. */
 export const readProjectLayers = (cwd: string): Layer[] =>
   attempt(() =>
-    statFile(join(cwd, '.claude'))
+    !isBehindPrompt(cwd) && statFile(join(cwd, '.claude'))
       ? ['settings.json', 'settings.local.json'].map((name) => readLayer(join(cwd, '.claude', name)).layer)
       : [],
   ) ?? [];

@@ -8,6 +8,7 @@ import { observerFolders } from '../claude-code/transcripts.js';
 import { folderWalk } from '../host/background.js';
 import { Usage, entriesUnder, readFilesystem } from '../host/disk-usage.js';
 import { Skipper, listFolder, realPath, signature, statFile } from '../host/files.js';
+import { mustNotBeOpened } from '../host/replaced-files.js';
 import type { Locations } from '../locations.js';
 import type { Scan } from '../scan.js';
 import { LOG_LIFETIME, readSettings } from './settings.js';
@@ -57,6 +58,7 @@ async function measureDataDir({ dataDir, database }: Locations, logLifetime: num
   const skipper = new Skipper();
   let filesVisited = 0;
   const entries = entriesUnder(dataDir, {
+    skips: mustNotBeOpened,
     follows: (name) => MOVABLE.test(name) && statFile(join(dataDir, name)) !== undefined,
     skipperFor: (name) =>
       name.endsWith('lost+found') || (name && componentOf(name) === 'other') ? skipper : undefined,

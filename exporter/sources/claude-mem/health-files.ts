@@ -4,6 +4,7 @@ import { z } from 'zod';
 import { attempt } from '../../base/errors.js';
 import { MINUTE, unlessFuture } from '../../base/time.js';
 import { readJson, statFile } from '../host/files.js';
+import { whenStill } from '../host/replaced-files.js';
 import { type Scan, fact } from '../scan.js';
 
 const COOLDOWN = 30 * MINUTE;
@@ -27,17 +28,24 @@ const observerFile = z.object({
 const hookFile = z.object({ consecutiveFailures: count, lastFailureAt: time });
 const cooldownFile = z.array(z.object({ provider: name, window: name, armedAtMs: count }));
 
+const reader = <T>(schema: z.ZodType<T>) => whenStill((path) => readJson(path, schema, DELETE_IT));
+const [observerIn, hookFailuresIn, cooldownsIn] = [
+  reader(observerFile),
+  reader(hookFile),
+  reader(cooldownFile),
+];
+
 export type ObserverHealth = z.infer<typeof observerFile>;
 
 export const readObserverHealth = fact(({ locations, now }): ObserverHealth | undefined => {
-  const file = readJson(join(locations.dataDir, 'observer-health.json'), observerFile, DELETE_IT);
+  const file = observerIn(join(locations.dataDir, 'observer-health.json'));
   if (!file) return undefined;
   const lastErrorAt = unlessFuture(file.lastErrorAt, now);
   return { ...file, lastErrorAt, lastSuccessAt: unlessFuture(file.lastSuccessAt, now) };
 });
 
 export function readHookFailures({ locations, now }: Scan): z.infer<typeof hookFile> | undefined {
-  const file = readJson(join(locations.dataDir, 'state', 'hook-failures.json'), hookFile, DELETE_IT);
+  const file = hookFailuresIn(join(locations.dataDir, 'state', 'hook-failures.json'));
   return file && { ...file, lastFailureAt: unlessFuture(file.lastFailureAt, now) };
 }
 
@@ -57,7 +65,7 @@ export interface Cooldown {
 export function readCooldowns(scan: Scan): Cooldown[] | undefined {
   const { locations, now } = scan;
   const observer = attempt(readObserverHealth, scan);
-  const listed = readJson(join(locations.dataDir, 'quota-cooldown.json'), cooldownFile, DELETE_IT);
+  const listed = cooldownsIn(join(locations.dataDir, 'quota-cooldown.json'));
   if (!listed && !observer) return undefined;
   const cooldowns = (listed ?? []).map(({ provider, window, armedAtMs }): Cooldown => ({
     provider,

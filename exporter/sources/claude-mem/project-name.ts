@@ -1,9 +1,10 @@
 // How claude-mem names a folder's project, and which folders it skips.
-import { basename, dirname, join, relative, resolve, sep } from 'node:path';
+import { basename, dirname, join, relative, resolve } from 'node:path';
 import { z } from 'zod';
 import { attempt } from '../../base/errors.js';
 import { expandHome } from '../../base/shell.js';
-import { parseJson, readText, statFile } from '../host/files.js';
+import { isWithin, parseJson, readText, statFile } from '../host/files.js';
+import { isBehindPrompt } from '../host/privacy-prompt.js';
 import type { Settings } from './settings.js';
 
 const GIT_FILE_LIMIT = 64 * 1024;
@@ -31,7 +32,7 @@ export function exclusions(rules: Rules, home: string, ownFolders: string[]): (c
     .filter((pattern) => pattern.trim());
   const tests = patterns.map((pattern) => matcher(pattern, rules, home));
   return (cwd) =>
-    ownFolders.some((folder) => `${cwd}${sep}`.startsWith(`${folder}${sep}`)) ||
+    ownFolders.some((folder) => isWithin(cwd, folder)) ||
     /[/\\]observer-sessions($|[/\\])/.test(cwd) ||
     tests.some((test) => test(cwd));
 }
@@ -77,6 +78,7 @@ function repositoryName(root: string, rules: Rules): string {
 export function projectName(cwd: string, rules: Rules, home: string): string {
   const isNewer = rules.has('projectNamingRules');
   const found = attempt(() => {
+    if (isBehindPrompt(cwd)) return undefined;
     const root = folderWith('.git', cwd);
     if (root) return repositoryName(root, rules);
     return isNewer ? basename(folderWith('.claude-mem-project', cwd) ?? '') : undefined;

@@ -4,6 +4,7 @@ import { Memo, settle, unwrap, yieldToEventLoop } from '../../base/async.js';
 import { attempt } from '../../base/errors.js';
 import { readPlugin } from '../claude-code/plugin.js';
 import { statFile, whenChanged } from '../host/files.js';
+import { whenStill } from '../host/replaced-files.js';
 import { unknownLayout } from '../host/sqlite.js';
 import { type Scan, kept, slowFact } from '../scan.js';
 import { type Coverage, type IndexSnapshot, measureCoverage } from './chroma/coverage.js';
@@ -18,7 +19,7 @@ const stateOf = kept(() => ({
   mirror: new StoreMirror(),
   localChroma: new LocalChroma(),
   remoteChroma: new Memo<RemoteChroma>(),
-  marksIn: whenChanged(readSyncState),
+  marksIn: whenStill(whenChanged(readSyncState)),
   summary: new Memo<StoreFacts>(({ expiresAt }) => expiresAt),
   coverage: new Memo<Coverage>(({ expiresAt }) => expiresAt),
 }));

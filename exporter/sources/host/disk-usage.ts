@@ -18,13 +18,18 @@ export interface Entry {
 export interface WalkOptions {
   /** Links that stand for what they lead to. No other is followed. */
   follows?: (name: string) => boolean;
+  skips?: (name: string) => boolean;
   /** For a folder that may be left out where it cannot be listed. */
   skipperFor?: (name: string) => Skipper | undefined;
 }
 
-export function* entriesUnder(root: string, { follows, skipperFor }: WalkOptions = {}): Generator<Entry> {
+export function* entriesUnder(
+  root: string,
+  { follows, skips, skipperFor }: WalkOptions = {},
+): Generator<Entry> {
   const names = [''];
   for (let name = names.pop(); name !== undefined; name = names.pop()) {
+    if (skips?.(name)) continue;
     const path = `${root}${sep}${name}`;
     const stats = ifPresent(path, follows?.(name) ? () => fs.statSync(path) : () => fs.lstatSync(path));
     if (!stats) continue;

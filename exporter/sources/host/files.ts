@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import { sep } from 'node:path';
 import prettyBytes from 'pretty-bytes';
 import type { z } from 'zod';
 import { SourceError, attempt, errorCode } from '../../base/errors.js';
@@ -53,6 +54,11 @@ export const realPath = (path: string): string => attempt(() => fs.realpathSync.
 
 export const isSameFile = (first: string, second: string): boolean =>
   first === second || realPath(first) === realPath(second);
+
+const folded = (path: string) => (process.platform === 'win32' ? path.toLowerCase() : path) + sep;
+
+/** By the names alone, in which case means nothing on Windows. */
+export const isWithin = (path: string, folder: string): boolean => folded(path).startsWith(folded(folder));
 
 export function readHead(path: string, limit: number): { bytes: Buffer; stats: fs.Stats } | undefined {
   return ifPresent(path, () => {

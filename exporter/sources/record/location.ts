@@ -1,12 +1,15 @@
 import { createHash } from 'node:crypto';
 import { join } from 'node:path';
 import { PROGRAM } from '../../base/package.js';
+import { realPath } from '../host/files.js';
 import type { Host } from '../host/host.js';
 
 /** One record for each install that is watched. */
 export function defaultRecordFile(dataDir: string, { home, environment, platform }: Host): string {
   const usual =
     platform === 'darwin' ? join(home, 'Library', 'Application Support') : join(home, '.local', 'state');
-  const install = createHash('sha256').update(dataDir).digest('hex').slice(0, 12);
+  // On Windows, one folder has many spellings.
+  const folder = platform === 'win32' ? realPath(dataDir) : dataDir;
+  const install = createHash('sha256').update(folder).digest('hex').slice(0, 12);
   return join(environment.XDG_STATE_HOME || usual, PROGRAM, `check-${install}.json`);
 }

@@ -11,7 +11,7 @@ const LONGEST_WAKING_GAP = 15 * MINUTE;
 const SAVE_INTERVAL = MINUTE;
 const LAST_SCAN = 'look';
 
-/** Counts from boot, and on Linux not while the machine sleeps. */
+/** Counts from boot. Only on Linux does it stop during sleep, so elsewhere a whole gap counts as sleep. */
 const monotonicMs = () => Number(process.hrtime.bigint() / 1_000_000n);
 
 /** What sources and collectors may know of the record. They cannot change it. */
@@ -43,7 +43,7 @@ export class ExporterRecord {
     const running = monotonicMs();
     if (last && now - last.until > LONGEST_WAKING_GAP) {
       const sinceThen = running >= last.value ? running - last.value : running;
-      const until = now - (this.#hasBegun ? 0 : sinceThen);
+      const until = now - (this.#hasBegun || process.platform !== 'linux' ? 0 : sinceThen);
       const sleep = { from: last.until, until, value: 0 };
       if (until - last.until > MINUTE) this.note((notes) => notes.append('asleep', sleep));
     }

@@ -1,0 +1,119 @@
+import fs from 'node:fs';
+import { join } from 'node:path';
+import { beforeAll, expect, test } from 'vitest';
+import { HOUR } from '../../exporter/base/time.js';
+import { asWords, listening } from '../support/cli.js';
+import { addClaudeSettings } from '../support/installs.js';
+import { Machine } from '../support/machine.js';
+import { STORES, recorded } from '../support/recorded-stores.js';
+import { parseScrape } from '../support/scrape.js';
+import { eventually } from '../support/scratch.js';
+import { MAIN, NODE, runNode, startNode, startWine, windowsPath } from './wine.js';
+
+beforeAll(startWine);
+
+/** The worker names its database as Windows would, and in another case than the exporter. */
+function onWindows(machine) {
+  machine.worker.routes['/api/stats'].database.path = windowsPath(machine.database).toUpperCase();
+  machine.extraFlags['check.timeout'] = '1m';
+  return machine;
+}
+
+const run = (machine, words, variables) =>
+  runNode(machine, [MAIN, ...words, ...asWords(machine.flags)], variables);
+
+test.each(STORES)('check on %s gives the verdicts and figures that it gives on Linux', async (name) => {
+  const { machine } = await recorded(name);
+  // Windows has no process table for us, and Wine another idea of the disk.
+  const verdicts = (checks) =>
+    checks
+      .filter(({ alert, failure }) => alert !== 'ClaudeMemProcessLeak' && failure !== 'disk')
+      .map(({ alert, verdict, since, findings }) => [
+        alert,
+        verdict,
+        since,
+        findings.map(({ figures }) => figures),
+      ]);
+  const onLinux = Object.values(
+    await machine.check({ 'check.record-file': join(machine.home, 'linux.json') }),
+  );
+  const { stdout, stderr } = await run(onWindows(machine), ['check', '--json']);
+  expect(stderr).toBe('');
+  expect(verdicts(JSON.parse(stdout).checks)).toEqual(verdicts(onLinux));
+});
+
+test("no rename of claude-mem's is lost to scrapes, and the figures follow once the files are still", async () => {
+  const machine = onWindows(await Machine.healthy());
+  machine.write(join(machine.dataDir, 'observer-health.json'), { consecutiveFailures: 0 });
+  const files = ['chroma-sync-state.json', 'observer-health.json'].map((name) => join(machine.dataDir, name));
+  const { url } = await listening(startNode(machine, [MAIN, ...asWords(machine.flags)]));
+  const scrape = async () => parseScrape(await (await fetch(`${url}/metrics`)).text());
+  await eventually(async () => expect((await scrape()).failed).toEqual([]));
+
+  async function renamesDuring(seconds, read) {
+    const renamer = startNode(machine, [
+      windowsPath(join(import.meta.dirname, 'renamer.js')),
+      seconds,
+      ...files.map(windowsPath),
+    ]);
+    await eventually(() => expect(renamer.stderr).toContain('started'));
+    await Promise.all([read(() => renamer.child.exitCode === null), renamer.closed]);
+    return JSON.parse(renamer.stdout);
+  }
+  const { renamed, lost } = await renamesDuring(12, (isRenaming) =>
+    Promise.all([
+      run(machine, ['check']),
+      (async () => {
+        while (isRenaming()) expect((await scrape()).failed).toEqual([]);
+      })(),
+    ]),
+  );
+  console.log(`${lost} of ${renamed + lost} renames were lost`);
+  expect([renamed > 100, lost]).toEqual([true, 0]);
+
+  const control =
+    'for (const end = Date.now() + 3000; Date.now() < end; ) try { fs.statSync(process.argv[1]) } catch {}';
+  expect(
+    (await renamesDuring(4, () => runNode(machine, ['-e', control, windowsPath(files[0])]))).lost,
+  ).toBeGreaterThan(0);
+
+  machine.write(files[1], { consecutiveFailures: 7 });
+  fs.renameSync(files[1], `${files[1]}.tmp`);
+  fs.renameSync(`${files[1]}.tmp`, files[1]);
+  await eventually(
+    async () => expect((await scrape()).value('observer_consecutive_failures')).toBe(7),
+    20_000,
+  );
+});
+
+test('a folder is the same in any case: for the record, and for the folders that claude-mem skips', async () => {
+  const machine = onWindows(await Machine.healthy());
+  const cwd = windowsPath(join(machine.claudeDir, 'plugins/marketplaces/thedotmack')).toLowerCase();
+  machine.addTranscript('own', machine.now - HOUR, { cwd });
+  const { stdout } = await run(machine, [
+    'check',
+    '--verbose',
+    `--data-dir=${windowsPath(machine.dataDir).toUpperCase()}`,
+  ]);
+  expect(stdout).toMatch(/\b1 of 1 session/);
+  expect((await run(machine, ['status'])).stdout).toMatch(/^claude-mem: ok/);
+});
+
+test('the hook is installed, tells of a fault with a command for PowerShell, and is removed', async () => {
+  const machine = onWindows(await Machine.healthy("Ada's home"));
+  addClaudeSettings(machine, { disableAllHooks: true });
+  const file = join(machine.claudeDir, 'settings.json');
+  const before = fs.readFileSync(file, 'utf8');
+  expect((await run(machine, ['hook', 'install', `--data-dir=${windowsPath(machine.dataDir)}`])).code).toBe(
+    0,
+  );
+  const [{ command, args }] = JSON.parse(fs.readFileSync(file, 'utf8')).hooks.SessionStart[0].hooks;
+  expect([command, ...args.slice(0, 2)]).toEqual([NODE, MAIN, 'hook']);
+
+  // On a busy machine, a look can miss the hook's time limit.
+  const { systemMessage } = await eventually(async () => JSON.parse((await runNode(machine, args)).stdout));
+  expect(systemMessage).toContain('failing: scope');
+  expect(systemMessage).toContain(`'--data-dir=${windowsPath(machine.dataDir).replace("'", "''")}'`);
+  await run(machine, ['hook', 'uninstall']);
+  expect(fs.readFileSync(file, 'utf8')).toBe(before);
+});
