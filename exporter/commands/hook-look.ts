@@ -1,5 +1,5 @@
 // The session hook's look at the install, and its choice of what to say.
-import type { Result } from '../base/errors.js';
+import { EXIT_CODES, type Result } from '../base/errors.js';
 import { PROGRAM } from '../base/package.js';
 import { shellLine } from '../base/shell.js';
 import { listed, printable } from '../base/text.js';
@@ -9,19 +9,21 @@ import { checkInstall } from './check.js';
 import type { Config } from './config/config.js';
 import { flagWords } from './config/handed-on.js';
 import type { Flags } from './config/inputs.js';
-import { shownToUser } from './hook.js';
+import { shownToUser } from './hook-wait.js';
 import type { Context } from './monitor.js';
 
 /** From the start of the process. It leaves time to judge what was read before the hook ends it. */
 const READ_UNTIL = 2.2 * SECOND;
 const REMIND_AFTER = 7 * DAY;
 
+/** Exits 3 where it has nothing to say, and ran out of time. */
 export async function hookLook(
   config: Config,
   context: Context,
   flags: Flags,
   timeoutMs = READ_UNTIL - performance.now(),
 ): Promise<Result> {
+  const deadline = performance.now() + timeoutMs;
   const { monitor, snapshot, report } = await checkInstall(config, context, Math.max(timeoutMs, 0));
   const { record } = monitor;
   function isDue({ name, severity }: Fault): boolean {
@@ -31,7 +33,7 @@ export async function hookLook(
   }
   const due = report.isAbsent ? [] : faultsIn(snapshot, record).filter(isDue);
   const [worst] = due;
-  if (!worst) return { exitCode: 0 };
+  if (!worst) return { exitCode: performance.now() < deadline ? 0 : EXIT_CODES.unknown };
   for (const { name } of due) record.note((notes) => notes.sinceProgress(shownKey(name)));
   record.save();
 

@@ -175,14 +175,19 @@ export function createMonitor(
   }
 
   function remember(scan: Scan, snapshot: Snapshot, notes: Notes): void {
-    noteFaults(snapshot, notes);
     const verdicts = snapshot.verdicts.map((verdict) => withUnwatched(verdict, notes));
+    const isAbsent = showsNoInstall(verdicts) && !hasDatabase(scan);
+    const critical = failuresThatAre(
+      verdicts.filter(({ alert }) => alert.severity === 'critical'),
+      'failing',
+    );
+    noteFaults(snapshot, notes, isAbsent);
     record.noteVerdict({
       at: scan.now,
       failing: failuresThatAre(verdicts, 'failing'),
       unknown: failuresThatAre(verdicts, 'unknown', 'too_early'),
       recovering: failuresThatAre(verdicts, 'recovering'),
-      ...(showsNoInstall(verdicts) && !hasDatabase(scan) && { isAbsent: true }),
+      ...(isAbsent ? { isAbsent } : critical.length > 0 && { critical }),
     });
   }
 

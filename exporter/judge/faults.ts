@@ -69,8 +69,8 @@ export function hasEnded(name: string, snapshot: Snapshot): boolean {
 export const shownKey = (name: string): string => `shown ${name}`;
 
 /** For every look, whoever takes it, so that a fault which comes back counts as new. */
-export function noteFaults(snapshot: Snapshot, notes: Notes): void {
-  notes.lastEnded(BLIND, blindSpots(snapshot).length > 0);
+export function noteFaults(snapshot: Snapshot, notes: Notes, isAbsent: boolean): void {
+  notes.lastEnded(BLIND, !isAbsent && blindSpots(snapshot).length > 0);
   for (const name of snapshot.verdicts.map(({ alert }) => shortName(alert.name)))
     if (notes.spans(shownKey(name)).length > 0 && hasEnded(name, snapshot)) notes.forget(shownKey(name));
 }

@@ -10,7 +10,7 @@ import { hookLook } from '../../exporter/commands/hook-look.js';
 import { asWords, runCli } from '../support/cli.js';
 import { addClaudeSettings } from '../support/installs.js';
 import { Machine } from '../support/machine.js';
-import { eventually, runProcess, scratchFile, scratchFolder, stopServer } from '../support/scratch.js';
+import { eventually, runProcess, scratchFile, stopServer } from '../support/scratch.js';
 
 const MAIN = join(PACKAGE_ROOT, 'dist/exporter/main.js');
 const WORDS = ['/opt/my node/node', '/opt/dist/exporter/main.js', 'hook'];
@@ -248,7 +248,7 @@ describe('the hook as a program', () => {
       expect(await runHook(machine, headless)).toEqual(SILENT);
 
     addClaudeSettings(machine, { disableAllHooks: false });
-    expect(await runHook(machine)).toEqual(SILENT);
+    await eventually(async () => expect(await runHook(machine)).toEqual(SILENT));
   });
 
   test('exits 0 with a config file that is wrong, and says so', async () => {
@@ -262,14 +262,29 @@ describe('the hook as a program', () => {
     );
   });
 
-  test.each(['for (;;);', 'process.abort();'])(
-    'exits 0 in silence where its look does `%s`',
-    async (fault) => {
-      const preload = scratchFile('fault.mjs', `if (process.argv.includes('look')) ${fault}`);
-      const options = { cwd: scratchFolder(), env: { HOME: scratchFolder() } };
-      expect(await runProcess(process.execPath, ['--import', preload, MAIN, 'hook'], options)).toEqual(
-        SILENT,
-      );
-    },
-  );
+  /** Runs the hook with a look that does this. */
+  function runWithFault(machine, fault) {
+    const preload = scratchFile('fault.mjs', `if (process.argv.includes('look')) ${fault}`);
+    const words = ['--import', preload, MAIN, 'hook', ...asWords(machine.flags)];
+    return runProcess(process.execPath, words, { env: { HOME: machine.home } });
+  }
+
+  test('exits 0 in silence where its look crashes', async () => {
+    expect(await runWithFault(await Machine.healthy(), 'process.abort();')).toEqual(SILENT);
+  });
+
+  test('where its look hangs, a check goes on behind it, and the next session is told what that found', async () => {
+    const machine = await Machine.healthy();
+    addClaudeSettings(machine, { disableAllHooks: true });
+    const record = join(machine.home, 'record.json');
+    machine.extraFlags['check.record-file'] = record;
+    expect(await runWithFault(machine, 'for (;;);')).toEqual(SILENT);
+    const first = await eventually(() => read(record));
+    const { code, stdout } = await runWithFault(machine, 'for (;;);');
+    expect([code, JSON.parse(stdout).systemMessage]).toEqual([
+      0,
+      expect.stringMatching(/^claude-mem was failing .*: scope\.\nRun: /),
+    ]);
+    await eventually(() => expect(read(record)).not.toBe(first));
+  });
 });

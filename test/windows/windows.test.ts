@@ -111,8 +111,11 @@ test('the hook is installed, tells of a fault with a command for PowerShell, and
   expect([command, ...args.slice(0, 2)]).toEqual([NODE, MAIN, 'hook']);
 
   // On a busy machine, a look can miss the hook's time limit.
-  const { systemMessage } = await eventually(async () => JSON.parse((await runNode(machine, args)).stdout));
-  expect(systemMessage).toContain('failing: scope');
+  const systemMessage = await eventually(async () => {
+    const { systemMessage } = JSON.parse((await runNode(machine, args)).stdout);
+    expect(systemMessage).toContain('is failing: scope');
+    return systemMessage;
+  }, 120_000);
   expect(systemMessage).toContain(`'--data-dir=${windowsPath(machine.dataDir).replace("'", "''")}'`);
   await run(machine, ['hook', 'uninstall']);
   expect(fs.readFileSync(file, 'utf8')).toBe(before);

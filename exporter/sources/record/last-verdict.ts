@@ -7,6 +7,8 @@ export interface LastVerdict {
   failing: string[];
   unknown: string[];
   recovering: string[];
+  /** Those of `failing` that have a critical alert, if any do. */
+  critical?: string[];
   /** There was no claude-mem to judge. */
   isAbsent?: true;
 }
@@ -17,7 +19,16 @@ const isNames = (value: unknown): value is string[] =>
 export function readLastVerdict(recordFile: string): LastVerdict | undefined {
   const record = parseJson(readText(recordFile, 4 * MIB) ?? '');
   if (!isObject(record) || !isObject(record.verdict)) return undefined;
-  const { at, failing, unknown, recovering, isAbsent } = record.verdict;
+  const { at, failing, unknown, recovering, critical, isAbsent } = record.verdict;
   const isWhole = typeof at === 'number' && isNames(failing) && isNames(unknown) && isNames(recovering);
-  return isWhole ? { at, failing, unknown, recovering, ...(isAbsent === true && { isAbsent }) } : undefined;
+  return isWhole
+    ? {
+        at,
+        failing,
+        unknown,
+        recovering,
+        ...(isNames(critical) && { critical }),
+        ...(isAbsent === true && { isAbsent }),
+      }
+    : undefined;
 }
