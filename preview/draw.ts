@@ -1,9 +1,12 @@
 // Writes pictures of the dashboards to out/, from a real Prometheus that holds the past and the scrapes of two
 // made-up machines: the demo's, and a healthy one. Arguments name the views to draw; the default is all.
+// It also draws the demo's status page.
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'esbuild';
 import { chromium } from 'playwright-core';
+import { inDemo } from '../exporter/commands/demo.js';
+import { serve } from '../exporter/commands/serve.js';
 import { history } from '../exporter/commands/history.js';
 import {
   DASHBOARDS,
@@ -17,7 +20,7 @@ import {
 } from '../test/support/dashboards.js';
 import { Machine } from '../test/support/machine.js';
 import { program } from '../test/support/programs.js';
-import { forAllTests, scratchFolder } from '../test/support/scratch.js';
+import { closeAfterwards, forAllTests, scratchFolder } from '../test/support/scratch.js';
 
 const OUT = join(import.meta.dirname, 'out');
 const DAYS_SCRAPED = 21;
@@ -80,6 +83,18 @@ async function bundlePage() {
   return (extension) => outputFiles.find(({ path }) => path.endsWith(extension)).text;
 }
 
+/** The demo's page, in the dashboards' font, so that the picture does not depend on the machine's own. */
+async function drawStatusPage(browser, machine, fonts) {
+  const { config, context } = await inDemo(machine.config(), machine.context);
+  const { url } = closeAfterwards(await serve(config, context));
+  const page = await browser.newPage({ viewport: { width: 1240, height: 800 }, bypassCSP: true });
+  await page.goto(url);
+  await page.addStyleTag({ content: `${fonts} body { font-family: Inter }` });
+  await page.waitForTimeout(500);
+  const { y } = await page.locator('#history').boundingBox();
+  await page.screenshot({ path: join(OUT, 'status-page.png'), fullPage: true, clip: { x: 0, y: 0, width: 1240, height: y - 8 } });
+}
+
 async function draw() {
   const [laptop, desktop] = [await Machine.audited({ deadMegabytes: 300 }), await healthyMachine()];
   const now = Math.ceil(Date.now() / 1000);
@@ -120,9 +135,12 @@ async function draw() {
         await page.screenshot({ path: join(OUT, 'overview.png'), clip: TILES_AND_TRENDS });
     }
   }
+  await drawStatusPage(browser, desktop, bundled('.css').match(/@font-face {.*?}/gs).join(''));
   await browser.close();
 }
 
 const cleanUp = await forAllTests(draw);
 await cleanUp();
 console.log(`Wrote ${OUT}`);
+// The demo's own servers last as long as the process.
+process.exit();

@@ -37,7 +37,7 @@ export const prose = (text: string): Part =>
 function findingRow(failure: FailureReport, now: number, link: Link): Html {
   const { name, text, since, checks } = failure;
   const tone = toneOf(failure);
-  const notable = checks.filter((check) => codeOf(check.status) > codeOf('ok') && !check.unreadable);
+  const notable = checks.filter((check) => codeOf(check.status) > codeOf('ok'));
   const line = (check: Check) =>
     markup`<li>${link(check.alert)} ${checkText(check)}${
       check.findings.length > 1 && ` (+${check.findings.length - 1} more)`
@@ -83,7 +83,7 @@ export function verdictSection(report: Report, outline: Outline, link: Link): Ht
   const [first, ...later] = [
     ...steps.map(stepBody),
     ...unreadable.map(
-      (source) => markup`<h3>Make a source readable</h3><p>${source.cause}. ${prose(source.fix)}</p>`,
+      (source) => markup`<h3>Make a source readable</h3><p>Cause: ${source.cause}.</p><p>${prose(source.fix)}</p>`,
     ),
   ];
   return markup`${header}
