@@ -92,7 +92,11 @@ async function drawStatusPage(browser, machine, fonts) {
   await page.addStyleTag({ content: `${fonts} body { font-family: Inter }` });
   await page.waitForTimeout(500);
   const { y } = await page.locator('#history').boundingBox();
-  await page.screenshot({ path: join(OUT, 'status-page.png'), fullPage: true, clip: { x: 0, y: 0, width: 1240, height: y - 8 } });
+  await page.screenshot({
+    path: join(OUT, 'status-page.png'),
+    fullPage: true,
+    clip: { x: 0, y: 0, width: 1240, height: y - 8 },
+  });
 }
 
 async function draw() {
@@ -135,7 +139,13 @@ async function draw() {
         await page.screenshot({ path: join(OUT, 'overview.png'), clip: TILES_AND_TRENDS });
     }
   }
-  await drawStatusPage(browser, desktop, bundled('.css').match(/@font-face {.*?}/gs).join(''));
+  await drawStatusPage(
+    browser,
+    desktop,
+    bundled('.css')
+      .match(/@font-face {.*?}/gs)
+      .join(''),
+  );
   await browser.close();
 }
 

@@ -14,19 +14,23 @@ const TOP = 48;
 
 function Stat({ panel, data, width, height }) {
   const values = reduced(panel, data);
-  const { colorMode, textMode, text } = panel.options;
+  const { colorMode, textMode, text, orientation, wideLayout } = panel.options;
+  const [columns, rows] = orientation === 'vertical' ? [values.length, 1] : [1, values.length];
   const alignmentFactors = grafana.getDisplayValueAlignmentFactors(values);
-  return values.map(({ display }) => (
+  const cells = values.map(({ display }) => (
     <BigValue
       key={display.title}
       value={display}
       count={values.length}
-      height={height / values.length}
-      {...{ theme, width, colorMode, textMode, text, alignmentFactors }}
+      width={width / columns}
+      height={height / rows}
+      disableWideLayout={wideLayout === false}
+      {...{ theme, colorMode, textMode, text, alignmentFactors }}
       graphMode="none"
       justifyMode="auto"
     />
   ));
+  return <div style={{ display: 'flex', flexDirection: columns > 1 ? 'row' : 'column' }}>{cells}</div>;
 }
 
 function Bars({ panel, data, width, height }) {

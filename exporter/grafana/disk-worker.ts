@@ -1,21 +1,14 @@
 import { AnnotationQueryBuilder } from '@grafana/grafana-foundation-sdk/dashboard';
 import { deadWeight, diskByComponent, diskTotal } from '../checks/disk/failure.js';
-import { type Expression, seconds, select } from '../metrics/expression.js';
-import { hooks } from '../collectors/hooks.js';
-import { observer } from '../collectors/observer.js';
-import { quota } from '../collectors/quota.js';
-import { disk } from '../collectors/disk.js';
-import { processes } from '../collectors/process.js';
-import { version } from '../collectors/version.js';
-import { worker } from '../collectors/worker.js';
-import { ownMetrics } from '../collectors/scraper.js';
+import type { Expression } from '../metrics/expression.js';
+import { disk, exporter, hooks, observer, processes, quota, version, worker } from '../checks/series.js';
 import { DAY, durationLiteral } from '../base/time.js';
 import { type Context, type Page, UIDS, limitOf } from './dashboard.js';
 import { GREY, colourFrom, shadesOf, stat, stateTimeline, timeSeries } from './panels.js';
-import { ON_MACHINE, SELECTED, lastKnown, lastRead, lastValue, lineOf, live } from './queries.js';
+import { ON_MACHINE, SELECTED, lastKnown, lastRead, lastValue, lineOf, live, sizeOf } from './queries.js';
 import { table } from './tables.js';
 
-const up = select(worker.metrics.up);
+const up = worker.up;
 const WORKER_STATES = {
   0: ['Stopped', GREY],
   1: ['Starting', 'orange'],
@@ -33,17 +26,16 @@ const COMPONENT_COLOURS = {
 };
 const ELSEWHERE = 3;
 /** A worker that exits when idle is not asked whether it is ready. */
-const workerState = up.plus(select(worker.metrics.ready)).or(up.times(2));
-const sizeOf = (component: string) => select(disk.metrics.bytes, { component }).maxBy();
+const workerState = up.plus(worker.ready).or(up.times(2));
 
 function annotations({ hold }: Context): AnnotationQueryBuilder[] {
-  const installed = select(version.metrics.info, { source: 'installed' });
+  const installed = version.info.where({ source: 'installed' });
   const before = lastValue(installed, hold).replace(/\)$/, ' offset $__interval)');
   return [
     new AnnotationQueryBuilder()
       .name('Worker starts')
       .iconColor('blue')
-      .expr(live(select(worker.metrics.startTime).times(1000)))
+      .expr(live(worker.startTime.times(1000)))
       .useValueForTime(true)
       .titleFormat('Worker started on {{instance}}'),
     new AnnotationQueryBuilder()
@@ -57,13 +49,13 @@ function annotations({ hold }: Context): AnnotationQueryBuilder[] {
 /** A failure count says nothing once it is old: claude-mem's health files stay red after recovery. */
 function recentFailures(context: Context) {
   const counts = [
-    ['observer', observer.metrics, 'ClaudeMemObserverFailing'],
-    ['hooks', hooks.metrics, 'ClaudeMemWorkerUnreachable'],
+    ['observer', observer, 'ClaudeMemObserverFailing'],
+    ['hooks', hooks, 'ClaudeMemWorkerUnreachable'],
   ] as const;
   return counts.map(([name, { failures, failureAge }, alert]) => {
-    const isRecent = select(failureAge).below(seconds(limitOf(context, alert, 'within')));
+    const isRecent = failureAge.shorterThan(limitOf(context, alert, 'within'));
     return {
-      query: live(select(failures).and(isRecent).or(select(failures).times(0))),
+      query: live(failures.and(isRecent).or(failures.times(0))),
       legend: `{{instance}}: ${name}`,
     };
   });
@@ -76,7 +68,6 @@ function sizeByComponent() {
     queries: [lineOf(diskByComponent)],
     unit: 'decbytes',
     isStacked: true,
-    width: 12,
     height: 9,
   });
   for (const [component, colour] of Object.entries(COMPONENT_COLOURS))
@@ -89,7 +80,7 @@ export function diskAndWorker(context: Context): Page {
   const known = (expression: Expression) => lastRead(expression, hold);
   // The last reading before then, since a day ago the machine may have been asleep.
   const dayAgo = lastValue(diskByComponent, hold).replaceAll(']', `] offset ${durationLiteral(DAY)}`);
-  const reclaimable = select(disk.metrics.reclaimable);
+  const reclaimable = disk.reclaimable;
 
   return {
     uid: UIDS.cost,
@@ -98,14 +89,12 @@ export function diskAndWorker(context: Context): Page {
     annotations: annotations(context),
     panels: [
       stat({
-        width: 4,
         title: 'On disk',
         description: 'The data dir, plugin copies and observer transcripts.',
         query: known(diskTotal),
         unit: 'decbytes',
       }),
       stat({
-        width: 4,
         title: 'Dead weight',
         description:
           'What nothing will read again: old logs, copies and transcripts, unused plugin versions, free database pages.',
@@ -114,7 +103,6 @@ export function diskAndWorker(context: Context): Page {
         steps: colourFrom(limitOf(context, 'ClaudeMemDiskReclaimable', 'size'), 'orange'),
       }),
       stat({
-        width: 4,
         title: 'Index to database',
         description: 'A complete index is 4 or 5 times the size of the database.',
         query: known(sizeOf('index').over(sizeOf('database').above(0))),
@@ -122,25 +110,22 @@ export function diskAndWorker(context: Context): Page {
         decimals: 1,
       }),
       stat({
-        width: 4,
         title: 'Free space',
         description: 'Where the data dir lives.',
-        query: known(select(disk.metrics.available)),
+        query: known(disk.available),
         unit: 'decbytes',
       }),
       stat({
-        width: 4,
         title: 'Worker state now',
         description: 'A stopped worker is normal on an idle machine: the next hook starts it.',
-        query: live(select(worker.metrics.storeMismatch).is(1).times(ELSEWHERE).or(workerState)),
+        query: live(worker.storeMismatch.is(1).times(ELSEWHERE).or(workerState)),
         whenEmpty: 'Not seen now',
         words: { ...WORKER_STATES, [ELSEWHERE]: ['Other data dir', 'red'] },
       }),
       stat({
-        width: 4,
         title: 'Quota cooldown',
         description: 'Time left until the observer tries again. Do not restart the worker meanwhile.',
-        query: `clamp_min(${lastKnown(select(quota.metrics.waitEnd), hold)} - time(), 0)`,
+        query: `clamp_min(${lastKnown(quota.waitEnd, hold)} - time(), 0)`,
         unit: 'dtdurations',
         words: { 0: ['None', 'text'] },
         steps: [[0, 'orange']],
@@ -156,7 +141,7 @@ export function diskAndWorker(context: Context): Page {
           {
             title: 'Dead weight',
             query: known(
-              reclaimable.or(select(disk.metrics.bytes, { component: ['index', 'media', 'other'] }).times(0)),
+              reclaimable.or(disk.bytes.where({ component: ['index', 'media', 'other'] }).times(0)),
             ),
           },
           {
@@ -166,7 +151,6 @@ export function diskAndWorker(context: Context): Page {
         ],
         worstFirstBy: 'Size',
         unit: 'decbytes',
-        width: 12,
         height: 9,
       }),
       stateTimeline({
@@ -179,7 +163,7 @@ export function diskAndWorker(context: Context): Page {
       timeSeries({
         title: 'Queue',
         description: 'Messages that wait for the observer. The queue is lost when the worker stops.',
-        queries: [lineOf(select(worker.metrics.queueDepth))],
+        queries: [lineOf(worker.queueDepth)],
         width: 8,
       }),
       timeSeries({
@@ -194,16 +178,14 @@ export function diskAndWorker(context: Context): Page {
         title: 'Processes',
         description:
           'One worker, two Chroma processes and up to two observers are normal. Not seen from a container.',
-        queries: [lineOf(select(processes.metrics.count))],
+        queries: [lineOf(processes.count)],
         decimals: 0,
-        width: 12,
       }),
       timeSeries({
         title: 'Memory',
         description: 'Resident memory by role. A calm worker uses 60 to 400 MB.',
-        queries: [lineOf(select(processes.metrics.memory))],
+        queries: [lineOf(processes.memory)],
         unit: 'decbytes',
-        width: 12,
       }),
       table({
         title: "The exporter's collectors",
@@ -212,25 +194,23 @@ export function diskAndWorker(context: Context): Page {
         columns: [
           {
             title: 'State',
-            query: `1 - ${lastKnown(select(ownMetrics.success), hold)}`,
+            query: `1 - ${lastKnown(exporter.success, hold)}`,
             words: { 0: ['Works', 'green'], 1: ['Failing', 'red'] },
           },
           {
             title: 'Last success',
-            query: `${lastKnown(select(ownMetrics.lastSuccess), hold)} * 1000`,
+            query: `${lastKnown(exporter.lastSuccess, hold)} * 1000`,
             unit: 'dateTimeFromNow',
           },
         ],
         worstFirstBy: 'State',
-        width: 12,
         height: 9,
       }),
       timeSeries({
         title: 'Scrape time',
         description: 'The slowest collector of each scrape. The peaks are full passes over the store.',
-        queries: [{ query: live(select(ownMetrics.duration).maxBy()) }],
+        queries: [{ query: live(exporter.duration.maxBy()) }],
         unit: 's',
-        width: 12,
         height: 9,
       }),
     ],

@@ -1,27 +1,29 @@
+import { capitalised } from '../base/text.js';
 import { durationLiteral } from '../base/time.js';
 import { FAILURES } from '../checks/all.js';
-import { capture } from '../collectors/capture.js';
-import { native } from '../collectors/native.js';
-import { registry } from '../collectors/registry.js';
-import { routing } from '../collectors/routing.js';
-import { index } from '../collectors/semantic-index.js';
-import { sessions } from '../collectors/sessions.js';
-import { store } from '../collectors/store.js';
-import { tokens } from '../collectors/tokens.js';
-import { version } from '../collectors/version.js';
-import { type Expression, machineAnd, select } from '../metrics/expression.js';
-import type { Metric } from '../metrics/metric.js';
+import {
+  capture,
+  index,
+  native,
+  registry,
+  routing,
+  sessions,
+  store,
+  tokens,
+  version,
+} from '../checks/series.js';
+import { COSTS, STAGES, type Stage } from '../judge/funnel.js';
+import { type Expression, machineAnd } from '../metrics/expression.js';
 import type { Kind } from '../sources/claude-mem/kinds.js';
 import { type Context, type Page, UIDS, limitOf } from './dashboard.js';
-import { colourFrom, mappings, shares, stat, stateTimeline, timeSeries } from './panels.js';
-import { isScraped, lastKnown, lastRead, lineOf, trend } from './queries.js';
+import { colourFrom, figures, mappings, shares, stat, stateTimeline, timeSeries } from './panels.js';
+import { isScraped, lastKnown, lastRead, lastSum, lineOf, trend } from './queries.js';
 import { matrix, table } from './tables.js';
 import { DETAIL_PANELS, verdictTiles } from './tiles.js';
 import { VERDICT_WORDS, verdictsByMachine, verdictsOverTime } from './verdict.js';
 
 function indexGrowth(title: string, kind: Kind) {
-  const rows = (metric: Metric) => select(metric, { kind }).sumBy();
-  const indexable = rows(index.metrics.indexable);
+  const indexable = index.indexable.where({ kind }).sumBy();
   return timeSeries({
     title: `${title} in the index`,
     description:
@@ -30,9 +32,13 @@ function indexGrowth(title: string, kind: Kind) {
     height: 7,
     queries: [
       { query: trend(indexable), legend: '{{instance}}: indexable' },
-      { query: trend(rows(index.metrics.indexed)), legend: '{{instance}}: indexed', isDashed: true },
       {
-        query: `(${trend(rows(store.metrics.storedRows))}) unless (${trend(indexable)})`,
+        query: trend(index.indexed.where({ kind }).sumBy()),
+        legend: '{{instance}}: indexed',
+        isDashed: true,
+      },
+      {
+        query: `(${trend(store.storedRows.where({ kind }).sumBy())}) unless (${trend(indexable)})`,
         legend: '{{instance}}: stored',
       },
     ],
@@ -49,6 +55,10 @@ export function overview(context: Context): Page {
     isHidden: true,
     query: `max without (version) (label_replace(${known(selector, ['version'])}, "${label}", "$1", "version", "(.*)"))`,
   });
+  const total = ({ label, expression }: Stage) => ({
+    legend: capitalised(label),
+    query: `sum(${lastSum(expression, hold)})`,
+  });
   const byMachine = `max by (${machineAnd()})`;
   const seenAt = `${byMachine} (timestamp(${isScraped})) or max_over_time((${byMachine} (${isScraped}) * time())[${durationLiteral(hold)}:5m])`;
 
@@ -58,6 +68,22 @@ export function overview(context: Context): Page {
     description: 'Is my memory working?',
     panels: [
       ...verdictTiles(context),
+      figures(
+        {
+          title: 'From session to memory and back, in 7 days',
+          description: 'Whether memory is stored, indexed and given back, on the selected machines together.',
+          width: 18,
+        },
+        STAGES.map(total),
+      ),
+      figures(
+        {
+          title: 'Cost, in 7 days',
+          description: "What the observer spent, and the injected contexts' size at 4 characters a token.",
+          width: 6,
+        },
+        COSTS.map(total),
+      ),
       indexGrowth('Observations', 'observation'),
       indexGrowth('Summaries', 'summary'),
       indexGrowth('Prompts', 'prompt'),
@@ -74,7 +100,7 @@ export function overview(context: Context): Page {
         title: 'Tokens in 7 days, a lower bound',
         description:
           "The observer's tokens that the stored rows record, by model. Cache reads and discarded calls are not in it, and summaries name no model.",
-        queries: [lineOf(select(tokens.metrics.weekTokens))],
+        queries: [lineOf(tokens.weekTokens)],
         unit: 'short',
         isStacked: true,
         width: 8,
@@ -95,7 +121,6 @@ export function overview(context: Context): Page {
         description: 'When each machine was last scraped. The verdicts of a sleeping machine date from then.',
         query: `(${seenAt}) * 1000`,
         unit: 'dateTimeFromNow',
-        width: 4,
         height: 5,
       }),
       table({
@@ -104,10 +129,10 @@ export function overview(context: Context): Page {
           "What the worker runs, what Claude Code's records name, and the registry's latest. A stopped worker names none.",
         labels: { running: 'Running', installed: 'Installed', latest: 'Latest' },
         columns: [
-          versionAs('running', select(version.metrics.info, { source: 'running' })),
-          versionAs('installed', select(version.metrics.info, { source: 'installed' })),
-          versionAs('latest', select(registry.metrics.latest)),
-          { title: 'Behind', query: known(select(registry.metrics.releasesBehind)) },
+          versionAs('running', version.info.where({ source: 'running' })),
+          versionAs('installed', version.info.where({ source: 'installed' })),
+          versionAs('latest', registry.latest),
+          { title: 'Behind', query: known(registry.releasesBehind) },
         ],
         width: 8,
         height: 5,
@@ -123,16 +148,15 @@ export function overview(context: Context): Page {
           summary_model: 'Summary',
         },
         columns: [
-          { title: 'Info', query: known(select(routing.metrics.info)), isHidden: true },
+          { title: 'Info', query: known(routing.info), isHidden: true },
           {
             title: 'Simple share',
-            query: lastRead(select(routing.metrics.tierShare, { tier: 'simple' }).maxBy(), hold),
+            query: lastRead(routing.tierShare.where({ tier: 'simple' }).maxBy(), hold),
             unit: 'percentunit',
             decimals: 1,
             width: 110,
           },
         ],
-        width: 12,
         height: 5,
       })
         .overrideByName('Default', [{ id: 'custom.width', value: 215 }])
@@ -143,19 +167,17 @@ export function overview(context: Context): Page {
       shares({
         title: 'Models, last 7 days',
         description: 'The share of observations that each model wrote.',
-        query: known(select(routing.metrics.modelShare)),
+        query: known(routing.modelShare),
         by: 'model',
         whenEmpty: 'None known',
-        width: 12,
         height: 7,
       }),
       timeSeries({
         title: DETAIL_PANELS.capture,
         description:
           'It falls back to zero while capture works. A steady climb is work that is not being remembered.',
-        queries: [lineOf(select(capture.metrics.prompts))],
+        queries: [lineOf(capture.prompts)],
         decimals: 0,
-        width: 12,
         height: 7,
       }),
       table({
@@ -165,21 +187,20 @@ export function overview(context: Context): Page {
         columns: [
           {
             title: 'Captured',
-            query: known(select(sessions.metrics.sessions, { state: 'captured' }), ['project']),
+            query: known(sessions.sessions.where({ state: 'captured' }), ['project']),
           },
           {
             title: 'Missed',
-            query: known(select(sessions.metrics.sessions, { state: 'missed' }), ['project']),
+            query: known(sessions.sessions.where({ state: 'missed' }), ['project']),
           },
           {
             title: 'In a row',
-            query: known(select(sessions.metrics.missedInARow)),
+            query: known(sessions.missedInARow),
             steps: colourFrom(limitOf(context, 'ClaudeMemSessionsNotCaptured', 'sessions'), 'red'),
           },
         ],
         worstFirstBy: 'In a row',
         whenEmpty: 'None known',
-        width: 12,
       }),
       table({
         title: DETAIL_PANELS.native,
@@ -188,18 +209,17 @@ export function overview(context: Context): Page {
         columns: [
           {
             title: 'Lines',
-            query: known(select(native.metrics.lines)),
+            query: known(native.lines),
             steps: colourFrom(limitOf(context, 'ClaudeMemNativeMemoryTruncated', 'lines') + 1, 'red'),
           },
           {
             title: 'Characters',
-            query: known(select(native.metrics.characters)),
+            query: known(native.characters),
             steps: colourFrom(limitOf(context, 'ClaudeMemNativeMemoryTruncated', 'size') + 1, 'red'),
           },
         ],
         worstFirstBy: 'Lines',
         whenEmpty: 'None known',
-        width: 12,
       }),
     ],
   };

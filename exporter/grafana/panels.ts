@@ -12,23 +12,17 @@ import { PanelBuilder as TimeSeriesBuilder } from '@grafana/grafana-foundation-s
 
 export const GREY = '#6e7079';
 const SLATE = '#2a2e36';
-export const UNKNOWN = 'Unknown';
+const UNKNOWN = 'Unknown';
 export const DATASOURCE = { type: 'prometheus', uid: '${datasource}' };
-
-/** Text and colour by value. */
-export type Words = Record<number, [text: string, colour: string]>;
 
 export type Range = [from: number, to: number, text: string, colour: string];
 
-export interface Link {
-  title: string;
-  url: string;
-}
+type Link = Record<'title' | 'url', string>;
 
 export interface Display {
   unit?: string;
   decimals?: number;
-  words?: Words;
+  words?: Record<number, [text: string, colour: string]>;
   ranges?: Range[];
   /** Colours from each value upwards. */
   steps?: [from: number, colour: string][];
@@ -37,7 +31,8 @@ export interface Display {
 export interface Frame extends Display {
   title: string;
   description: string;
-  width: number;
+  /** Of 24 columns: by default 12, or 4 for a stat. */
+  width?: number;
   height?: number;
   /** For a panel whose lack of data is not always a failed read. */
   whenEmpty?: string;
@@ -90,14 +85,11 @@ export const thresholds = (steps: Display['steps'] = [[0, 'text']]): dashboard.T
 export function framed<
   Panel extends StatBuilder | TableBuilder | TimeSeriesBuilder | BarGaugeBuilder | StateTimelineBuilder,
 >(builder: Panel, frame: Frame, height: number): Panel {
-  const { title, description, width, unit = 'locale', decimals, steps, whenEmpty = UNKNOWN } = frame;
+  const { title, description, width = 12, unit = 'locale', decimals, steps, whenEmpty = UNKNOWN } = frame;
   builder.colorScheme(colourBy(dashboard.FieldColorModeId.Thresholds));
   builder.id(panelId(title)).title(title).description(description).datasource(DATASOURCE);
-  builder
-    .span(width)
-    .height(frame.height ?? height)
-    .unit(unit)
-    .noValue(whenEmpty);
+  builder.span(width).unit(unit).noValue(whenEmpty);
+  builder.height(frame.height ?? height);
   builder.mappings(mappings(frame, whenEmpty)).thresholds({ build: () => thresholds(steps) });
   if (decimals !== undefined) builder.decimals(decimals);
   return builder;
@@ -120,7 +112,7 @@ export const inPlainSight = <T extends { placement?: unknown }>(builder: Builder
 const link = ({ title, url }: Link) => inPlainSight(new dashboard.DashboardLinkBuilder(title).url(url));
 
 function statOf(frame: Frame, queries: Query[], textSize: number): StatBuilder {
-  return framed(new StatBuilder(), frame, 4)
+  return framed(new StatBuilder(), { width: 4, ...frame }, 4)
     .targets(queries.map((query, place) => target(query, place).instant()))
     .reduceOptions(lastValue())
     .graphMode(common.BigValueGraphMode.None)
@@ -130,6 +122,16 @@ function statOf(frame: Frame, queries: Query[], textSize: number): StatBuilder {
 
 export const stat = (frame: Frame & Query): StatBuilder =>
   statOf(frame, [frame], 22).colorMode(common.BigValueColorMode.Value).textMode(common.BigValueTextMode.Auto);
+
+/** Named figures side by side. One that has no answer keeps its place, and is never a zero. */
+export function figures(frame: Frame, queries: Required<Query>[]): StatBuilder {
+  const answered = queries.map(({ query, legend }) => ({ query: `${query} or vector(-1)`, legend }));
+  return statOf({ ...frame, decimals: 0, words: { [-1]: ['Not seen', GREY] } }, answered, 24)
+    .orientation(common.VizOrientation.Vertical)
+    .wideLayout(false)
+    .colorMode(common.BigValueColorMode.Value)
+    .textMode(common.BigValueTextMode.ValueAndName);
+}
 
 export type Line = Query & { unit?: string };
 
@@ -142,16 +144,8 @@ const BACKGROUNDS: Partial<Record<string, string>> = {
 };
 
 /** The verdict on its colour, and plain lines below it. */
-export function tile({
-  ranges = [],
-  ...frame
-}: Frame & { verdict: Query; lines: Line[]; links: Link[] }): StatBuilder {
-  const verdicts = ranges.map(([from, to, text, colour]): Range => [
-    from,
-    to,
-    text,
-    BACKGROUNDS[colour] ?? colour,
-  ]);
+export function tile({ ranges = [], ...frame }: Frame & { verdict: Query; lines: Line[]; links: Link[] }) {
+  const verdicts = ranges.map(([from, to, text, hue]): Range => [from, to, text, BACKGROUNDS[hue] ?? hue]);
   const builder = statOf(frame, [frame.verdict, ...frame.lines], 16)
     .colorMode(common.BigValueColorMode.BackgroundSolid)
     .textMode(common.BigValueTextMode.ValueAndName)
@@ -183,29 +177,25 @@ export function stateTimeline(frame: Frame & Query): StateTimelineBuilder {
   return builder;
 }
 
-export function bars(frame: Frame & { queries: Query[] }): BarGaugeBuilder {
-  return framed(new BarGaugeBuilder(), { steps: [[0, 'blue']], ...frame }, 6)
-    .targets(frame.queries.map((query, place) => target(query, place).instant()))
+/** A bar for each machine and each value of the label `by`. */
+export function shares({ query, by, ...frame }: Frame & { query: string; by: string }): BarGaugeBuilder {
+  const display: Display = { unit: 'percentunit', decimals: 1, steps: [[0, 'blue']] };
+  const builder = framed(new BarGaugeBuilder(), { ...display, ...frame }, 6);
+  // Without a display name, a bar that stands alone has none.
+  builder.displayName(`\${__field.labels.instance}: \${__field.labels.${by}}`);
+  return builder
+    .withTarget(target({ query }, 0).instant())
     .reduceOptions(lastValue())
     .orientation(common.VizOrientation.Horizontal)
     .displayMode(common.BarGaugeDisplayMode.Basic)
     .sizing(common.BarGaugeSizing.Manual)
     .maxVizHeight(60)
     .text(new common.VizTextDisplayOptionsBuilder().valueSize(16).titleSize(13))
-    .min(0);
+    .min(0)
+    .max(1);
 }
 
-export const shares = ({ query, by, ...frame }: Frame & { query: string; by: string }): BarGaugeBuilder =>
-  bars({
-    ...frame,
-    unit: 'percentunit',
-    decimals: 1,
-    queries: [{ query, legend: `{{instance}}: {{${by}}}` }],
-  })
-    // Without a display name, a bar that stands alone has none.
-    .displayName(`\${__field.labels.instance}: \${__field.labels.${by}}`)
-    .max(1);
-
+const DASHED = [{ id: 'custom.lineStyle', value: { fill: 'dash', dash: [8, 5] } }];
 export const shadesOf = (colour: string) => [{ id: 'color', value: { mode: 'shades', fixedColor: colour } }];
 
 /**
@@ -213,10 +203,7 @@ export const shadesOf = (colour: string) => [{ id: 'color', value: { mode: 'shad
  * `colour`. Lines run on through sleep.
  */
 export function timeSeries(
-  frame: Frame & {
-    queries: (Query & { colour?: string; isDashed?: boolean })[];
-    isStacked?: boolean;
-  },
+  frame: Frame & { queries: (Query & { colour?: string; isDashed?: boolean })[]; isStacked?: boolean },
 ): TimeSeriesBuilder {
   const builder = framed(new TimeSeriesBuilder(), frame, 8)
     .targets(frame.queries.map((query, place) => target(query, place).range()))
@@ -224,22 +211,16 @@ export function timeSeries(
     .legend(bottomLegend())
     .spanNulls(true)
     .tooltip(new common.VizTooltipOptionsBuilder().mode(common.TooltipDisplayMode.Multi))
-    .stacking(
-      new common.StackingConfigBuilder().mode(
-        frame.isStacked ? common.StackingMode.Normal : common.StackingMode.None,
-      ),
-    )
-    // In a stack, an empty band's line would be drawn over the band below it.
-    .lineWidth(frame.isStacked ? 0 : 2)
-    .fillOpacity(frame.isStacked ? 70 : 6)
+    .lineWidth(2)
+    .fillOpacity(6)
     .showPoints(common.VisibilityMode.Never)
     .min(0);
+  // In a stack, an empty band's line would be drawn over the band below it.
+  const stack = new common.StackingConfigBuilder().mode(common.StackingMode.Normal);
+  if (frame.isStacked) builder.stacking(stack).lineWidth(0).fillOpacity(70);
   frame.queries.forEach(({ colour, isDashed }, place) => {
     if (colour) builder.overrideByQuery(refId(place), shadesOf(colour));
-    if (isDashed)
-      builder.overrideByQuery(refId(place), [
-        { id: 'custom.lineStyle', value: { fill: 'dash', dash: [8, 5] } },
-      ]);
+    if (isDashed) builder.overrideByQuery(refId(place), DASHED);
   });
   return builder;
 }

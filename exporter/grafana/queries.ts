@@ -1,13 +1,15 @@
 import { durationLiteral } from '../base/time.js';
 import { collectorsOf } from '../collectors/all.js';
-import { ownMetrics } from '../collectors/scraper.js';
-import { type Expression, type Scope, machineAnd, select } from '../metrics/expression.js';
+import { disk, exporter } from '../checks/series.js';
+import { type Expression, type Scope, machineAnd } from '../metrics/expression.js';
 
 export const MACHINES = 'job=~"$job", instance=~"$instance"';
 export const SELECTED: Scope = { matchers: () => [MACHINES] };
 export const ON_MACHINE = `on (${machineAnd()})`;
 
-export const isScraped = select(ownMetrics.build).print(SELECTED);
+export const isScraped = exporter.build.print(SELECTED);
+
+export const sizeOf = (component: string): Expression => disk.bytes.where({ component }).maxBy();
 
 const within = (range: string): Scope => ({
   ...SELECTED,
@@ -37,10 +39,14 @@ export const lineOf = (expression: Expression) => ({
 
 /** For series that are always served: a sleeping machine shows its last values, unless they could not be read then. */
 export function lastRead(expression: Expression, hold: number): string {
-  const collectors = collectorsOf(expression.metrics);
-  const values = grouped(expression, within(durationLiteral(hold)));
-  if (collectors.length === 0) return values;
-  return `${values} and ${ON_MACHINE} ${lastValue(select(ownMetrics.success, { collector: collectors }).minBy(), hold)} == 1`;
+  const success = exporter.success.where({ collector: collectorsOf(expression.metrics) }).minBy();
+  return `${grouped(expression, within(durationLiteral(hold)))} and ${ON_MACHINE} ${lastValue(success, hold)} == 1`;
+}
+
+/** For a sum over series that come and go: a sleeping machine shows that of its last hour awake, if it had one. */
+export function lastSum(sum: Expression, hold: number): string {
+  const hourly = sum.or(exporter.build.maxBy().times(-1)).operand(within('1h'));
+  return `${live(sum)} or (last_over_time(${hourly}[${durationLiteral(hold)}:1h]) >= 0 unless ${ON_MACHINE} ${isScraped})`;
 }
 
 const lastHourOf = (selector: string, hold: number) =>

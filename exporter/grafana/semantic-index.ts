@@ -1,13 +1,9 @@
-import { type Expression, select } from '../metrics/expression.js';
-import { disk } from '../collectors/disk.js';
-import { fulltext } from '../collectors/fulltext.js';
-import { index } from '../collectors/semantic-index.js';
-import { probe } from '../collectors/probe.js';
-import { store } from '../collectors/store.js';
+import type { Expression } from '../metrics/expression.js';
+import { fulltext, index, probe, store } from '../checks/series.js';
 import type { State } from '../sources/claude-mem/chroma/coverage.js';
 import { type Context, type Page, UIDS, limitOf } from './dashboard.js';
 import { GREY, colourFrom, shares, stat, timeSeries } from './panels.js';
-import { lastKnown, lastRead, lineOf, live, trend } from './queries.js';
+import { lastKnown, lastRead, lineOf, live, sizeOf, trend } from './queries.js';
 import { table } from './tables.js';
 
 /** A complete index is 4 or 5 times the size of the database. */
@@ -20,11 +16,10 @@ const STATE_COLOURS: Record<State, string> = {
   recent: 'blue',
 };
 
-const inState = (...state: State[]) => select(index.metrics.unindexed, { state });
-const backlog = select(index.metrics.totals, { state: 'backlog' }).sumBy();
-const rate = select(index.metrics.backfillRate).maxBy();
-const sizeOf = (component: string) => select(disk.metrics.bytes, { component }).maxBy();
-const missingShare = select(index.metrics.coverage, { kind: 'observation' }).maxBy().times(-1).plus(1);
+const inState = (...state: State[]) => index.unindexed.where({ state });
+const backlog = index.totals.where({ state: 'backlog' }).sumBy();
+const rate = index.backfillRate.maxBy();
+const missingShare = index.coverage.where({ kind: 'observation' }).maxBy().times(-1).plus(1);
 
 export function indexPage(context: Context): Page {
   const { hold } = context;
@@ -40,7 +35,7 @@ export function indexPage(context: Context): Page {
         title: 'Coverage by kind',
         description:
           'The share of indexable rows that semantic search can find. Unknown also where the index is turned off.',
-        query: known(select(index.metrics.coverage)),
+        query: known(index.coverage),
         by: 'kind',
         steps: [
           [0, 'red'],
@@ -88,9 +83,8 @@ export function indexPage(context: Context): Page {
       timeSeries({
         title: 'Coverage over time',
         description: 'The share of indexable rows that semantic search could find.',
-        queries: [lineOf(select(index.metrics.coverage))],
+        queries: [lineOf(index.coverage)],
         unit: 'percentunit',
-        width: 12,
       }).max(1),
       timeSeries({
         title: 'Unindexed rows by state',
@@ -102,7 +96,6 @@ export function indexPage(context: Context): Page {
           colour,
         })),
         isStacked: true,
-        width: 12,
       }),
       table({
         title: 'Projects, worst first',
@@ -110,8 +103,8 @@ export function indexPage(context: Context): Page {
           'All kinds together. Missing is backlog, which a restart of the worker indexes, plus stranded rows, which take a reset of the watermarks.',
         labels: { project: 'Project' },
         columns: [
-          { title: 'Stored', query: byProject(select(store.metrics.storedRows)) },
-          { title: 'Indexed', query: byProject(select(index.metrics.indexed)) },
+          { title: 'Stored', query: byProject(store.storedRows) },
+          { title: 'Indexed', query: byProject(index.indexed) },
           { title: 'Missing', query: byProject(inState('backlog', 'stranded')) },
           {
             title: 'Backlog: restart',
@@ -133,17 +126,16 @@ export function indexPage(context: Context): Page {
           'Rows that keyword search cannot find, and documents whose row was deleted. Orphans are harmless.',
         labels: { kind: 'Kind' },
         columns: [
-          { title: 'Not in keyword search', query: known(select(fulltext.metrics.missingRows)) },
-          { title: 'Orphans in Chroma', query: known(select(index.metrics.orphans)) },
+          { title: 'Not in keyword search', query: known(fulltext.missingRows) },
+          { title: 'Orphans in Chroma', query: known(index.orphans) },
         ],
-        width: 12,
         height: 6,
       }),
       stat({
         title: 'Search probe',
         description:
           'Whether the last semantic search went through. It passes on an empty index too. Turn it on with --collector.probe.',
-        query: known(select(probe.metrics.success)),
+        query: known(probe.success),
         words: { 0: ['Failed', 'red'], 1: ['Went through', 'green'] },
         whenEmpty: 'Not probed',
         width: 6,
@@ -152,7 +144,7 @@ export function indexPage(context: Context): Page {
       stat({
         title: 'Search time',
         description: "How long the probe's last search took.",
-        query: known(select(probe.metrics.duration)),
+        query: known(probe.duration),
         unit: 's',
         whenEmpty: 'Not probed',
         width: 6,

@@ -7,6 +7,7 @@ import { disk } from '../collectors/disk.js';
 import { index } from '../collectors/semantic-index.js';
 import { store } from '../collectors/store.js';
 import type { Past } from '../history/past.js';
+import type { Funnel } from '../judge/funnel.js';
 import { type View, select } from '../metrics/expression.js';
 import type { Metric } from '../metrics/metric.js';
 import { KINDS } from '../sources/claude-mem/kinds.js';
@@ -27,6 +28,9 @@ const sum = (values: number[]) => values.reduce((a, b) => a + b, 0);
 const figure = (title: string, caption: string, body: Part) =>
   markup`<figure class="card"><figcaption><b>${title}</b> <span class="quiet">${caption}</span></figcaption>${body}</figure>`;
 
+export const meter = (part: number, whole: number): Html =>
+  markup`<span class="meter quiet"><meter value="${part}" max="${whole}"></meter> ${Math.min(100, Math.floor((100 * part) / whole))}%</span>`;
+
 const legend = (entries: [label: string, total: string][]) =>
   markup`<ul class="legend">${entries.map(
     ([label, total], place) =>
@@ -39,6 +43,19 @@ function plot(type: 'line' | 'bar', { times }: Past, series: Series[]): Html {
   const totalOf = (data: number[]) => withThousands(type === 'bar' ? sum(data) : (data.at(-1) ?? 0));
   return markup`<div class="plot"><canvas aria-hidden="true" data-chart="${drawing}"></canvas></div>
     ${legend(series.map(({ label, data }) => [label, totalOf(data)]))}`;
+}
+
+/** In pairs: what was captured, what was stored, what was given back, and what that cost. */
+export function funnelCards({ stages, costs }: Funnel): Html[] {
+  const cells = [...stages, ...costs].map(({ label, value, of }) => {
+    const whole = stages.find(({ name }) => name === of)?.value;
+    return value === undefined
+      ? markup`<p class="quiet"><b>–</b> ${label}: not seen</p>`
+      : markup`<p><b>${withThousands(value)}</b> ${label}${!!whole && meter(value, whole)}</p>`;
+  });
+  return cells.flatMap((cell, place) =>
+    place % 2 ? [] : markup`<div class="card">${cell}${cells[place + 1]}</div>`,
+  );
 }
 
 export const rowCharts = (past: Past): Html[] =>

@@ -8,7 +8,7 @@ import type { Collector } from '../collectors/collector.js';
 import { outlineOf } from '../judge/outline.js';
 import { type ProjectRow, projectRows } from '../judge/projects.js';
 import type { Place, Snapshot } from '../judge/snapshot.js';
-import { diskChart, rowCharts, tokenChart } from './charts.js';
+import { diskChart, funnelCards, meter, rowCharts, tokenChart } from './charts.js';
 import { withNamesHidden } from './hidden-names.js';
 import { type Html, LINKS_BELOW_HERE, type Part, library, markup, page, script, table } from './html.js';
 import { type Link, prose, verdictSection } from './verdict.js';
@@ -28,9 +28,7 @@ const section = (id: string, title: string, remark: string, parts: Part[]) =>
 function projectTable(rows: ProjectRow[]): Html | false {
   const shown = (value: number | undefined) => (value === undefined ? '–' : withThousands(value));
   const coverage = ({ indexed, indexable }: ProjectRow) =>
-    indexed === undefined || !indexable
-      ? '–'
-      : markup`<meter value="${indexed}" max="${indexable}"></meter> ${Math.floor((100 * indexed) / indexable)}%`;
+    indexed === undefined || !indexable ? '–' : meter(indexed, indexable);
   const some = (part: ProjectRow[]) =>
     table(
       ['Project', 'Indexed', 'Rows', 'Backlog', 'Stranded', 'Missed sessions'],
@@ -79,6 +77,7 @@ export async function statusPage(
     metricsRoute ? markup`<a href="runbooks/${name}.html">${name}</a>` : markup`<b>${name}</b>`;
   const zone = `Dates are in the exporter's time zone, now ${localZone(view.now)}.`;
   const figures = [
+    section('funnel', 'The last 7 days', '', funnelCards(report.funnel)),
     section('history', 'History', zone, past ? rowCharts(past) : []),
     section('cost', 'Cost', '', [past && tokenChart(past), diskChart(view)]),
     section('projects', 'Projects', 'A restart indexes the backlog, and skips stranded rows.', [

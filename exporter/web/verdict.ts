@@ -83,7 +83,8 @@ export function verdictSection(report: Report, outline: Outline, link: Link): Ht
   const [first, ...later] = [
     ...steps.map(stepBody),
     ...unreadable.map(
-      (source) => markup`<h3>Make a source readable</h3><p>Cause: ${source.cause}.</p><p>${prose(source.fix)}</p>`,
+      (source) =>
+        markup`<h3>Make a source readable</h3><p>Cause: ${source.cause}.</p><p>${prose(source.fix)}</p>`,
     ),
   ];
   return markup`${header}
@@ -94,6 +95,6 @@ export function verdictSection(report: Report, outline: Outline, link: Link): Ht
         ${unjudged.length > 0 && foldedRow('unknown', 'Could not be judged:', unjudged)}
         ${well.length > 0 && foldedRow('ok', 'All well:', well, notApplicable)}
       </section>
-      ${later.length > 0 && markup`<section id="later-steps"><h2>Then</h2><ol start="2">${later.map((step) => markup`<li>${step}</li>`)}</ol></section>`}
+      ${later.length > 0 && markup`<section id="later-steps" class="card"><h2>Then</h2><ol start="2">${later.map((step) => markup`<li>${step}</li>`)}</ol></section>`}
     </div>`;
 }

@@ -122,6 +122,21 @@ test.each([
   expect([await page.innerText('#first-step button'), troubles]).toEqual(['Copied', []]);
 });
 
+test("the funnel gives the report's figures, and no zero for what was not seen", async () => {
+  const machine = await Machine.audited();
+  const { page } = await open((await machine.serve({ 'collector.index': false })).url);
+  const cells = await page.locator('#funnel p').allTextContents();
+  const { stages, costs } = (await machine.report()).funnel;
+  expect(cells).toEqual(
+    [...stages, ...costs].map(({ name, label, value }) =>
+      expect.stringContaining(
+        name === 'indexed' ? '– indexed: not seen' : `${value.toLocaleString('en')} ${label}`,
+      ),
+    ),
+  );
+  expect(cells[1]).toBe('3 captured 2%');
+});
+
 describe('left open, the page', () => {
   test("clears a mended fault within a minute, and keeps the reader's place", async () => {
     const machine = await Machine.healthy();

@@ -4,6 +4,7 @@ import fs from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { PACKAGE_ROOT } from '../../exporter/base/package.js';
+import { capitalised } from '../../exporter/base/text.js';
 import { loadConfig } from '../../exporter/commands/config/config.js';
 import { workerRoutes } from '../../exporter/demo/made-up-servers.js';
 import { rulesFile } from '../../exporter/prometheus/rules-file.js';
@@ -84,6 +85,7 @@ async function takeScrapes() {
   const audited = await Machine.audited({ now: NOW * 1000, deadMegabytes: 260 });
   const flags = { 'projects.limit': '6' };
   const broken = await audited.scrape(flags);
+  ({ funnel } = await audited.report());
   audited.worker.routes['/api/chroma/status?deep=1'] = { status: 'unhealthy', probe: { ok: false } };
   const probed = await audited.scrape({ ...flags, 'collector.probe': true });
   const indexOff = await audited.scrape({ ...flags, 'collector.index': false });
@@ -100,7 +102,7 @@ async function takeScrapes() {
   };
 }
 
-let scrapes, lines, prometheus;
+let scrapes, funnel, lines, prometheus;
 
 beforeAll(() =>
   forAllTests(async () => {
@@ -144,7 +146,7 @@ beforeAll(() =>
 const HEALTHY = {
   Scope: { Verdict: OK, 'Sessions missed': '0' },
   Index: { Verdict: OK, '40 of 40': '100%' },
-  Routing: { Verdict: OK, '7d tokens, at least': '0' },
+  Routing: { Verdict: OK },
   Version: { Verdict: OK, Behind: '0 releases' },
   Backfill: { Verdict: OK, 'Rows waiting': '0' },
   Disk: { Verdict: OK, 'Dead weight': '0 B' },
@@ -159,11 +161,7 @@ const BROKEN = {
   ...HEALTHY,
   Scope: { Verdict: WARNING, 'Sessions missed': '117', Since: 'a month ago' },
   Index: { Verdict: CRITICAL, '0 of 47,498': '0%', Since: '4 months ago' },
-  Routing: {
-    Verdict: WARNING,
-    'Cheap model': '2.56%',
-    '7d tokens, at least': expect.stringMatching(/^3\d\.\d Mil$/),
-  },
+  Routing: { Verdict: WARNING, 'Cheap model': '2.56%' },
   Version: { Verdict: CRITICAL, Behind: '12 releases', Since: 'a month ago' },
   Backfill: { Verdict: WARNING, 'Rows waiting': '59,966', Since: '4 months ago' },
   Disk: { Verdict: WARNING, 'Dead weight': expect.stringMatching(/^26\d MB$/) },
@@ -347,6 +345,20 @@ test('tables list the worst first, also while the machine sleeps, and drop what 
   });
 });
 
+test("the funnel gives check's figures, also of a sleeping machine, and never a zero for what was not seen", async () => {
+  const shown = async (instance) => ({
+    ...(await read('From session to memory and back, in 7 days', instance)),
+    ...(await read('Cost, in 7 days', instance)),
+  });
+  const { stages, costs } = funnel;
+  const expected = Object.fromEntries(
+    [...stages, ...costs].map(({ label, value }) => [capitalised(label), value.toLocaleString('en')]),
+  );
+  expect([await shown('broken'), await shown('asleep')]).toEqual([expected, expected]);
+  expect(await shown('repaired')).toEqual(await shown('healthy'));
+  expect(await shown('unreadable-asleep')).toEqual({ ...expected, Indexed: 'Not seen (grey)' });
+});
+
 test('a tier with no model says so', async () => {
   const tiers = await read('Tiers', 'healthy|broken');
   expect(tiers.find(({ Machine }) => Machine === 'healthy').Summary).toBe('Not set');
@@ -439,7 +451,7 @@ test.each(PANELS.map(({ title }) => title))('in %s, every override matches a fie
 test.each(PANELS.filter(({ type }) => ['stat', 'bargauge'].includes(type)).map(({ title }) => title))(
   '%s is grey words without data',
   async (title) => {
-    expect(Object.values(await read(title, 'never-seen'))).toEqual([
+    expect([...new Set(Object.values(await read(title, 'never-seen')))]).toEqual([
       expect.stringMatching(/^(Unknown|No[\w ]+) \(grey\)$/),
     ]);
   },

@@ -16,7 +16,7 @@ export const grafana = createRequire(import.meta.url)('@grafana/data');
 export const pipeline = createPipeline(grafana);
 
 const COLOURS = new Map([
-  ...['red', 'green', 'blue', 'orange', 'yellow', 'text'].flatMap((name) =>
+  ...['red', 'green', 'blue', 'orange', 'yellow', 'purple', 'text'].flatMap((name) =>
     ['', 'semi-dark-', 'dark-'].map((shade) => [
       pipeline.theme.visualization.getColorByName(shade + name),
       name,

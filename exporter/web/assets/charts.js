@@ -2,24 +2,21 @@
 const compact = new Intl.NumberFormat('en', { notation: 'compact', maximumSignificantDigits: 3 });
 // The exporter has cut the days in its own zone. Read and written as UTC, a date stays what it is in any browser.
 const shortDay = new Intl.DateTimeFormat('en', { month: 'short', day: 'numeric', timeZone: 'UTC' });
-const colour = (name) => getComputedStyle(document.body).getPropertyValue(`--${name}`);
+const colourOf = (place) => getComputedStyle(document.body).getPropertyValue(`--series-${place}`);
 
 function draw(canvas) {
   const { type, days, series } = JSON.parse(canvas.dataset.chart);
+  const { color, borderColor } = getComputedStyle(canvas);
   const datasets = series.map((one, place) => ({
     ...one,
-    backgroundColor: colour(`series-${place}`),
-    borderColor: colour(`series-${place}`),
+    backgroundColor: colourOf(place),
+    borderColor: colourOf(place),
     maxBarThickness: 40,
     // Where the lines coincide, the dashed one must lie on top.
     ...(type === 'line' && { borderWidth: 2, borderDash: place ? [5, 4] : [], order: -place }),
     pointRadius: days.length > 2 ? 0 : 3,
   }));
-  const axis = (ticks, grid) => ({
-    stacked: type === 'bar',
-    grid,
-    ticks: { color: colour('quiet'), ...ticks },
-  });
+  const axis = (ticks, grid) => ({ stacked: type === 'bar', grid, ticks: { color, ...ticks } });
   const dayAt = (place) => shortDay.format(new Date(days[place]));
   Chart.getChart(canvas)?.destroy();
   return new Chart(canvas, {
@@ -33,7 +30,7 @@ function draw(canvas) {
         x: axis({ maxTicksLimit: 4, maxRotation: 0, callback: dayAt }, { display: false }),
         y: {
           min: 0,
-          ...axis({ maxTicksLimit: 5, precision: 0, callback: compact.format }, { color: colour('line') }),
+          ...axis({ maxTicksLimit: 5, precision: 0, callback: compact.format }, { color: borderColor }),
         },
       },
       plugins: { legend: { display: false } },
@@ -45,7 +42,7 @@ const drawn = new WeakMap();
 function drawChanged() {
   for (const chart of Object.values(Chart.instances)) if (!chart.canvas.isConnected) chart.destroy();
   for (const canvas of document.querySelectorAll('canvas')) {
-    const look = canvas.dataset.chart + colour('line');
+    const look = canvas.dataset.chart + getComputedStyle(canvas).color;
     if (drawn.get(canvas) !== look) draw(canvas);
     drawn.set(canvas, look);
   }
