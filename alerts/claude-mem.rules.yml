@@ -40,7 +40,7 @@ groups:
           failure: scope
         annotations:
           summary: claude-mem is not on for every project.
-          description: "On {{ $labels.instance }}: claude-mem is not on for every project. Fix: Turn claude-mem on for every project: `claude plugin marketplace add thedotmack/claude-mem && claude plugin install claude-mem@thedotmack --scope user`"
+          description: "On {{ $labels.instance }}: claude-mem is not on for every project. Fix: Run `claude-mem-exporter check` there for the steps."
           since: |-
             {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
             {{ range printf `last_over_time(claude_mem_check_since_timestamp_seconds{%s, alert="ClaudeMemNotEnabledGlobally"}[14d])` $on | query }}{{ value . | humanizeTimestamp | printf "%.10s" }}{{ end }}
@@ -65,7 +65,7 @@ groups:
           description: |-
             {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
             On {{ $labels.instance }}: claude-mem's hooks do not run ({{ $labels.reason }}). Fix: {{
-              if printf `last_over_time(claude_mem_plugin_off_reason_info{%s, reason=%q, reason="hooks_disabled"}[14d])` $on $labels.reason | query }}Turn hooks back on: `perl -0pi -e 's/"disableAllHooks"\s*:\s*\Ktrue/false/g' ~/.claude/settings.json` Use your own path if it differs. {{ end }}Run `claude-mem-exporter check` there for the steps.
+              if printf `last_over_time(claude_mem_plugin_off_reason_info{%s, reason=%q, reason="hooks_disabled"}[14d])` $on $labels.reason | query }}Turn hooks back on: `claude-mem-exporter fix enable-hooks`. It sets disableAllHooks to false. Your other hooks then run again too. {{ end }}Run `claude-mem-exporter check` there for the steps.
           since: |-
             {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
             {{ range printf `last_over_time(claude_mem_check_since_timestamp_seconds{%s, alert="ClaudeMemHooksBlocked"}[14d])` $on | query }}{{ value . | humanizeTimestamp | printf "%.10s" }}{{ end }}
@@ -136,7 +136,7 @@ groups:
               value . | printf "%.0f" | reReplaceAll `^(.+?)(...)?(...)?(...)?$` "$1,$2,$3,$4" | reReplaceAll `,+$` "" }}{{ else }}unknown{{ end }} of {{
               range printf `sum(last_over_time(claude_mem_index_rows{%s, kind=%q, state!="recent"}[14d]))` $on $labels.kind | query }}{{
               value . | printf "%.0f" | reReplaceAll `^(.+?)(...)?(...)?(...)?$` "$1,$2,$3,$4" | reReplaceAll `,+$` "" }}{{ else }}unknown{{ end }} {{ $labels.kind }} rows are in the semantic index. Fix: {{
-              if printf `last_over_time(claude_mem_index_rows{%s, kind=%q, state="stranded"}[14d]) > 0` $on $labels.kind | query }}Reset the watermarks, if rows are still stranded: `npx claude-mem stop && rm -f ~/.claude-mem/chroma-sync-state.json && npx claude-mem start` It deletes backfill's watermarks, which the worker rebuilds. Use your own path if it differs.{{ else }}Restart the worker: `npx claude-mem restart`{{ end }}
+              if printf `last_over_time(claude_mem_index_rows{%s, kind=%q, state="stranded"}[14d]) > 0` $on $labels.kind | query }}Reset the watermarks, if rows are still stranded: `claude-mem-exporter fix reset-watermarks`. It deletes backfill's watermarks and restarts the worker.{{ else }}Restart the worker: `claude-mem-exporter fix restart-worker`. It restarts the worker.{{ end }}
           since: |-
             {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
             {{ range printf `last_over_time(claude_mem_check_since_timestamp_seconds{%s, alert="ClaudeMemIndexEmpty"}[14d])` $on | query }}{{ value . | humanizeTimestamp | printf "%.10s" }}{{ end }}
@@ -172,7 +172,7 @@ groups:
             On {{ $labels.instance }}: {{
               range printf `last_over_time(claude_mem_rows_since_last_index_write{%s}[14d])` $on | query }}{{
               value . | printf "%.0f" | reReplaceAll `^(.+?)(...)?(...)?(...)?$` "$1,$2,$3,$4" | reReplaceAll `,+$` "" }}{{ else }}unknown{{ end }} rows have been stored since the last one reached the index. Fix: {{
-              if printf `last_over_time(claude_mem_worker_dependency_degraded{%s, dependency="uvx"}[14d]) == 1` $on | query }}Install uv, whose uvx runs Chroma: `npx claude-mem repair && npx claude-mem restart`{{ else }}Find why Chroma takes no writes. Search the newest file in ~/.claude-mem/logs for CHROMA, and see that `uvx --version` works. Once it does, the next worker start indexes these rows.{{ end }}
+              if printf `last_over_time(claude_mem_worker_dependency_degraded{%s, dependency="uvx"}[14d]) == 1` $on | query }}Install uv, whose uvx runs Chroma: `claude-mem-exporter fix install-uv`. It repairs its packages and restarts the worker.{{ else }}Find why Chroma takes no writes. Search the newest file in ~/.claude-mem/logs for CHROMA, and see that `uvx --version` works. Once it does, the next worker start indexes these rows.{{ end }}
           since: |-
             {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
             {{ range printf `last_over_time(claude_mem_check_since_timestamp_seconds{%s, alert="ClaudeMemIndexingDead"}[14d])` $on | query }}{{ value . | humanizeTimestamp | printf "%.10s" }}{{ end }}
@@ -197,7 +197,7 @@ groups:
           description: |-
             {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
             On {{ $labels.instance }}: The worker could not complete a search of Chroma. Fix: {{
-              if printf `last_over_time(claude_mem_worker_dependency_degraded{%s, dependency="uvx"}[14d]) == 1` $on | query }}Install uv, whose uvx runs Chroma: `npx claude-mem repair && npx claude-mem restart`{{ else }}Restart the worker: `npx claude-mem restart`{{ end }}
+              if printf `last_over_time(claude_mem_worker_dependency_degraded{%s, dependency="uvx"}[14d]) == 1` $on | query }}Install uv, whose uvx runs Chroma: `claude-mem-exporter fix install-uv`. It repairs its packages and restarts the worker.{{ else }}Restart the worker: `claude-mem-exporter fix restart-worker`. It restarts the worker.{{ end }}
           runbook_url: http://127.0.0.1:19777/runbooks/ClaudeMemSearchProbeFailing.html
   - name: claude-mem-routing
     interval: 1m
@@ -228,7 +228,7 @@ groups:
               range printf `last_over_time(claude_mem_routing_tier_observations_7d{%s, tier="simple"}[14d])` $on | query }}{{
               value . | printf "%.0f" | reReplaceAll `^(.+?)(...)?(...)?(...)?$` "$1,$2,$3,$4" | reReplaceAll `,+$` "" }}{{ else }}unknown{{ end }} of {{
               range printf `sum(last_over_time(claude_mem_routing_tier_observations_7d{%s}[14d]))` $on | query }}{{
-              value . | printf "%.0f" | reReplaceAll `^(.+?)(...)?(...)?(...)?$` "$1,$2,$3,$4" | reReplaceAll `,+$` "" }}{{ else }}unknown{{ end }} observations in 7 days used the cheap model. Fix: Make the cheap model the default: `perl -0pi -e 's/"CLAUDE_MEM_MODEL"\s*:\s*\K"[^"]*"/"haiku"/g' ~/.claude-mem/settings.json` Use your own path if it differs.
+              value . | printf "%.0f" | reReplaceAll `^(.+?)(...)?(...)?(...)?$` "$1,$2,$3,$4" | reReplaceAll `,+$` "" }}{{ else }}unknown{{ end }} observations in 7 days used the cheap model. Fix: Make the cheap model the default: `claude-mem-exporter fix lower-model`. It sets CLAUDE_MEM_MODEL to the simple tier's model.
           runbook_url: http://127.0.0.1:19777/runbooks/ClaudeMemRoutingIneffective.html
       - alert: ClaudeMemTokenBudgetExceeded
         expr: |-
@@ -287,7 +287,7 @@ groups:
             {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
             On {{ $labels.instance }}: Releases behind the latest: {{
               range printf `last_over_time(claude_mem_version_releases_behind{%s}[14d])` $on | query }}{{
-              value . | printf "%.0f" }}{{ else }}unknown{{ end }}. Fix: Upgrade claude-mem: `claude plugin marketplace update thedotmack && claude plugin update claude-mem@thedotmack && npx claude-mem repair && npx claude-mem restart`
+              value . | printf "%.0f" }}{{ else }}unknown{{ end }}. Fix: Upgrade claude-mem: `claude-mem-exporter fix upgrade`. It backs up the database, updates the plugin, repairs its packages and restarts the worker.
           since: |-
             {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
             {{ range printf `last_over_time(claude_mem_check_since_timestamp_seconds{%s, alert="ClaudeMemVersionBehind"}[14d])` $on | query }}{{ value . | humanizeTimestamp | printf "%.10s" }}{{ end }}
@@ -314,7 +314,7 @@ groups:
             {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
             On {{ $labels.instance }}: Version {{
               range printf `topk(1, (claude_mem_version_fault_info{%[1]s} or last_over_time(claude_mem_version_fault_info{%[1]s}[14d]) unless on () claude_mem_version_fault_info{%[1]s}))` $on | query }}{{ label "version" . }}{{ else }}unknown{{ end }} {{
-              range printf `topk(1, (claude_mem_version_fault_info{%[1]s} or last_over_time(claude_mem_version_fault_info{%[1]s}[14d]) unless on () claude_mem_version_fault_info{%[1]s}))` $on | query }}{{ label "fault" . }}{{ else }}unknown{{ end }}. Fix: Upgrade claude-mem: `claude plugin marketplace update thedotmack && claude plugin update claude-mem@thedotmack && npx claude-mem repair && npx claude-mem restart`
+              range printf `topk(1, (claude_mem_version_fault_info{%[1]s} or last_over_time(claude_mem_version_fault_info{%[1]s}[14d]) unless on () claude_mem_version_fault_info{%[1]s}))` $on | query }}{{ label "fault" . }}{{ else }}unknown{{ end }}. Fix: Upgrade claude-mem: `claude-mem-exporter fix upgrade`. It backs up the database, updates the plugin, repairs its packages and restarts the worker.
           runbook_url: http://127.0.0.1:19777/runbooks/ClaudeMemVersionFaulty.html
   - name: claude-mem-backfill
     interval: 1m
@@ -347,7 +347,7 @@ groups:
               range printf `sum(last_over_time(claude_mem_index_rows{%s, kind=%q, state="backlog"}[14d]))` $on $labels.kind | query }}{{
               value . | printf "%.0f" | reReplaceAll `^(.+?)(...)?(...)?(...)?$` "$1,$2,$3,$4" | reReplaceAll `,+$` "" }}{{ else }}unknown{{ end }} of {{
               range printf `sum(last_over_time(claude_mem_index_rows{%s, kind=%q}[14d]))` $on $labels.kind | query }}{{
-              value . | printf "%.0f" | reReplaceAll `^(.+?)(...)?(...)?(...)?$` "$1,$2,$3,$4" | reReplaceAll `,+$` "" }}{{ else }}unknown{{ end }} {{ $labels.kind }} rows wait to be indexed. Fix: Restart the worker: `npx claude-mem restart`
+              value . | printf "%.0f" | reReplaceAll `^(.+?)(...)?(...)?(...)?$` "$1,$2,$3,$4" | reReplaceAll `,+$` "" }}{{ else }}unknown{{ end }} {{ $labels.kind }} rows wait to be indexed. Fix: Restart the worker: `claude-mem-exporter fix restart-worker`. It restarts the worker.
           since: |-
             {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
             {{ range printf `last_over_time(claude_mem_check_since_timestamp_seconds{%s, alert="ClaudeMemBackfillStalled"}[14d])` $on | query }}{{ value . | humanizeTimestamp | printf "%.10s" }}{{ end }}
@@ -381,7 +381,7 @@ groups:
               range printf `sum(last_over_time(claude_mem_unindexed_rows{%s, project=%q, state="stranded", project!="(other)"}[14d]))` $on $labels.project | query }}{{
               value . | printf "%.0f" | reReplaceAll `^(.+?)(...)?(...)?(...)?$` "$1,$2,$3,$4" | reReplaceAll `,+$` "" }}{{ else }}unknown{{ end }} of {{
               range printf `sum(last_over_time(claude_mem_indexable_rows{%s, project=%q}[14d]))` $on $labels.project | query }}{{
-              value . | printf "%.0f" | reReplaceAll `^(.+?)(...)?(...)?(...)?$` "$1,$2,$3,$4" | reReplaceAll `,+$` "" }}{{ else }}unknown{{ end }} rows in {{ $labels.project }} are stranded behind the watermark. Fix: Reset the watermarks, if rows are still stranded: `npx claude-mem stop && rm -f ~/.claude-mem/chroma-sync-state.json && npx claude-mem start` It deletes backfill's watermarks, which the worker rebuilds. Use your own path if it differs.
+              value . | printf "%.0f" | reReplaceAll `^(.+?)(...)?(...)?(...)?$` "$1,$2,$3,$4" | reReplaceAll `,+$` "" }}{{ else }}unknown{{ end }} rows in {{ $labels.project }} are stranded behind the watermark. Fix: Reset the watermarks, if rows are still stranded: `claude-mem-exporter fix reset-watermarks`. It deletes backfill's watermarks and restarts the worker.
           since: |-
             {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
             {{ range printf `last_over_time(claude_mem_check_since_timestamp_seconds{%s, alert="ClaudeMemRowsStranded"}[14d])` $on | query }}{{ value . | humanizeTimestamp | printf "%.10s" }}{{ end }}
@@ -411,8 +411,7 @@ groups:
             {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
             On {{ $labels.instance }}: {{
               range printf `sum(last_over_time(claude_mem_disk_reclaimable_bytes{%s}[14d]))` $on | query }}{{
-              value . | humanize }}B{{ else }}unknown{{ end }} is dead weight. Fix: {{
-              if printf `last_over_time(claude_mem_disk_reclaimable_bytes{%s, component="logs"}[14d]) >= 62500000` $on | query }}Delete the old logs: `find ~/.claude-mem/logs/ -maxdepth 1 -name '*.log' -mtime +29 -delete` It deletes logs over 30 days old. Use your own path if it differs. {{ end }}Run `claude-mem-exporter check` there for the steps.
+              value . | humanize }}B{{ else }}unknown{{ end }} is dead weight. Fix: Delete the dead weight: `claude-mem-exporter fix delete-dead-weight`. It deletes old logs, unused plugin versions, the observer's old transcripts and old migration copies, backs up the database, compacts the database and restarts the worker.
           runbook_url: http://127.0.0.1:19777/runbooks/ClaudeMemDiskReclaimable.html
       - alert: ClaudeMemIndexBloated
         expr: |-
@@ -438,7 +437,7 @@ groups:
               range printf `max(last_over_time(claude_mem_disk_bytes{%s, component="index"}[14d]))` $on | query }}{{
               value . | humanize }}B{{ else }}unknown{{ end }} beside a database of {{
               range printf `max(last_over_time(claude_mem_disk_bytes{%s, component="database"}[14d]))` $on | query }}{{
-              value . | humanize }}B{{ else }}unknown{{ end }}; 4 or 5 times is usual. Fix: Rebuild the index: `npx claude-mem stop && find ~/.claude-mem/chroma/ -mindepth 1 -delete && rm -f ~/.claude-mem/chroma-sync-state.json && npx claude-mem start` It deletes the index and its watermarks, which backfill rebuilds from the database. Use your own path if it differs.
+              value . | humanize }}B{{ else }}unknown{{ end }}; 4 or 5 times is usual. Fix: Rebuild the index: `claude-mem-exporter fix rebuild-index`. It deletes backfill's watermarks and the local index and restarts the worker. Backfill then rebuilds it from the database, at about 215 observations a minute.
           runbook_url: http://127.0.0.1:19777/runbooks/ClaudeMemIndexBloated.html
       - alert: ClaudeMemDatabaseBloated
         expr: |-
@@ -542,7 +541,7 @@ groups:
               range printf `last_over_time(claude_mem_filesystem_avail_bytes{%s}[14d])` $on | query }}{{
               value . | humanize }}B{{ else }}unknown{{ end }} is free, and claude-mem's growth in 1 day is {{
               range printf `max(last_over_time(claude_mem_disk_growth_bytes{%s, window="1d"}[14d]))` $on | query }}{{
-              value . | humanize }}B{{ else }}unknown{{ end }}. Fix: Stop the growth, and free some space. Close Claude Code and run `npx claude-mem stop`. `du -sh ~/.claude-mem/*` shows what grew; a log can be deleted with no loss of memory.
+              value . | humanize }}B{{ else }}unknown{{ end }}. Fix: Stop the growth, and free some space. Close Claude Code, and see what is large in ~/.claude-mem. A log can be deleted with no loss of memory.
           runbook_url: http://127.0.0.1:19777/runbooks/ClaudeMemDiskFilling.html
   - name: claude-mem-capture
     interval: 1m
@@ -618,7 +617,7 @@ groups:
           failure: capture
         annotations:
           summary: The worker cannot find the claude program.
-          description: "On {{ $labels.instance }}: The worker cannot find `claude`, on its PATH or at CLAUDE_CODE_PATH, so nothing is observed. Fix: Tell the worker where claude is: `node -e 'const [f,p]=process.argv.slice(1),s=JSON.parse(fs.readFileSync(f,\"utf8\").trim());assert(p,\"claude is not on PATH\");(s.env??s).CLAUDE_CODE_PATH=p;fs.writeFileSync(f,JSON.stringify(s,null,2))' ~/.claude-mem/settings.json \"$(sh -c 'command -v claude')\" && npx claude-mem restart` Use your own path if it differs."
+          description: "On {{ $labels.instance }}: The worker cannot find `claude`, on its PATH or at CLAUDE_CODE_PATH, so nothing is observed. Fix: Tell the worker where claude is: `claude-mem-exporter fix set-claude-path`. It sets CLAUDE_CODE_PATH to the claude on your PATH. The worker tries it with the next tool call, and keeps its queue."
           since: |-
             {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
             {{ range printf `last_over_time(claude_mem_check_since_timestamp_seconds{%s, alert="ClaudeMemClaudeNotFound"}[14d])` $on | query }}{{ value . | humanizeTimestamp | printf "%.10s" }}{{ end }}
@@ -663,7 +662,7 @@ groups:
           failure: capture
         annotations:
           summary: A quota cooldown has outlived its window.
-          description: "On {{ $labels.instance }}: The quota is back, and the worker still renews its cooldown. Fix: Restart the worker, so that it forgets the old quota window: `npx claude-mem restart`"
+          description: "On {{ $labels.instance }}: The quota is back, and the worker still renews its cooldown. Fix: Restart the worker, so that it forgets the old quota window: `claude-mem-exporter fix drop-cooldown`. It restarts the worker. Waiting never ends this cooldown. Its last 30 minutes may still run out afterwards."
           since: |-
             {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
             {{ range printf `last_over_time(claude_mem_check_since_timestamp_seconds{%s, alert="ClaudeMemCooldownStale"}[14d])` $on | query }}{{ value . | humanizeTimestamp | printf "%.10s" }}{{ end }}
@@ -843,7 +842,7 @@ groups:
             {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
             On {{ $labels.instance }}: The last {{
               range printf `last_over_time(claude_mem_hook_consecutive_failures{%s}[14d])` $on | query }}{{
-              value . | printf "%.0f" | reReplaceAll `^(.+?)(...)?(...)?(...)?$` "$1,$2,$3,$4" | reReplaceAll `,+$` "" }}{{ else }}unknown{{ end }} hooks could not reach the worker, and it is still down. Fix: Repair the worker's packages, and start it: `npx claude-mem repair && npx claude-mem restart`
+              value . | printf "%.0f" | reReplaceAll `^(.+?)(...)?(...)?(...)?$` "$1,$2,$3,$4" | reReplaceAll `,+$` "" }}{{ else }}unknown{{ end }} hooks could not reach the worker, and it is still down. Fix: Repair the worker's packages, and start it: `claude-mem-exporter fix repair-worker`. It repairs its packages and restarts the worker.
           runbook_url: http://127.0.0.1:19777/runbooks/ClaudeMemWorkerUnreachable.html
       - alert: ClaudeMemWorkerNotStarting
         expr: |-
@@ -871,7 +870,7 @@ groups:
             {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
             On {{ $labels.instance }}: The last {{
               range printf `last_over_time(claude_mem_unrecorded_sessions{%s}[14d])` $on | query }}{{
-              value . | printf "%.0f" }}{{ else }}unknown{{ end }} sessions did not start the worker, and left no trace. Fix: Repair the worker's packages, and start it: `npx claude-mem repair && npx claude-mem restart`
+              value . | printf "%.0f" }}{{ else }}unknown{{ end }} sessions did not start the worker, and left no trace. Fix: Repair the worker's packages, and start it: `claude-mem-exporter fix repair-worker`. It repairs its packages and restarts the worker.
           since: |-
             {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
             {{ range printf `last_over_time(claude_mem_check_since_timestamp_seconds{%s, alert="ClaudeMemWorkerNotStarting"}[14d])` $on | query }}{{ value . | humanizeTimestamp | printf "%.10s" }}{{ end }}
@@ -896,7 +895,7 @@ groups:
           failure: worker
         annotations:
           summary: The worker accepts connections and does not answer.
-          description: "On {{ $labels.instance }}: The worker hangs: it runs, and gives no sign of life. Fix: Restart the worker: `npx claude-mem restart`"
+          description: "On {{ $labels.instance }}: The worker hangs: it runs, and gives no sign of life. Fix: Restart the worker: `claude-mem-exporter fix restart-worker`. It restarts the worker."
           runbook_url: http://127.0.0.1:19777/runbooks/ClaudeMemWorkerHung.html
       - alert: ClaudeMemWorkerNotReady
         expr: |-
@@ -919,7 +918,7 @@ groups:
           failure: worker
         annotations:
           summary: The worker answers, but never finished starting.
-          description: "On {{ $labels.instance }}: The worker says \"ok\", but it has not initialised and stores nothing. Fix: Repair the worker's packages, and start it: `npx claude-mem repair && npx claude-mem restart`"
+          description: "On {{ $labels.instance }}: The worker says \"ok\", but it has not initialised and stores nothing. Fix: Repair the worker's packages, and start it: `claude-mem-exporter fix repair-worker`. It repairs its packages and restarts the worker."
           since: |-
             {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
             {{ range printf `last_over_time(claude_mem_check_since_timestamp_seconds{%s, alert="ClaudeMemWorkerNotReady"}[14d])` $on | query }}{{ value . | humanizeTimestamp | printf "%.10s" }}{{ end }}
@@ -946,7 +945,7 @@ groups:
             {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
             On {{ $labels.instance }}: The worker started at least {{
               range printf `max(last_over_time(claude_mem_worker_starts{%s, window="30m"}[14d]))` $on | query }}{{
-              value . | printf "%.0f" }}{{ else }}unknown{{ end }} times in 30 minutes, and loses its queue each time. Fix: Upgrade claude-mem: `claude plugin marketplace update thedotmack && claude plugin update claude-mem@thedotmack && npx claude-mem repair && npx claude-mem restart`
+              value . | printf "%.0f" }}{{ else }}unknown{{ end }} times in 30 minutes, and loses its queue each time. Fix: Upgrade claude-mem: `claude-mem-exporter fix upgrade`. It backs up the database, updates the plugin, repairs its packages and restarts the worker.
           runbook_url: http://127.0.0.1:19777/runbooks/ClaudeMemWorkerRestarting.html
       - alert: ClaudeMemWorkerVersionMismatch
         expr: |-
@@ -969,7 +968,7 @@ groups:
             {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
             On {{ $labels.instance }}: The worker has not taken the installed release in {{
               range printf `last_over_time(claude_mem_version_mismatch_prompts{%s}[14d])` $on | query }}{{
-              value . | printf "%.0f" | reReplaceAll `^(.+?)(...)?(...)?(...)?$` "$1,$2,$3,$4" | reReplaceAll `,+$` "" }}{{ else }}unknown{{ end }} prompts. Fix: Upgrade claude-mem: `claude plugin marketplace update thedotmack && claude plugin update claude-mem@thedotmack && npx claude-mem repair && npx claude-mem restart`
+              value . | printf "%.0f" | reReplaceAll `^(.+?)(...)?(...)?(...)?$` "$1,$2,$3,$4" | reReplaceAll `,+$` "" }}{{ else }}unknown{{ end }} prompts. Fix: Upgrade claude-mem: `claude-mem-exporter fix upgrade`. It backs up the database, updates the plugin, repairs its packages and restarts the worker.
           since: |-
             {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
             {{ range printf `last_over_time(claude_mem_check_since_timestamp_seconds{%s, alert="ClaudeMemWorkerVersionMismatch"}[14d])` $on | query }}{{ value . | humanizeTimestamp | printf "%.10s" }}{{ end }}
@@ -1057,7 +1056,7 @@ groups:
               range printf `last_over_time(claude_mem_processes{%s, role=%q}[14d])` $on $labels.role | query }}{{
               value . | printf "%.0f" | reReplaceAll `^(.+?)(...)?(...)?(...)?$` "$1,$2,$3,$4" | reReplaceAll `,+$` "" }}{{ else }}unknown{{ end }} and use {{
               range printf `last_over_time(claude_mem_process_resident_memory_bytes{%s, role=%q}[14d])` $on $labels.role | query }}{{
-              value . | humanize }}B{{ else }}unknown{{ end }}. Fix: End the leaked processes. Run `npx claude-mem stop`. Then end by pid the chroma-mcp processes that name ~/.claude-mem/chroma, and the claude processes that work in ~/.claude-mem/observer-sessions.
+              value . | humanize }}B{{ else }}unknown{{ end }}. Fix: End the leaked processes. Close Claude Code, and once the queue is empty, stop the worker. Then end by pid the chroma-mcp processes that name ~/.claude-mem/chroma, and the claude processes that work in ~/.claude-mem/observer-sessions.
           runbook_url: http://127.0.0.1:19777/runbooks/ClaudeMemProcessLeak.html
   - name: claude-mem-store
     interval: 1m
@@ -1082,8 +1081,31 @@ groups:
           description: |-
             {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
             On {{ $labels.instance }}: claude-mem's {{ $labels.part }} is damaged. Fix: {{
-              if printf `last_over_time(claude_mem_store_damaged{%s, part=%q, part="log"}[14d]) == 1` $on $labels.part | query }}Set the damaged write-ahead log aside: `cp -p ~/.claude-mem/claude-mem.db ~/.claude-mem/claude-mem.db.sound && cp -p ~/.claude-mem/claude-mem.db-wal ~/.claude-mem/claude-mem.db-wal.damaged && npx claude-mem stop && rm -f ~/.claude-mem/claude-mem.db-wal ~/.claude-mem/claude-mem.db-shm && mv ~/.claude-mem/claude-mem.db.sound ~/.claude-mem/claude-mem.db && npx claude-mem start` Use your own path if it differs. {{ end }}Run `claude-mem-exporter check` there for the steps.
+              if printf `last_over_time(claude_mem_store_damaged{%s, part=%q, part="log"}[14d]) == 1` $on $labels.part | query }}Set the damaged write-ahead log aside: `claude-mem-exporter fix set-log-aside`. It sets aside the -wal file and restarts the worker. The database itself is whole: only what had not yet left the log is missing from it. What it replaces is kept beside the backups. {{ end }}Run `claude-mem-exporter check` there for the steps.
           runbook_url: http://127.0.0.1:19777/runbooks/ClaudeMemStoreDamaged.html
+      - alert: ClaudeMemRowsLost
+        expr: |-
+          sum by (job, instance) (claude_mem_lost_rows) > 0
+          or (
+            max by (job, instance) (ALERTS{alertname="ClaudeMemRowsLost", alertstate="firing"})
+            and on (job, instance) instance:claude_mem_awake
+            unless on (job, instance) (
+              claude_mem_exporter_build_info
+              unless on (job, instance) claude_mem_collector_success{collector="loss"} == 0
+            )
+          )
+        for: 5m
+        labels:
+          severity: critical
+          failure: store
+        annotations:
+          summary: Memory that was stored is gone.
+          description: |-
+            {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
+            On {{ $labels.instance }}: {{
+              range printf `sum(last_over_time(claude_mem_lost_rows{%s}[14d]))` $on | query }}{{
+              value . | printf "%.0f" | reReplaceAll `^(.+?)(...)?(...)?(...)?$` "$1,$2,$3,$4" | reReplaceAll `,+$` "" }}{{ else }}unknown{{ end }} rows that were stored are gone from the database. Fix: Restore the database from a backup. It restores the newest backup that reads whole and restarts the worker. What it replaces is kept beside the backups. If you choose this, run `claude-mem-exporter fix restore-backup`.
+          runbook_url: http://127.0.0.1:19777/runbooks/ClaudeMemRowsLost.html
       - alert: ClaudeMemRowsUnrecalled
         expr: |-
           max by (job, instance, reason) (claude_mem_unrecalled_rows >= 10)

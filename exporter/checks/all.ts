@@ -39,6 +39,7 @@ import { scopeFailure } from './scope/failure.js';
 import { settingIneffective } from './settings/ClaudeMemSettingIneffective.js';
 import { settingsIgnored } from './settings/ClaudeMemSettingsIgnored.js';
 import { settingsFailure } from './settings/failure.js';
+import { rowsLost } from './store/ClaudeMemRowsLost.js';
 import { rowsUnrecalled } from './store/ClaudeMemRowsUnrecalled.js';
 import { storeDamaged } from './store/ClaudeMemStoreDamaged.js';
 import { syncStuck } from './store/ClaudeMemSyncStuck.js';
@@ -102,7 +103,7 @@ export const FAILURES = [
       processLeak,
     ],
   },
-  { ...storeFailure, alerts: [storeDamaged, rowsUnrecalled, syncStuck] },
+  { ...storeFailure, alerts: [storeDamaged, rowsLost, rowsUnrecalled, syncStuck] },
   { ...settingsFailure, alerts: [settingsIgnored, settingIneffective] },
   { ...nativeFailure, alerts: [nativeMemoryTruncated] },
   { ...exporterFailure, alerts: [collectorFailing, exporterUnseen, exporterNeverAnswered] },

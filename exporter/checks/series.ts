@@ -10,7 +10,8 @@ const all = Object.fromEntries(
   Object.entries(COLLECTORS_BY_KEY).map(([key, { metrics }]) => [key, selectorsOf(metrics)]),
 ) as { [Key in keyof All]: Selectors<All[Key]['metrics']> };
 
-export const { store, integrity, sync, index, watermarks, probe, fulltext, disk, excess, uv } = all;
+export const { store, integrity, loss, backups, sync, index, watermarks, probe, fulltext } = all;
+export const { disk, excess, uv } = all;
 export const { capture, observer, hooks, quota, routing, tokens, worker, processes } = all;
 export const { version, registry, settings, scope, sessions, native } = all;
 export const { context, search, observations } = all;

@@ -1,4 +1,5 @@
 import type { Metric } from '../metrics/metric.js';
+import { backups } from './backups.js';
 import { capture } from './capture.js';
 import type { Collector } from './collector.js';
 import { context } from './context.js';
@@ -7,6 +8,7 @@ import { excess } from './excess.js';
 import { fulltext } from './fulltext.js';
 import { hooks } from './hooks.js';
 import { integrity } from './integrity.js';
+import { loss } from './loss.js';
 import { native } from './native.js';
 import { observations } from './observations.js';
 import { observer } from './observer.js';
@@ -31,6 +33,7 @@ import { worker } from './worker.js';
 export const COLLECTORS_BY_KEY = {
   store,
   integrity,
+  loss,
   sync,
   index,
   watermarks,
@@ -45,6 +48,7 @@ export const COLLECTORS_BY_KEY = {
   search,
   observations,
   disk,
+  backups,
   excess,
   uv,
   worker,

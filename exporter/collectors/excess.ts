@@ -17,6 +17,6 @@ export const excess: Collector<typeof metrics> = {
   metrics,
   async collect(scan, reading) {
     const found = await readExcess(scan);
-    for (const part of EXCESS_PARTS) reading.set(metrics.bytes, found[part], { part });
+    for (const part of EXCESS_PARTS) reading.set(metrics.bytes, found.bytes[part], { part });
   },
 };

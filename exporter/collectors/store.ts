@@ -1,7 +1,7 @@
 import { attempt } from '../base/errors.js';
 import { gauge, readingOf, toSeconds } from '../metrics/metric.js';
 import { KINDS } from '../sources/claude-mem/kinds.js';
-import { isNamedByRemote } from '../sources/claude-mem/project-name.js';
+import { isDoubled } from '../sources/claude-mem/project-name.js';
 import { readSettings } from '../sources/claude-mem/settings.js';
 import { readStore } from '../sources/claude-mem/store-and-index.js';
 import type { StoreFacts } from '../sources/claude-mem/store/summary.js';
@@ -60,12 +60,10 @@ export const store: Collector<typeof metrics> = {
     reading.include(countsOf(found));
 
     const rules = attempt(readSettings, scan);
-    // A repository can well be named as its owner is.
-    const isDoubled = (name: string) => /^([^/]+)\/\1$/.test(name) && !(rules && isNamedByRemote(rules));
     const memories = [...found.kinds.observation.projects, ...found.kinds.summary.projects];
     for (const [reason, isLost] of Object.entries({
       no_project: (name: string) => name === '',
-      doubled_name: isDoubled,
+      doubled_name: (name: string) => isDoubled(name, rules),
     })) {
       const lost = memories.filter(({ name, stored, adopted }) => isLost(name) && stored > adopted);
       reading.set(

@@ -3,6 +3,7 @@ import { attempt } from '../base/errors.js';
 import { labelValue } from '../base/text.js';
 import { gauge, toSeconds } from '../metrics/metric.js';
 import { WINDOWS } from '../metrics/windows.js';
+import { readFixNotes } from '../sources/claude-mem/fix-notes.js';
 import { KINDS, type Kind } from '../sources/claude-mem/kinds.js';
 import { readSettings } from '../sources/claude-mem/settings.js';
 import { readStore } from '../sources/claude-mem/store-and-index.js';
@@ -102,7 +103,11 @@ export const worker: Collector<typeof metrics> = {
       notes.events(KEYS.launch, launchedAt, START_JITTER),
       notes.events(KEYS.start, running?.startedAt, START_JITTER),
     ];
-    const ages = seen.map((times) => times.map((time) => scan.record.awakeSince(time)));
+    // A restart by `fix` is no loop, and is meant to end one.
+    const since = readFixNotes(scan).restartedAt;
+    const ages = seen.map((times) =>
+      times.flatMap((time) => (time > since ? scan.record.awakeSince(time) : [])),
+    );
     for (const { size, window } of WINDOWS)
       reading.set(metrics.starts, Math.max(...ages.map((own) => own.filter((age) => age < size).length)), {
         window,

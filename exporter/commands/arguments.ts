@@ -20,6 +20,13 @@ export interface CheckFlags {
   html?: string;
 }
 
+export interface FixFlags {
+  step?: string;
+  yes?: boolean;
+  dryRun?: boolean;
+  demo?: boolean;
+}
+
 export interface HistoryFlags {
   out: string;
   job: string;
@@ -30,6 +37,7 @@ export interface HistoryFlags {
 export type Invocation = { flags: Flags; onlyChecksConfig: boolean } & (
   | { command: 'serve' | 'demo' | 'status' }
   | ({ command: 'check' } & CheckFlags)
+  | ({ command: 'fix' } & FixFlags)
   | ({ command: 'history' } & HistoryFlags)
   | { command: 'hook'; action?: 'install' | 'uninstall' | 'look' }
   | { command: 'generate'; out: string }
@@ -134,6 +142,13 @@ export function parseArguments(words: string[]): Invocation {
     new Option('--html <file>', 'Also write the status page, as one file').argParser(pathToWrite),
     new Option('--demo', 'Judge the made-up install'),
   );
+  command(
+    'fix',
+    "Take the plan's steps, asking before each; exit 1 where one is refused or fails",
+    new Option('--yes', 'Do not ask, and leave out the steps that are your choice'),
+    new Option('--dry-run', 'List every file, statement and command, and change nothing'),
+    new Option('--demo', 'Repair the made-up install'),
+  ).argument('[STEP]', 'Take only this step, without asking; `backup` copies the database');
   command('status', 'Print the last verdict in one line, at once');
   command('hook', 'Be told of a fault as a Claude Code session starts: `hook install`').addArgument(
     new Argument(
@@ -184,6 +199,7 @@ export function parseArguments(words: string[]): Invocation {
   return {
     ...chosen?.opts(),
     action: chosen?.args[0],
+    step: chosen?.args[0],
     command: chosen?.name() ?? 'serve',
     flags,
     onlyChecksConfig: onlyChecksConfig === true,

@@ -1,5 +1,4 @@
 import { SECOND } from '../base/time.js';
-import { noteOf } from '../checks/repairs/repair.js';
 import type { Step } from '../judge/plan.js';
 import type { Check, Report } from '../judge/report.js';
 import type { Status } from '../judge/verdicts.js';
@@ -14,7 +13,7 @@ export const JSON_STATUSES = {
 } as const satisfies Record<Status, string>;
 
 const inWords = (step: Step) =>
-  [`${step.title}.`, ...(step.commands ?? []).map((command) => `\`${command}\``), noteOf(step)]
+  [`${step.title}.`, ...step.commands.map((command) => `\`${command}\``), step.note]
     .filter(Boolean)
     .join(' ');
 
@@ -48,11 +47,6 @@ export const jsonReport = ({ sentence, checks, funnel, plan, notes }: Report) =>
     value,
     precision,
   })),
-  plan: plan.map((step) => ({
-    title: step.title,
-    alerts: step.alerts,
-    commands: step.commands ?? [],
-    note: noteOf(step, { withStop: true }),
-  })),
+  plan: plan.map(({ id, title, alerts, commands, note }) => ({ id, title, alerts, commands, note })),
   notes,
 });

@@ -4,7 +4,6 @@ import wrapAnsi from 'wrap-ansi';
 import { listed, printable, withThousands } from '../base/text.js';
 import { SECOND, sinceWhen } from '../base/time.js';
 import type { Severity } from '../checks/alert.js';
-import { STOP_WARNING, noteOf } from '../checks/repairs/repair.js';
 import { type ProjectRow, projectRows } from '../judge/projects.js';
 import { type Report, checkText } from '../judge/report.js';
 import type { Status } from '../judge/verdicts.js';
@@ -67,18 +66,15 @@ function planLines({ plan, afterwards }: Report, terminal: Terminal): string[] {
   if (plan.length === 0) return [];
   const steps = plan.flatMap((step, place) => {
     const number = `${place + 1}. `;
-    const commands = (step.commands ?? []).map(
+    const commands = step.commands.map(
       (command) => ' '.repeat(number.length + 2) + styled('cyan', printable(command), terminal),
     );
-    return [wrapped(`${step.title}. ${noteOf(step)}`, terminal, number.length, number), ...commands];
+    return [wrapped(`${step.title}. ${step.note}`, terminal, number.length, number), ...commands];
   });
   const effects = listed(afterwards.map((name) => name.replace('ClaudeMem', '')));
   return [
     '',
-    wrapped(
-      `What to do, in this order. ${plan.some(({ stopsWorker }) => stopsWorker) ? STOP_WARNING : ''}`,
-      terminal,
-    ),
+    wrapped('What to do, in this order.', terminal),
     ...steps,
     wrapped(`Afterwards, run check again${effects && `: ${effects} should have cleared too`}.`, terminal),
   ];

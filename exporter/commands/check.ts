@@ -14,13 +14,17 @@ import { writeFile } from './write-file.js';
 const TIME_TO_REPORT = SECOND;
 const USUAL_WIDTH = 80;
 
-export async function checkInstall(config: Config, context: Context, timeoutMs: number) {
-  // The report stays on this machine, so it names every project, and it says itself what could not be read.
+/** Its report stays on this machine, so it names every project, and it says itself what could not be read. */
+export function localMonitor(config: Config, context: Context) {
   const projects = { ...config.projects, limit: Infinity, names: 'keep' } as const;
-  const monitor = createMonitor({ ...config, projects }, context, {
+  return createMonitor({ ...config, projects }, context, {
     timeoutFix: 'Run it again with a longer --check.timeout, such as 1m.',
     collectorLog: () => undefined,
   });
+}
+
+export async function checkInstall(config: Config, context: Context, timeoutMs: number) {
+  const monitor = localMonitor(config, context);
   const snapshot = await monitor.snapshot({ total: timeoutMs, network: timeoutMs / 2 });
   monitor.record.save();
   return { monitor, snapshot, report: await snapshot.report() };

@@ -4,14 +4,14 @@ import { join } from 'node:path';
 import { UsageError, errorCode } from '../base/errors.js';
 import { shellLine } from '../base/shell.js';
 import { sqliteDriver } from '../base/sqlite-driver.js';
-import { HOUR, SECOND } from '../base/time.js';
-import { AUDITED_VERSION, auditedReleases, buildAuditedInstall } from '../demo/audited.js';
+import { auditedReleases, buildAuditedInstall } from '../demo/audited.js';
 import { MadeUpInstall } from '../demo/made-up-install.js';
-import { registryRoutes, serveJson, workerRoutes } from '../demo/made-up-servers.js';
+import { startMadeUpWorker } from '../demo/made-up-programs.js';
+import { registryRoutes, serveJson } from '../demo/made-up-servers.js';
 import type { Context } from './monitor.js';
 import type { Config } from './config/config.js';
 
-const CAVEAT = 'This install is made up. Do not run the commands: some would reach your own.';
+const CAVEAT = 'This install is made up, and --demo reaches no other.';
 
 function buildInstall(now: number): MadeUpInstall {
   sqliteDriver();
@@ -29,16 +29,11 @@ function buildInstall(now: number): MadeUpInstall {
 }
 
 /** Makes up an install that lasts as long as the process, and points everything at it. */
-export async function inDemo(
-  config: Config,
-  context: Context,
-): Promise<{ config: Config; context: Context }> {
+export async function inDemo(config: Config, context: Context) {
   const now = context.clock();
-  const { home, dataDir, claudeDir, database } = buildInstall(now);
-  const startedAt = now - 30 * HOUR;
-  const worker = await serveJson(() =>
-    workerRoutes(AUDITED_VERSION, database, (context.clock() - startedAt) / SECOND),
-  );
+  const install = buildInstall(now);
+  const { home, dataDir, claudeDir } = install;
+  const worker = await startMadeUpWorker(install, context.clock);
   const registry = await serveJson(() => registryRoutes(auditedReleases(now)));
   const sources = {
     dataDir,
@@ -52,7 +47,8 @@ export async function inDemo(
   const host = { ...context.host, home, environment: {}, managedDir: join(home, 'managed') };
   return {
     config: { ...config, sources, recordFile: join(home, 'record.json'), notifyUrl: undefined },
-    context: { ...context, host, caveat: CAVEAT },
+    context: { ...context, host, caveat: CAVEAT, fixFlags: ['--demo'] },
+    programs: worker.programs,
   };
 }
 

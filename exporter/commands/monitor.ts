@@ -31,7 +31,9 @@ import { readSetup } from '../sources/setup.js';
 import { failuresThatAre, reportOn, showsNoInstall } from '../judge/report.js';
 import type { Place, Snapshot } from '../judge/snapshot.js';
 import { noteFaults } from '../judge/faults.js';
+import { stepsFor } from '../judge/plan.js';
 import { type Verdict, createJudge } from '../judge/verdicts.js';
+import { sameInstall } from './same-install.js';
 
 export interface Context {
   host: Host;
@@ -39,6 +41,8 @@ export interface Context {
   log: Log;
   /** What every report must say of this install. */
   caveat?: string;
+  /** In place of the flags with which `fix` would find this install. */
+  fixFlags?: string[];
 }
 
 export interface MonitorOptions {
@@ -95,7 +99,7 @@ function placesOf(
 /** `collectorLog` gets the collectors' failures, which a report says itself. */
 export function createMonitor(
   options: MonitorOptions,
-  { host, clock, log, caveat }: Context,
+  { host, clock, log, caveat, fixFlags }: Context,
   {
     timeoutFix = 'It goes on in the background. If this lasts, raise the scrape timeout.',
     collectorLog = log,
@@ -135,17 +139,20 @@ export function createMonitor(
     const measured = foldProjects(readings.values(), labels).concat(own);
     const judgement = judge(measured, errors, clock());
     const { view, verdicts } = judgement;
+    const setup = () => readSetup(scan, fixFlags ?? sameInstall(options, scan));
     return {
       ...judgement,
       errors,
       hiddenNames: () =>
         names === 'keep' ? undefined : [...readings.values()].flatMap(({ activity }) => [...activity.keys()]),
       async report() {
-        const report = reportOn(verdicts, view, await readSetup(scan), caveat);
+        const report = reportOn(verdicts, view, await setup(), caveat);
         // A container does not see the host's programs.
         if (!options.sources.isContainer) report.notes.push(...sessionHookNotes(scan.locations.claudeDir));
         return report;
       },
+      steps: async () => stepsFor(verdicts, { ...(await setup()), view }),
+      install: async () => (await import('../sources/install.js')).readInstall(scan),
       async past(interval) {
         if (!readings.has('store')) return undefined;
         const [store, coverage] = [await readStore(scan), await optional(readCoverage, scan)];

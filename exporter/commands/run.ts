@@ -36,6 +36,8 @@ async function runCommand(invocation: Invocation, host: Host, script: string): P
     }
     case 'check':
       return (await import('./check.js')).check(config, context, invocation);
+    case 'fix':
+      return (await import('./fix.js')).fix(config, context, invocation);
     case 'status':
       return status(invocation.flags, host);
     case 'hook': {

@@ -6,14 +6,18 @@ import type { MadeUpInstall, NewRows } from './made-up-install.js';
 import { CONNECTED, SEARCHED, hookNote, timeline } from './made-up-notes.js';
 
 export const AUDITED_VERSION = '13.9.2';
+export const LATEST_VERSION = '13.15.0';
 const LATER_VERSIONS =
-  '13.9.3 13.10.0 13.10.1 13.10.2 13.10.3 13.11.0 13.12.0 13.12.1 13.12.2 13.13.0 13.14.0 13.15.0'.split(' ');
+  '13.9.3 13.10.0 13.10.1 13.10.2 13.10.3 13.11.0 13.12.0 13.12.1 13.12.2 13.13.0 13.14.0'.split(' ');
 const SONNET = 'claude-sonnet-4-6';
 const UNWATCHED_REPOSITORIES = 39;
 const AGE_DAYS = 120;
 
 export const auditedReleases = (now: number): [string, number][] =>
-  [AUDITED_VERSION, ...LATER_VERSIONS].map((version, place) => [version, now - (45 - 3 * place) * DAY]);
+  [AUDITED_VERSION, ...LATER_VERSIONS, LATEST_VERSION].map((version, place) => [
+    version,
+    now - (45 - 3 * place) * DAY,
+  ]);
 
 /** Some days are busier than others, and two in seven are quiet. */
 const effortOn = (daysAgo: number) =>

@@ -11,14 +11,14 @@ export function outlineOf({ sentence, isAbsent, checks, failures, plan, unreadab
   const isQuiet = ({ status }: FailureReport) => codeOf(status) <= codeOf('ok');
   const isUnjudged = ({ status }: FailureReport) => blocker !== undefined && status === 'unknown';
 
-  const steps = plan.map((step) => ({
-    ...step,
-    mends: namesOf(
-      failures.filter((one) => one.checks.some(({ alert }) => step.alerts.includes(alert.name))),
-    ),
+  const steps = plan.map(({ title, note, commands, alerts }) => ({
+    title,
+    note,
+    commands,
+    mends: namesOf(failures.filter((one) => one.checks.some(({ alert }) => alerts.includes(alert.name)))),
   }));
   if (blocker && !steps[0]?.mends.includes('store'))
-    steps.unshift({ title: 'Make the database readable', note: blocker.fix, alerts: [], mends: [] });
+    steps.unshift({ title: 'Make the database readable', note: blocker.fix, commands: [], mends: [] });
 
   return {
     headline: blocker ? "claude-mem's database cannot be read." : sentence,

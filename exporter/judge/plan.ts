@@ -1,13 +1,15 @@
 // From the failing alerts to the steps that cure them: causes first, and each repair once.
 import { REPAIRS } from '../checks/repairs/order.js';
-import type { Advice, Repair, Situation } from '../checks/repairs/repair.js';
+import { type Repair, type Situation, adviceOf } from '../checks/repairs/repair.js';
 import type { Series, View } from '../metrics/expression.js';
 import type { Verdict } from './verdicts.js';
 
-export interface Step extends Advice {
-  title: string;
+export interface Step extends ReturnType<typeof adviceOf>, Pick<Repair, 'id' | 'title'> {
+  repair: Repair;
   /** The failing alerts that it should end, effects included. */
   alerts: string[];
+  /** The steps that must come before it. */
+  after: Repair[];
 }
 
 /** The failing alerts that explain this result of an alert. Alertmanager's inhibitions say the same. */
@@ -35,7 +37,9 @@ function repairsFor(verdict: Verdict, verdicts: Verdict[], view: View): Repair[]
   });
 }
 
-export function planFor(verdicts: Verdict[], situation: Situation & { view: View }): Step[] {
+/** Every step that is called for, also one that another makes needless. */
+export function stepsFor(verdicts: Verdict[], situation: Situation & { view: View }): Step[] {
+  if (situation.isMisdirected) return [];
   const alertsOf = new Map<Repair, Set<string>>();
   function take(repair: Repair, alert: string): void {
     for (const earlier of repair.needs?.(situation) ?? []) take(earlier, alert);
@@ -45,14 +49,22 @@ export function planFor(verdicts: Verdict[], situation: Situation & { view: View
     for (const repair of new Set(repairsFor(verdict, verdicts, situation.view)))
       take(repair, verdict.alert.name);
   }
+  return REPAIRS.filter((repair) => alertsOf.has(repair)).map((repair) => ({
+    id: repair.id,
+    title: repair.title,
+    repair,
+    alerts: [...(alertsOf.get(repair) ?? [])],
+    after: repair.needs?.(situation) ?? [],
+    ...adviceOf(repair, situation),
+  }));
+}
 
-  const taken = REPAIRS.filter((repair) => alertsOf.has(repair));
-  const steps = taken.filter((repair) => !taken.some((other) => other.includes?.includes(repair)));
-  return steps.map((repair) => {
-    const included = taken.filter(
-      (other) => steps.findLast((step) => step.includes?.includes(other)) === repair,
-    );
-    const alerts = [repair, ...included].flatMap((one) => [...(alertsOf.get(one) ?? [])]);
-    return { title: repair.title, alerts: [...new Set(alerts)], ...repair.advise(situation) };
+export function planFor(verdicts: Verdict[], situation: Situation & { view: View }): Step[] {
+  const all = stepsFor(verdicts, situation);
+  const includes = (step: Step, other: Step) => step.repair.includes?.(situation).includes(other.repair);
+  const steps = all.filter((step) => !all.some((other) => includes(other, step)));
+  return steps.map((step) => {
+    const included = all.filter((other) => steps.findLast((one) => includes(one, other)) === step);
+    return { ...step, alerts: [...new Set([step, ...included].flatMap(({ alerts }) => alerts))] };
   });
 }

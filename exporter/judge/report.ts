@@ -144,16 +144,17 @@ export function reportOn(verdicts: Verdict[], view: View, setup: Setup, caveat?:
   const errors = new Map(
     checks.flatMap(({ unreadable = [] }) => unreadable).map(([, { message, fix }]) => [message, fix]),
   );
-  const isAbsent = !setup.hasDatabase && showsNoInstall(verdicts);
+  const isAbsent = setup.isMisdirected || (!setup.hasDatabase && showsNoInstall(verdicts));
+  const absence = setup.isMisdirected
+    ? `There is no folder ${setup.dataDir}: correct --data-dir.`
+    : `There is no claude-mem database in ${setup.dataDir}: install claude-mem and use it once, or set --data-dir.`;
   const funnel = funnelOf(view);
   const isNewer = view.samplesOf(version.metrics.isUnknown)[0]?.value === 1;
   const isOlder = view.samplesOf(version.metrics.isTooOld)[0]?.value === 1;
   return {
     now: view.now,
     status: worst(checks.map(({ status }) => status)),
-    sentence: isAbsent
-      ? `There is no claude-mem database in ${setup.dataDir}: install claude-mem and use it once, or set --data-dir.`
-      : sentenceFor(verdicts, funnel),
+    sentence: isAbsent ? absence : sentenceFor(verdicts, funnel),
     isAbsent,
     checks,
     failures: reportFailures(checks, view),

@@ -1,6 +1,8 @@
 import type { SourceError } from '../base/errors.js';
 import type { Interval, Past } from '../history/past.js';
 import type { ProjectOptions } from '../metrics/projects.js';
+import type { Install } from '../sources/install.js';
+import type { Step } from './plan.js';
 import type { Report } from './report.js';
 import type { Judgement } from './verdicts.js';
 
@@ -17,6 +19,9 @@ export interface Snapshot extends Judgement {
   /** The names of all projects, where the labels hide them. */
   hiddenNames: () => string[] | undefined;
   report: () => Promise<Report>;
+  /** For `fix`: every step that is called for, and what it must know to take one. */
+  steps: () => Promise<Step[]>;
+  install: () => Promise<Install>;
   /** Undefined where the store cannot be read. */
   past: (interval: Interval) => Promise<Past | undefined>;
   relabelled: (projects: ProjectOptions) => Snapshot;

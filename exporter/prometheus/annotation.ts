@@ -3,7 +3,7 @@
 import { durationLiteral } from '../base/time.js';
 import type { Alert } from '../checks/alert.js';
 import { type Format, UNKNOWN_FIGURE, inEveryFormat } from '../checks/figures.js';
-import type { Repair } from '../checks/repairs/repair.js';
+import { type Repair, adviceOf } from '../checks/repairs/repair.js';
 import { verdictMetrics } from '../judge/verdicts.js';
 import { type Expression, select } from '../metrics/expression.js';
 import { USUAL_SETUP } from '../sources/setup.js';
@@ -49,15 +49,9 @@ function query(expression: Expression, labels: readonly string[], hold: number, 
 }
 
 /** A rule serves any machine, so it names the usual folders. */
-function brief({ title, advise }: Repair): string {
-  const { commands = [], note = '', deletes } = advise(USUAL_SETUP);
-  if (commands.length === 0) return `${title}. ${note}`;
-  const line = commands.join(' && ');
-  const caveats = [
-    deletes && `It deletes ${deletes}.`,
-    line.includes('~/') && 'Use your own path if it differs.',
-  ];
-  return [`${title}: \`${line}\``, ...caveats.filter(Boolean)].join(' ');
+function brief(repair: Repair): string {
+  const { commands, note } = adviceOf(repair, USUAL_SETUP);
+  return `${repair.title}${commands.map((command) => `: \`${command}\``).join('')}. ${note}`;
 }
 
 /** The first repair that depends on the machine is chosen by a query. `check` chooses among all of them. */

@@ -1,112 +1,130 @@
-// What advice needs to know of an install, beyond its metrics. None of it is secret, and none names a project.
-import { join } from 'node:path';
+// What advice needs to know of an install, beyond its metrics. None of it is secret.
+import { delimiter, isAbsolute, join } from 'node:path';
+import { parseEnv } from 'node:util';
 import { optional } from '../base/async.js';
 import { attempt } from '../base/errors.js';
-import { DAY } from '../base/time.js';
 import { readPlugin } from './claude-code/plugin.js';
 import { isPolicyUnseen, readClaudeSettings, readHookEnvironment } from './claude-code/settings.js';
-import { observerFolders } from './claude-code/transcripts.js';
-import { SYNC_STATE_FILE } from './claude-mem/chroma/sync-state.js';
-import { readPluginCopies } from './claude-mem/disk.js';
-import { LOG_LIFETIME, readSettings } from './claude-mem/settings.js';
-import { hasDatabase } from './claude-mem/store-and-index.js';
-import { deadQueueRows } from './claude-mem/store/excess.js';
+import { type Copy, chooseCopy } from './claude-mem/copies.js';
+import { isDoubled } from './claude-mem/project-name.js';
+import { readSettings } from './claude-mem/settings.js';
+import { hasDatabase, readStore } from './claude-mem/store-and-index.js';
+import { type Excess, knownDeadRows } from './claude-mem/store/excess.js';
+import { readLoss } from './claude-mem/store/loss.js';
 import { readProvider } from './claude-mem/worker.js';
-import { realPath, statFile } from './host/files.js';
-import { countLeftovers, uvFolders } from './host/uv.js';
+import { MIB, readText, statFile } from './host/files.js';
 import type { Scan } from './scan.js';
 
 export interface Setup {
   dataDir: string;
-  /** The files' own paths, with links resolved: an edit in place would replace a link. */
   database: string;
-  indexDir: string;
-  stateFile: string;
   settingsFile: string;
   claudeSettingsFile: string;
   managedDir: string;
   isPolicyUnseen: boolean;
   hasDatabase: boolean;
-  /** The variables without which claude-mem's or Claude Code's commands would find another install. */
-  variables: [name: string, value: string][];
+  /** The data dir was named, and is not there. */
+  isMisdirected: boolean;
+  /** The flags with which `fix` finds this install. */
+  fixFlags: string[];
   hasClaudeCode: boolean;
   marketplace: string;
   provider: string | undefined;
   /** The key of Claude Code's settings that makes it ignore the file. */
   invalidKey: string | undefined;
-  isModelInFile: boolean;
+  /** Where in claude-mem's settings file a setting goes. Undefined where the environment beats the file. */
+  keyOf: (name: string) => string[] | undefined;
+  simpleModel: string;
+  usesGateway: boolean;
+  /** The data dir's .env holds a key or a token, which outranks Claude Code's login. */
+  hasOwnLogin: boolean;
+  claudeProgram: string | undefined;
+  isClaudePathSet: boolean;
   isIndexRemote: boolean;
-  logDays: number;
-  hasBackups: boolean;
-  deadQueueRows: string;
-  unusedPlugins: string[];
-  observerFolders: string[];
-  uvFolders: string[];
+  deadRows: Excess['deadRows'];
+  doubledProjects: string[];
+  /** Set only where the database is damaged or has lost rows. */
+  copy: Copy | undefined;
 }
+
+const ANY_ROWS = { table: '', where: '' };
 
 /** For a rule or a runbook, which serve any machine. */
 export const USUAL_SETUP: Setup = {
   dataDir: '~/.claude-mem',
   database: '~/.claude-mem/claude-mem.db',
-  indexDir: '~/.claude-mem/chroma',
-  stateFile: `~/.claude-mem/${SYNC_STATE_FILE}`,
   settingsFile: '~/.claude-mem/settings.json',
   claudeSettingsFile: '~/.claude/settings.json',
   managedDir: '/etc/claude-code',
   isPolicyUnseen: false,
   hasDatabase: true,
-  variables: [],
+  isMisdirected: false,
+  fixFlags: [],
   hasClaudeCode: true,
   marketplace: 'thedotmack',
   provider: undefined,
   invalidKey: undefined,
-  isModelInFile: true,
+  keyOf: (name) => [name],
+  simpleModel: "the simple tier's model",
+  usesGateway: false,
+  hasOwnLogin: false,
+  claudeProgram: 'claude',
+  isClaudePathSet: false,
   isIndexRemote: false,
-  logDays: LOG_LIFETIME / DAY,
-  hasBackups: true,
-  deadQueueRows: deadQueueRows({ has: () => false }),
-  unusedPlugins: ['~/.claude/plugins/cache/thedotmack/claude-mem/OLD-VERSION'],
-  observerFolders: ['~/.claude/projects/OBSERVER-FOLDER'],
-  uvFolders: ['~/.cache/uv/builds-v0', '~/.cache/uv'],
+  deadRows: { queue: ANY_ROWS, tool_calls: ANY_ROWS, sync_outbox: ANY_ROWS },
+  doubledProjects: [],
+  copy: undefined,
 };
 
+const findClaude = ({ host }: Scan) =>
+  (host.environment.PATH ?? '')
+    .split(delimiter)
+    .filter(isAbsolute)
+    .flatMap((folder) =>
+      (host.platform === 'win32' ? ['.exe', '.cmd'] : ['']).map((end) => join(folder, `claude${end}`)),
+    )
+    .find((path) => attempt(statFile, path)?.isFile());
+
 /** A source that cannot be read is some collector's to report. Here it only makes the advice more general. */
-export async function readSetup(scan: Scan): Promise<Setup> {
-  const { host } = scan;
-  const { dataDir, stateDir, claudeDir, database, foundBy } = scan.locations;
-  const [settings, plugin] = [attempt(readSettings, scan), attempt(readPlugin, scan)];
+export async function readSetup(scan: Scan, fixFlags: string[]): Promise<Setup> {
+  const { dataDir, claudeDir, database, foundBy } = scan.locations;
+  const settings = attempt(readSettings, scan);
   const claude = attempt(() => ({ settings: readClaudeSettings(scan) }));
-  const isMoved = (how: string, path: string, usual: string) =>
-    !['default', 'settings.json'].includes(how) && path !== join(host.home, usual);
-  const variables: Setup['variables'] = [];
-  if (isMoved(foundBy.dataDir, stateDir, '.claude-mem') && stateDir === dataDir)
-    variables.push(['CLAUDE_MEM_DATA_DIR', dataDir]);
-  if (isMoved(foundBy.claudeDir, claudeDir, '.claude')) variables.push(['CLAUDE_CONFIG_DIR', claudeDir]);
+  const environment = readHookEnvironment(scan);
+  const keys = new Map(Object.entries(parseEnv(attempt(() => readText(join(dataDir, '.env'), MIB)) ?? '')));
+  const claudeProgram = findClaude(scan);
+  const kinds = (await optional(readStore, scan))?.kinds;
+  const projects = kinds ? [...kinds.observation.projects, ...kinds.summary.projects] : [];
+  const isWhole = (await optional(readLoss, scan))?.every(({ lost }) => lost === 0);
   return {
     dataDir,
-    database: realPath(database),
-    indexDir: join(dataDir, 'chroma'),
-    stateFile: join(stateDir, SYNC_STATE_FILE),
-    settingsFile: realPath(join(dataDir, 'settings.json')),
-    claudeSettingsFile: realPath(join(claudeDir, 'settings.json')),
-    managedDir: host.managedDir,
+    database,
+    settingsFile: join(dataDir, 'settings.json'),
+    claudeSettingsFile: join(claudeDir, 'settings.json'),
+    managedDir: scan.host.managedDir,
     isPolicyUnseen: isPolicyUnseen(scan),
     hasDatabase: hasDatabase(scan),
-    variables,
+    isMisdirected: foundBy.dataDir === '--data-dir' && attempt(() => !statFile(dataDir)) === true,
+    fixFlags,
     hasClaudeCode: !claude || claude.settings !== undefined,
-    marketplace: plugin?.marketplace ?? USUAL_SETUP.marketplace,
+    marketplace: attempt(readPlugin, scan)?.marketplace ?? USUAL_SETUP.marketplace,
     provider: await optional(readProvider, scan),
     invalidKey: claude?.settings?.userFault || undefined,
-    isModelInFile:
-      readHookEnvironment(scan).CLAUDE_MEM_MODEL === undefined && Boolean(settings?.file.text('MODEL')),
-    isIndexRemote: typeof settings?.chroma === 'object',
-    logDays: (settings?.logLifetime ?? LOG_LIFETIME) / DAY,
-    hasBackups: attempt(() => statFile(join(dataDir, 'backups'))) !== undefined,
-    deadQueueRows: settings ? deadQueueRows(settings) : USUAL_SETUP.deadQueueRows,
-    unusedPlugins: ((await optional(readPluginCopies, scan)) ?? []).flatMap(({ path, isInUse }) =>
-      isInUse ? [] : path,
+    keyOf: (name) =>
+      settings && environment[name] === undefined ? [...settings.file.root, name] : undefined,
+    simpleModel: settings?.simpleModel ?? '',
+    usesGateway: Boolean(keys.get('ANTHROPIC_BASE_URL') || environment.ANTHROPIC_BASE_URL),
+    hasOwnLogin: ['ANTHROPIC_API_KEY', 'ANTHROPIC_AUTH_TOKEN', 'CLAUDE_CODE_OAUTH_TOKEN'].some((key) =>
+      keys.get(key),
     ),
-    observerFolders: attempt(() => observerFolders(claudeDir)) ?? [],
-    uvFolders: uvFolders(host).filter((folder) => attempt(countLeftovers, folder)),
+    claudeProgram,
+    isClaudePathSet:
+      claudeProgram !== undefined && settings?.file.plain('CLAUDE_CODE_PATH') === claudeProgram,
+    isIndexRemote: typeof settings?.chroma === 'object',
+    deadRows: knownDeadRows(scan),
+    doubledProjects: [...new Set(projects.map(({ name }) => name))].filter((name) =>
+      isDoubled(name, settings),
+    ),
+    copy: isWhole ? undefined : await optional(chooseCopy, scan),
   };
 }

@@ -4,36 +4,35 @@ import { join } from 'node:path';
 import { marked } from 'marked';
 import { PACKAGE_ROOT } from '../base/package.js';
 import { type Alert, firesWhen } from '../checks/alert.js';
-import { type Repair, noteOf } from '../checks/repairs/repair.js';
+import { type Repair, adviceOf } from '../checks/repairs/repair.js';
 import { USUAL_SETUP } from '../sources/setup.js';
 import { Html, LINKS_BELOW_HERE, markup, page, table } from './html.js';
 
 export const RUNBOOK_FOLDER = join('docs', 'runbooks');
 
 const CONDITIONS = /^\*\*Fires when\*\*.*\n(\n?(- .*|\*\*.+ when\*\*.*)\n)*/m;
-const FITTED =
-  '`claude-mem-exporter check` prints only the commands that your machine needs, with its own paths.';
 
-function repairSection({ title, when, advise, confirm, untried }: Repair): string[] {
-  const advice = advise(USUAL_SETUP);
-  const words = [when && `${when}.`, noteOf(advice, { withStop: true }), untried];
+function repairSection(repair: Repair): string[] {
+  const { title, when, confirm, untried } = repair;
+  const { commands, note } = adviceOf(repair, USUAL_SETUP);
   return [
     `### ${title}`,
-    words.filter(Boolean).join(' '),
-    advice.commands ? `\`\`\`sh\n${advice.commands.join('\n')}\n\`\`\`` : '',
-    `**To see that it took:** ${confirm}`,
+    [when && `${when}.`, note, untried].filter(Boolean).join(' '),
+    ...commands.map((command) => `\`\`\`sh\n${command}\n\`\`\``),
+    `**To see that it took:** ${typeof confirm === 'string' ? confirm : `\`fix\` shows "${confirm[0]}" before and after.`}`,
   ];
 }
 
 function mitigation({ causes, repairs }: Alert): string {
   const all = [...new Set(repairs.map(({ repair }) => repair))];
-  const own = all.filter((repair) => !all.some((other) => !other.when && other.includes?.includes(repair)));
+  const own = all.filter(
+    (repair) => !all.some((other) => !other.when && other.includes?.(USUAL_SETUP).includes(repair)),
+  );
   const links = causes.map(({ alert }) => `[${alert}](${alert}.md)`);
   const paragraphs = [
     links.length > 0
       ? `If one of these fires too, it is the cause, and comes first: ${links.join(', ')}.`
       : '',
-    own.some(({ advise }) => advise(USUAL_SETUP).commands) ? FITTED : '',
     ...own.flatMap(repairSection),
   ];
   return paragraphs.filter(Boolean).join('\n\n');

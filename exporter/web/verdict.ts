@@ -2,7 +2,6 @@
 import { capitalised, listed } from '../base/text.js';
 import { localTime, roughDuration, sinceWhen } from '../base/time.js';
 import type { Alert, Severity } from '../checks/alert.js';
-import { noteOf } from '../checks/repairs/repair.js';
 import { type Outline, namesOf } from '../judge/outline.js';
 import { type Check, type FailureReport, type Report, checkText } from '../judge/report.js';
 import { type Status, codeOf } from '../judge/verdicts.js';
@@ -64,9 +63,9 @@ function foldedRow(
 }
 
 function stepBody(step: Outline['steps'][number]): Html {
-  const { title, mends, commands = [] } = step;
+  const { title, mends, commands } = step;
   return markup`<h3>${title} ${mends.length > 0 && markup`<span class="quiet">for ${listed(mends)}</span>`}</h3>
-    <p>${prose(noteOf(step, { withStop: true }))}</p>
+    <p>${prose(step.note)}</p>
     ${commands.length > 0 && markup`<div class="command"><code>${commands.join('\n')}</code><button type="button">Copy</button></div>`}`;
 }
 

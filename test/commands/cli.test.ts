@@ -26,7 +26,7 @@ test('with no flag for it, serve finds the install as its owners do, logs that, 
 
 test.each([
   [['--bogus'], "unknown option '--bogus'"],
-  [['chekc'], "unknown command 'chekc'. The commands are check, status, serve"],
+  [['chekc'], "unknown command 'chekc'. The commands are check, fix,"],
   [['check', 'now'], 'too many arguments'],
   [['check', '--html', '--json'], "argument '--json' is invalid. Name a place to write to"],
   [['check', '--html='], "argument '' is invalid. Name a place to write to"],
@@ -102,7 +102,7 @@ test('the demo serves all six failures, and removes its folder', async () => {
   });
   const [command] = await eventually(() => /^ .* check .*$/m.exec(demo.stdout).slice());
   expect(parseScrape(await (await fetch(`${demo.url}/metrics`)).text()).value('index_enabled')).toBe(1);
-  expect(await (await fetch(demo.url)).text()).toContain('Do not run the commands');
+  expect(await (await fetch(demo.url)).text()).toContain('This install is made up');
 
   const { code, stdout } = await runProcess('sh', ['-c', command], { env: { HOME: scratchFolder() } });
   expect([code, stdout.split('\n')[0]]).toEqual([1, SIX_FAILURES]);

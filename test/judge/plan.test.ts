@@ -1,127 +1,15 @@
-// The printed commands run here as printed, in a home whose name needs quoting. test/live runs those that need claude-mem itself.
-import { createHash } from 'node:crypto';
 import fs from 'node:fs';
-import { dirname, join, relative } from 'node:path';
+import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { registryRoutes } from '../../exporter/demo/made-up-servers.js';
-import { DAY, HOUR } from '../../exporter/base/time.js';
+import { HOUR } from '../../exporter/base/time.js';
 import { REPAIRS } from '../../exporter/checks/repairs/order.js';
-import { FAULTS, damageLog } from '../support/faults.js';
+import { FAULTS } from '../support/faults.js';
 import { installOf } from '../support/installs.js';
-import { CURRENT, Machine } from '../support/machine.js';
-import { program } from '../support/programs.js';
-import { runProcess, scratchFile } from '../support/scratch.js';
+import { Machine } from '../support/machine.js';
 
 const fault = (name) => (machine) => FAULTS[name].make(machine, FAULTS[name].fails);
 const titles = async (machine) => (await machine.report()).plan.map(({ title }) => title);
-
-function filesOf({ home }) {
-  const paths = fs.readdirSync(home, { recursive: true }).map((name) => join(home, name));
-  const files = paths.filter(
-    (path) => fs.lstatSync(path).isFile() && !/claude-mem-exporter|-shm$/.test(path),
-  );
-  const hash = (path) => createHash('sha1').update(fs.readFileSync(path)).digest('hex');
-  return new Map(files.map((path) => [relative(home, path), hash(path)]));
-}
-
-/** Runs the steps for one alert. `npx` only notes its words, and exits as told. */
-async function follow(machine, name, npxExit = 0) {
-  const npx = scratchFile('npx', `#!/bin/sh\necho "$2"\nexit ${npxExit}`);
-  fs.chmodSync(npx, 0o755);
-  const env = {
-    HOME: machine.home,
-    PATH: [dirname(npx), dirname(program('sqlite3')), process.env.PATH].join(':'),
-  };
-  const steps = (await machine.report()).plan.filter(({ alerts }) => alerts.includes(`ClaudeMem${name}`));
-  const before = filesOf(machine);
-  let said = '';
-  for (const command of steps.flatMap(({ commands }) => commands)) {
-    const { code, stdout, stderr } = await runProcess('sh', ['-c', command], { env, cwd: dirname(npx) });
-    expect([code, stderr], command).toEqual([npxExit, '']);
-    said += stdout;
-  }
-  const after = filesOf(machine);
-  const changed = [...new Set([...before.keys(), ...after.keys()])].filter(
-    (path) => before.get(path) !== after.get(path),
-  );
-  return { verbs: said.split('\n').filter(Boolean).join(), changed: changed.sort() };
-}
-
-const DATABASE = '.claude-mem/claude-mem.db';
-const INDEX = ['.claude-mem/chroma-sync-state.json', '.claude-mem/chroma/chroma.sqlite3'];
-const OLD_PLUGIN = '.claude/plugins/cache/thedotmack/claude-mem/13.0.0/bundle.js';
-const TRANSCRIPTS = '.claude/projects/-home-me--claude-mem-observer-sessions';
-
-async function otherDeadWeight(machine) {
-  await FAULTS.DiskReclaimable.make(machine, DAY);
-  for (const path of [OLD_PLUGIN, `${TRANSCRIPTS}/old.jsonl`])
-    machine.write(join(machine.home, path), 'x'.repeat(1e6), machine.now - 40 * DAY);
-  machine.write(join(machine.home, dirname(OLD_PLUGIN), '.orphaned_at'), '1', machine.now - 40 * DAY);
-  machine.write(join(machine.home, TRANSCRIPTS, 'new.jsonl'), 'x');
-  machine.sql('CREATE TABLE gone AS SELECT zeroblob(1000000)');
-  machine.sql('DROP TABLE gone');
-}
-
-describe.each([
-  ['HooksBlocked', fault('HooksBlocked'), '', ['.claude/settings.json']],
-  ['RoutingIneffective', fault('RoutingIneffective'), '', ['.claude-mem/settings.json']],
-  [
-    'DiskReclaimable',
-    fault('DiskReclaimable'),
-    '',
-    ['.claude-mem/backups/claude-mem-pre-12.db', `${DATABASE}.bak-1`, '.claude-mem/logs/old.log'],
-  ],
-  [
-    'DiskReclaimable',
-    otherDeadWeight,
-    'stop,start',
-    [DATABASE, OLD_PLUGIN.replace('bundle.js', '.orphaned_at'), OLD_PLUGIN, `${TRANSCRIPTS}/old.jsonl`],
-  ],
-  ['RowsStranded', fault('RowsStranded'), 'stop,start', INDEX.slice(0, 1)],
-  [
-    'IndexBloated',
-    fault('IndexBloated'),
-    'stop,start',
-    [...INDEX, '.claude-mem/chroma/segment/link_lists.bin'],
-  ],
-  ['StoreDamaged', fault('StoreDamaged'), 'stop,start', INDEX],
-  ['StoreDamaged', damageLog, 'stop,start', [`${DATABASE}-wal`, `${DATABASE}-wal.damaged`]],
-  ['DatabaseBloated', fault('DatabaseBloated'), 'stop,start', [DATABASE]],
-  ['FullTextGap', fault('FullTextGap'), 'stop,start', [DATABASE]],
-  ['RowsUnrecalled', fault('RowsUnrecalled'), 'stop,start', [DATABASE]],
-  ['ObserverTranscriptsLarge', fault('ObserverTranscriptsLarge'), 'stop,start', [`${TRANSCRIPTS}/one.jsonl`]],
-  [
-    'UvLeftovers',
-    fault('UvLeftovers'),
-    'stop,start',
-    Array.from({ length: 25 }, (_, place) => `.cache/uv/builds-v0/.tmp${place}/file`).sort(),
-  ],
-])('the advice for %s (%#)', (name, make, verbs, changed) => {
-  test('cures it, touches only its own files and loses no row', async () => {
-    const machine = await Machine.healthy(`my "home's" $dir`);
-    await make(machine);
-    const rows = (await machine.scrape()).value('stored_rows') ?? 95;
-    expect((await machine.check())[name].verdict).toBe('failing');
-    expect(await follow(machine, name)).toEqual({ verbs, changed });
-    expect(['failing', 'unknown']).not.toContain((await machine.check())[name].verdict);
-    expect((await machine.scrape()).value('stored_rows')).toBe(rows);
-  });
-});
-
-test('nothing is deleted where the worker does not stop', async () => {
-  const machine = await Machine.healthy();
-  await fault('IndexBloated')(machine);
-  expect(await follow(machine, 'IndexBloated', 1)).toEqual({ verbs: 'stop', changed: [] });
-});
-
-test('a new default model changes that value and no byte besides', async () => {
-  const machine = await Machine.healthy();
-  await fault('RoutingIneffective')(machine);
-  const settings = () => fs.readFileSync(join(machine.dataDir, 'settings.json'), 'utf8');
-  const before = settings();
-  await follow(machine, 'RoutingIneffective');
-  expect(settings()).toBe(before.replace('claude-sonnet-4-6', 'haiku'));
-});
 
 describe('the plan', () => {
   test('for the audited install upgrades before it resets, and leaves costs to the last', async () => {
@@ -146,23 +34,8 @@ describe('the plan', () => {
   });
 
   test.each([
-    ['15.18.0', 'claude plugin update claude-mem@thedotmack'],
-    ['15.18.1', 'npx claude-mem@latest update'],
-  ])("keeps off the installer, which erases keys: with %s out it says '%s'", async (latest, command) => {
-    const machine = await Machine.healthy();
-    const time = new Date(machine.now - 40 * DAY).toISOString();
-    machine.registry.routes['/claude-mem'] = {
-      'dist-tags': { latest },
-      versions: { [CURRENT]: {}, [latest]: {} },
-      time: { [latest]: time },
-    };
-    const [{ commands }] = (await machine.report()).plan;
-    expect(commands.filter((line) => / (install|update)/.test(line)).at(-1)).toBe(command);
-  });
-
-  test.each([
-    ['15.18.0', undefined],
-    ['15.18.1', ['npx claude-mem@latest update']],
+    ['15.18.0', []],
+    ['15.18.1', [expect.stringContaining('fix restore-launcher')]],
   ])('for a missing launcher, with %s out, has the commands %j', async (latest, commands) => {
     const machine = await installOf('15.18.1');
     machine.registry.routes = registryRoutes([[latest, machine.now]]);
@@ -219,23 +92,30 @@ describe('the plan', () => {
     expect(await titles(machine)).toEqual([title]);
   });
 
-  test("deletes no transcript of a project that is only named like the observer's folder", async () => {
+  test('gives `fix` the flags that find the same install, and no password', async () => {
     const machine = await Machine.healthy();
-    await fault('ObserverTranscriptsLarge')(machine);
-    machine.addTranscript('bird-observer-sessions', machine.now - DAY);
-    expect((await follow(machine, 'ObserverTranscriptsLarge')).changed).toEqual([`${TRANSCRIPTS}/one.jsonl`]);
+    await fault('HooksBlocked')(machine);
+    const moved = join(machine.home, 'my data');
+    fs.renameSync(machine.dataDir, moved);
+    machine.environment = { CLAUDE_MEM_DATA_DIR: moved };
+    const registry = machine.registry.url.replace('//', '//me:SECRET@');
+    const { plan } = await machine.report({ 'registry.url': registry, 'collector.uv': false });
+    expect(plan.flatMap(({ commands }) => commands)).toEqual([
+      `claude-mem-exporter fix enable-hooks '--data-dir=${moved}' --worker.url=${machine.worker.url} --no-collector.uv`,
+    ]);
   });
 
-  test('names the data dir in its commands, where claude-mem would not find it alone', async () => {
+  test('is empty for a --data-dir that does not exist, which is the headline', async () => {
     const machine = await Machine.healthy();
-    machine.now += HOUR;
-    await fault('BackfillStalled')(machine);
-    const moved = join(machine.home, 'moved');
-    fs.renameSync(machine.dataDir, moved);
-    const { plan } = await machine.report({ 'data-dir': moved });
-    expect(plan.flatMap(({ commands = [] }) => commands)).toEqual([
-      `CLAUDE_MEM_DATA_DIR=${moved} npx claude-mem restart`,
-    ]);
+    await fault('WorkerNotStarting')(machine);
+    expect(await machine.report({ 'data-dir': '/nonexistent/typo' })).toMatchObject({
+      sentence: 'There is no folder /nonexistent/typo: correct --data-dir.',
+      plan: [],
+    });
+  });
+
+  test('has an id of its own for every repair', () => {
+    expect(new Set(['backup', ...REPAIRS.map(({ id }) => id)]).size).toBe(REPAIRS.length + 1);
   });
 
   test('has a place for every repair', async () => {

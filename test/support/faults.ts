@@ -9,6 +9,10 @@ import { CURRENT } from './machine.js';
 import { scratchFile, stopServer } from './scratch.js';
 
 const MB = 1e6;
+export const MIGRATION_COPIES = [
+  'backups/claude-mem-pre-12.4.3-2026-07-01T08-00-00-000Z.db',
+  'claude-mem.db.bak-cwd-remap-1780000000000',
+];
 const PLUGIN_ON = { enabledPlugins: { 'claude-mem@thedotmack': true } };
 
 const times = (count, make) => Array.from({ length: count }, (_, place) => make(place));
@@ -127,8 +131,7 @@ export const FAULTS = {
   DiskReclaimable: {
     make(m, age) {
       limit(m, 'DiskReclaimable', { size: '1MB' });
-      for (const name of ['logs/old.log', 'claude-mem.db.bak-1', 'backups/claude-mem-pre-12.db'])
-        inData(m, name, randomBytes(MB), age);
+      for (const name of ['logs/old.log', ...MIGRATION_COPIES]) inData(m, name, randomBytes(MB), age);
       for (const name of ['logs/notes.txt', 'backups/mine.db']) inData(m, name, 'mine', age);
       inData(m, 'logs/new.log', 'in use', 29 * DAY);
     },

@@ -1,6 +1,5 @@
 import { defineAlert, failing, unknown } from '../alert.js';
-import { deleteDeadWeight, deleteOldLogs } from '../repairs/disk.js';
-import { disk } from '../series.js';
+import { deleteDeadWeight } from '../repairs/disk.js';
 import { breakdown, dead, deadWeight, diskTotal } from './failure.js';
 
 const isPartial = deadWeight.unless(dead('database').and(dead('plugin_cache')));
@@ -26,8 +25,5 @@ export const diskReclaimable = defineAlert({
     ]);
     return `Of ${remarks.bytes('total', diskTotal)} in all: ${parts}.`;
   },
-  repairs: (limit) => [
-    { repair: deleteOldLogs, where: disk.reclaimable.where({ component: 'logs' }).atLeast(limit.size / 4) },
-    { repair: deleteDeadWeight, where: deadWeight },
-  ],
+  repairs: [{ repair: deleteDeadWeight }],
 });

@@ -1,34 +1,47 @@
 // Repairs of Claude Code's side: the plugin, its hooks and their settings.
-import { shellWord } from '../../base/shell.js';
-import { type Repair, claudeMem, claudePlugin, replaceValue } from './repair.js';
-import { FIRST_SAFE_UPDATE, canUpdateSafely } from './worker.js';
+import { SINCE } from '../../sources/claude-mem/releases.js';
+import { scope } from '../series.js';
+import { fetchPlugin, set, updateTo } from './actions.js';
+import type { Repair } from './repair.js';
+import { safeUpdate } from './worker.js';
 
 const IS_ON = '`claude_mem_plugin_enabled_globally` is 1.';
+const PLUGIN_STATE: Repair['confirm'] = [
+  'on for every project',
+  ({ value }) => (value(scope.enabledGlobally) === 1 ? 'yes' : 'no'),
+];
+
+export const enablePlugin: Repair = {
+  id: 'enable-plugin',
+  title: 'Turn the plugin back on',
+  when: 'For `plugin_disabled`',
+  advise: ({ claudeSettingsFile, marketplace }) => ({
+    actions: [set(claudeSettingsFile, ['enabledPlugins', `claude-mem@${marketplace}`], true)],
+  }),
+  confirm: PLUGIN_STATE,
+};
 
 export const enableEverywhere: Repair = {
+  id: 'enable-everywhere',
   title: 'Turn claude-mem on for every project',
-  advise: (situation) => ({
-    commands: [
-      ...(situation.marketplace === 'thedotmack'
-        ? [claudePlugin(situation, 'marketplace add thedotmack/claude-mem')]
-        : []),
-      claudePlugin(situation, `install ${shellWord(`claude-mem@${situation.marketplace}`)} --scope user`),
-    ],
-  }),
-  confirm: `${IS_ON} Sessions that are already open need a new start.`,
+  advise: ({ marketplace }) => ({ actions: fetchPlugin('install', marketplace) }),
+  confirm: PLUGIN_STATE,
+  otherwise: 'Install it for the user with `/plugin` in Claude Code.',
 };
 
 export const enableHooks: Repair = {
+  id: 'enable-hooks',
   title: 'Turn hooks back on',
   when: 'For `hooks_disabled`',
   advise: ({ claudeSettingsFile }) => ({
-    commands: [replaceValue(claudeSettingsFile, 'disableAllHooks', 'true', 'false')],
+    actions: [set(claudeSettingsFile, ['disableAllHooks'], false)],
     note: 'Your other hooks then run again too.',
   }),
-  confirm: IS_ON,
+  confirm: PLUGIN_STATE,
 };
 
 export const mendClaudeSettings: Repair = {
+  id: 'mend-claude-settings',
   title: "Mend Claude Code's settings.json",
   when: 'For `user_settings_invalid`',
   advise: ({ claudeSettingsFile, invalidKey, view }) => {
@@ -40,18 +53,24 @@ export const mendClaudeSettings: Repair = {
   confirm: IS_ON,
 };
 
+const LAUNCHER_ON_PATH =
+  'Hooks run `claude-mem` from PATH. Put ~/.local/bin before any npm copy there, and start Claude Code in a new terminal, which builds the launcher.';
+
 export const restoreLauncher: Repair = {
+  id: 'restore-launcher',
   title: "Restore claude-mem's launcher",
   when: 'For `launcher_missing`',
-  advise: (situation) => ({
-    commands: canUpdateSafely(situation) ? [claudeMem(situation, 'update', '@latest')] : undefined,
-    note: 'Hooks run `claude-mem` from PATH. Put ~/.local/bin before any npm copy there, and start Claude Code in a new terminal, which builds the launcher.',
-  }),
-  confirm: IS_ON,
-  untried: `Where npm serves ${FIRST_SAFE_UPDATE} or later, \`check\` also prints claude-mem's \`update\`. The releases that have a launcher were read, not run.`,
+  advise(situation) {
+    const release = safeUpdate(situation);
+    return { actions: release ? [updateTo(release)] : [], note: LAUNCHER_ON_PATH };
+  },
+  confirm: PLUGIN_STATE,
+  otherwise: LAUNCHER_ON_PATH,
+  untried: `Where npm serves ${SINCE.safeUpdate} or later, \`fix\` runs claude-mem's \`update\`. The releases that have a launcher were read, not run.`,
 };
 
 export const changePolicy: Repair = {
+  id: 'change-policy',
   title: 'Have the policy changed',
   when: 'For a reason that begins with `policy`',
   advise: ({ managedDir }) => ({
@@ -61,6 +80,7 @@ export const changePolicy: Repair = {
 };
 
 export const includeProject: Repair = {
+  id: 'include-project',
   title: 'Find what keeps the hooks out of that project',
   advise: () => ({
     note: 'Look in its .claude/settings.json and settings.local.json for "claude-mem@thedotmack": false or disableAllHooks. If it is left out on purpose, add it to CLAUDE_MEM_EXCLUDED_PROJECTS.',
@@ -70,6 +90,7 @@ export const includeProject: Repair = {
 };
 
 export const restoreHookInput: Repair = {
+  id: 'restore-hook-input',
   title: 'Get input to the hooks again',
   when: 'Where CAPTURE_BROKEN is newer than the last row',
   advise: ({ dataDir }) => ({
@@ -79,6 +100,7 @@ export const restoreHookInput: Repair = {
 };
 
 export const trimMemory: Repair = {
+  id: 'shorten-native-memory',
   title: 'Shorten MEMORY.md',
   advise: () => ({
     note: 'In that project, run `/memory` in Claude Code, and move detail from MEMORY.md into files beside it.',

@@ -1,15 +1,18 @@
 // Repairs of the observer: its login, its quota and its model.
-import { shellWord } from '../../base/shell.js';
 import { localTime, SECOND } from '../../base/time.js';
-import { quota } from '../../collectors/quota.js';
-import { select } from '../../metrics/expression.js';
-import { type Repair, claudeMem, replaceValue } from './repair.js';
+import { quota, routing } from '../series.js';
+import { restartWorker, set } from './actions.js';
+import { type Repair, holds } from './repair.js';
 import { restart } from './worker.js';
 
 const IS_OBSERVED =
   'have Claude Code use a tool. `claude_mem_prompts_since_last_observation` falls to 0 within a few minutes.';
 
+const whereSet = (settingsFile: string) =>
+  `in the environment if it is set there, or else in ${settingsFile}`;
+
 export const logIn: Repair = {
+  id: 'log-in',
   title: "Renew the observer's login",
   when: 'With the Claude provider',
   advise: ({ dataDir }) => ({
@@ -19,6 +22,7 @@ export const logIn: Repair = {
 };
 
 export const renewKey: Repair = {
+  id: 'renew-key',
   title: "Renew the provider's key",
   when: 'With any other provider',
   advise: ({ provider = 'the provider', settingsFile }) => ({
@@ -28,6 +32,7 @@ export const renewKey: Repair = {
 };
 
 export const installCodex: Repair = {
+  id: 'install-codex',
   title: 'Give the worker its codex',
   when: 'Where the worker reports that `codex_cli` is missing',
   advise: () => ({
@@ -37,10 +42,11 @@ export const installCodex: Repair = {
 };
 
 export const waitForQuota: Repair = {
+  id: 'wait-for-quota',
   title: 'Wait for the quota',
   when: 'While the quota is spent, and just after',
   advise({ view }) {
-    const endsAt = (view?.first(select(quota.metrics.waitEnd))?.value ?? 0) * SECOND;
+    const endsAt = (view?.first(quota.waitEnd)?.value ?? 0) * SECOND;
     const when = view && endsAt > view.now ? ` after ${localTime(endsAt)}` : '';
     return { note: `Leave the worker running: it tries again by itself with the first tool call${when}.` };
   },
@@ -48,37 +54,34 @@ export const waitForQuota: Repair = {
 };
 
 export const dropCooldown: Repair = {
+  id: 'drop-cooldown',
   title: 'Restart the worker, so that it forgets the old quota window',
-  advise: (situation) => ({
-    commands: [claudeMem(situation, 'restart')],
+  advise: () => ({
+    actions: [restartWorker],
     note: 'Waiting never ends this cooldown. Its last 30 minutes may still run out afterwards.',
-    stopsWorker: true,
   }),
-  includes: [restart],
-  confirm: IS_OBSERVED,
+  includes: () => [restart],
+  confirm: ['stale cooldown', ({ value }) => (value(quota.staleSince) ? 'yes' : 'no')],
   untried: 'A real cooldown needs a subscription login, so no test has cured one.',
 };
 
-/** It keeps every other key, and writes nothing where there is no `claude` to point at. */
-const SET_CLAUDE_PATH =
-  'const [f,p]=process.argv.slice(1),s=JSON.parse(fs.readFileSync(f,"utf8").trim());assert(p,"claude is not on PATH");' +
-  '(s.env??s).CLAUDE_CODE_PATH=p;fs.writeFileSync(f,JSON.stringify(s,null,2))';
-
 export const pointAtClaude: Repair = {
+  id: 'set-claude-path',
   title: 'Tell the worker where claude is',
-  advise: (situation) => ({
-    commands: [
-      `node -e '${SET_CLAUDE_PATH}' ${shellWord(situation.settingsFile)} "$(sh -c 'command -v claude')"`,
-      claudeMem(situation, 'restart'),
-    ],
-    note: 'CLAUDE_CODE_PATH in its settings.json must be the absolute path of claude.',
-    stopsWorker: true,
-  }),
-  includes: [restart],
-  confirm: '`claude_mem_worker_dependency_degraded` is 0 for `claude_cli`.',
+  advise({ settingsFile, keyOf, claudeProgram, isClaudePathSet }) {
+    const key = keyOf('CLAUDE_CODE_PATH');
+    // A restart would drop the work that has queued up meanwhile.
+    const note = 'The worker tries it with the next tool call, and keeps its queue.';
+    if (isClaudePathSet) return { note: `CLAUDE_CODE_PATH names the claude on your PATH. ${note}` };
+    return key && claudeProgram
+      ? { actions: [set(settingsFile, key, claudeProgram, 'the claude on your PATH')], note }
+      : { note: `Set CLAUDE_CODE_PATH to the absolute path of claude, ${whereSet(settingsFile)}. ${note}` };
+  },
+  confirm: IS_OBSERVED,
 };
 
 export const startNewSession: Repair = {
+  id: 'start-new-session',
   title: 'Start the stalled session anew',
   advise: () => ({
     note: 'Run `/clear` in your longest-running Claude Code window, which gives it a new observer.',
@@ -88,6 +91,7 @@ export const startNewSession: Repair = {
 };
 
 export const findObservationFault: Repair = {
+  id: 'find-observation-fault',
   title: 'Find why no tool call is observed',
   when: 'Where summaries still come',
   advise: ({ settingsFile }) => ({
@@ -97,6 +101,7 @@ export const findObservationFault: Repair = {
 };
 
 export const findSummaryFault: Repair = {
+  id: 'find-summary-fault',
   title: 'Find why no summary is stored',
   advise: ({ dataDir }) => ({
     note: `Search the newest file in ${dataDir}/logs for "summar". If CLAUDE_MEM_TIER_SUMMARY_MODEL is set, check that the provider has that model.`,
@@ -105,17 +110,23 @@ export const findSummaryFault: Repair = {
 };
 
 export const lowerModel: Repair = {
+  id: 'lower-model',
   title: 'Make the cheap model the default',
-  advise: ({ settingsFile, isModelInFile }) =>
-    isModelInFile
-      ? { commands: [replaceValue(settingsFile, 'CLAUDE_MEM_MODEL', '"[^"]*"', '"haiku"')] }
-      : {
-          note: `Set CLAUDE_MEM_MODEL to "haiku": in the environment if it is set there, or else in ${settingsFile}.`,
-        },
-  confirm: '`claude_mem_routing_expected` is 0, and new observations name that model.',
+  advise(situation) {
+    const { settingsFile, keyOf, simpleModel, usesGateway } = situation;
+    const key = keyOf('CLAUDE_MEM_MODEL');
+    const byHand = `Set CLAUDE_MEM_MODEL to "${simpleModel}", ${whereSet(settingsFile)}.`;
+    if (usesGateway && holds(situation, routing.tierObservations.where({ tier: 'simple' }).is(0)))
+      return {
+        note: `${byHand} First see that your gateway accepts that name: it has stored nothing with it.`,
+      };
+    return key ? { actions: [set(settingsFile, key, simpleModel)] } : { note: byHand };
+  },
+  confirm: ['default model', ({ labelOf }) => labelOf('', routing.info, 'default_model')],
 };
 
 export const observeLess: Repair = {
+  id: 'observe-less',
   title: 'Have the observer read less',
   advise: () => ({
     note: '`claude-mem-exporter check --verbose` names the projects that spend most. Add those that need no memory to CLAUDE_MEM_EXCLUDED_PROJECTS, or raise the budget.',

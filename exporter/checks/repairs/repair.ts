@@ -1,6 +1,9 @@
-import { shellWord } from '../../base/shell.js';
+import { PROGRAM } from '../../base/package.js';
+import { shellLine } from '../../base/shell.js';
 import type { Expression, View } from '../../metrics/expression.js';
 import type { Setup } from '../../sources/setup.js';
+import type { Remarks } from '../figures.js';
+import { type Action, describe } from './actions.js';
 
 /** One machine as advice sees it. A rule or a runbook serves any machine, and so has no `view`. */
 export interface Situation extends Setup {
@@ -8,60 +11,47 @@ export interface Situation extends Setup {
 }
 
 export interface Advice {
-  /** Shell lines that run as printed. A step done by hand, or by waiting, has none. */
-  commands?: string[];
+  /** What `fix` does. A step done by hand, or by waiting, has none. */
+  actions?: Action[];
   note?: string;
-  /** What the commands delete. */
-  deletes?: string;
-  /** They stop the worker, which drops its queue. */
-  stopsWorker?: boolean;
 }
 
 export interface Repair {
+  /** The STEP of `fix STEP`. */
+  id: string;
   title: string;
   advise: (situation: Situation) => Advice;
+  /** It loses something either way, so `fix --yes` leaves it to the user. */
+  isChoice?: boolean;
   /** What must come before it. */
   needs?: (situation: Situation) => Repair[];
   /** What it makes needless. */
-  includes?: Repair[];
-  /** How to see that it took. */
-  confirm: string;
+  includes?: (situation: Situation) => Repair[];
+  /** How to see that it took: in words, or the figure that `fix` shows before and after. */
+  confirm: string | [name: string, figure: (remarks: Remarks) => string];
+  /** What to try where it ran and cured nothing. */
+  otherwise?: string;
   /** For a runbook: when it is the one to take, and what of it no test has run. */
   when?: string;
   untried?: string;
 }
 
-export const STOP_WARNING = 'Stopping the worker drops its queue, so close Claude Code first.';
+/** A repair as it is on one machine. */
+export function adviceOf({ id, advise, isChoice }: Repair, situation: Situation) {
+  const { actions = [], note } = advise(situation);
+  const commands = actions.length > 0 ? [shellLine([PROGRAM, 'fix', id, ...situation.fixFlags])] : [];
+  const choice = isChoice && commands[0] && `If you choose this, run \`${commands[0]}\`.`;
+  return {
+    actions,
+    /** Shell lines that run as printed. */
+    commands: isChoice ? [] : commands,
+    note: [describe(actions), note, choice].filter(Boolean).join(' '),
+  };
+}
 
-/** A plan says `STOP_WARNING` once, and a step that stands alone says it itself. */
-export const noteOf = ({ note, deletes, stopsWorker }: Advice, { withStop = false } = {}): string =>
-  [note, deletes && `This deletes ${deletes}.`, withStop && stopsWorker && STOP_WARNING]
-    .filter(Boolean)
-    .join(' ');
+export const holds = ({ view }: Situation, expression: Expression): boolean =>
+  view?.first(expression) !== undefined;
 
-/** True where it is not known, so that a runbook lists every command. */
-export const mayHold = ({ view }: Situation, expression: Expression): boolean =>
-  !view || view.first(expression) !== undefined;
-
-export const labelsOf = <Label extends string>(
-  { view }: Situation,
-  expression: Expression<Label>,
-  label: NoInfer<Label>,
-): string[] => view?.all(expression).map(({ labels }) => labels[label] ?? '') ?? [];
-
-const withVariables = ({ variables }: Situation, command: string) =>
-  [...variables.map(([name, value]) => `${name}=${shellWord(value)}`), command].join(' ');
-
-export const claudeMem = (situation: Situation, verb: string, tag = ''): string =>
-  withVariables(situation, `npx claude-mem${tag} ${verb}`);
-
-export const claudePlugin = (situation: Situation, words: string): string =>
-  withVariables(situation, `claude plugin ${words}`);
-
-/** One line, so that nothing is touched unless the worker did stop. */
-export const whileStopped = (situation: Situation, ...steps: string[]): string =>
-  [claudeMem(situation, 'stop'), ...steps, claudeMem(situation, 'start')].join(' && ');
-
-/** Changes one value of a JSON file, and not a byte besides. */
-export const replaceValue = (file: string, key: string, from: string, to: string): string =>
-  `perl -0pi -e 's/"${key}"\\s*:\\s*\\K${from}/${to}/g' ${shellWord(file)}`;
+/** True where it is not known, so that a runbook lists every action. */
+export const mayHold = (situation: Situation, expression: Expression): boolean =>
+  !situation.view || holds(situation, expression);

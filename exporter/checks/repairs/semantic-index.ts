@@ -1,65 +1,66 @@
-import { shellWord } from '../../base/shell.js';
-import { isBefore } from '../../sources/claude-mem/releases.js';
-import { type Repair, type Situation, claudeMem, whileStopped } from './repair.js';
+import { type Feature, SINCE, releaseHas } from '../../sources/claude-mem/releases.js';
+import { disk, index, worker } from '../series.js';
+import { remove, repairPackages, restartWorker } from './actions.js';
+import { type Repair, type Situation, mayHold } from './repair.js';
 import { restart, upgrade, versionsOf } from './worker.js';
 
-const DRAINS = '`check` says that backfill is recovering, at about 215 observations a minute.';
-
 /** The upgrade, where the release in use lacks a fix that a newer one has. */
-function upgradeFor(situation: Situation, fixedIn: string): Repair[] {
+export function upgradeFor(situation: Situation, fix: Feature): Repair[] {
   const { current, latest } = versionsOf(situation);
-  return isBefore(current, fixedIn) && !isBefore(latest, fixedIn) ? [upgrade] : [];
+  return !releaseHas(current, fix) && releaseHas(latest, fix) ? [upgrade] : [];
 }
 
+/** Only a worker that was running is started again. */
+const restartIfRunning = (situation: Situation) => (mayHold(situation, worker.up.is(1)) ? [restart] : []);
+
 export const resetWatermarks: Repair = {
+  id: 'reset-watermarks',
   title: 'Reset the watermarks, if rows are still stranded',
-  when: 'For stranded rows, on 13.12.2 or later',
-  advise: (situation) => ({
-    commands: [whileStopped(situation, `rm -f ${shellWord(situation.stateFile)}`)],
-    deletes: "backfill's watermarks, which the worker rebuilds",
-    stopsWorker: true,
-  }),
+  when: `For stranded rows, on ${SINCE.watermarksKeepHoles} or later`,
+  advise: () => ({ actions: [remove('watermarks')] }),
   // Older releases rebuild the same false mark.
-  needs: (situation) => upgradeFor(situation, '13.12.2'),
-  includes: [restart],
-  confirm: DRAINS,
+  needs: (situation) => upgradeFor(situation, 'watermarksKeepHoles'),
+  includes: restartIfRunning,
+  confirm: ['stranded rows', ({ number }) => number('', index.totals.where({ state: 'stranded' }).sumBy())],
+  otherwise: `Releases before ${SINCE.watermarksKeepHoles} rebuild the same false mark, so upgrade first.`,
 };
 
 export const rebuildIndex: Repair = {
+  id: 'rebuild-index',
   title: 'Rebuild the index',
-  advise(situation) {
-    // With the slash, a link to the folder is followed and kept.
-    const empty = `find ${shellWord(`${situation.indexDir}/`)} -mindepth 1 -delete`;
-    if (situation.isIndexRemote)
-      return { commands: [empty], deletes: 'the local index, which is unused beside a Chroma server' };
-    return {
-      commands: [whileStopped(situation, empty, `rm -f ${shellWord(situation.stateFile)}`)],
-      deletes: 'the index and its watermarks, which backfill rebuilds from the database',
-      stopsWorker: true,
-    };
-  },
-  needs: (situation) => upgradeFor(situation, '13.12.2'),
-  includes: [restart, resetWatermarks],
-  confirm: DRAINS,
+  advise: ({ isIndexRemote }) =>
+    isIndexRemote
+      ? { actions: [remove('index')], note: 'It is unused beside a Chroma server.' }
+      : {
+          // In this order, a step that is cut short leaves no watermark over an empty index.
+          actions: [remove('watermarks'), remove('index')],
+          note: 'Backfill then rebuilds it from the database, at about 215 observations a minute.',
+        },
+  needs: (situation) => (situation.isIndexRemote ? [] : upgradeFor(situation, 'watermarksKeepHoles')),
+  includes: (situation) => [
+    ...restartIfRunning(situation),
+    ...(situation.isIndexRemote ? [] : [resetWatermarks]),
+  ],
+  confirm: ['size of the index', ({ bytes }) => bytes('', disk.bytes.where({ component: 'index' }))],
 };
 
 export const installUv: Repair = {
+  id: 'install-uv',
   title: 'Install uv, whose uvx runs Chroma',
   when: 'Where the worker reports that `uvx` is missing',
-  advise: (situation) => ({
-    commands: [claudeMem(situation, 'repair'), claudeMem(situation, 'restart')],
-    stopsWorker: true,
-  }),
-  includes: [restart],
-  confirm: DRAINS,
+  advise: () => ({ actions: [repairPackages, restartWorker] }),
+  includes: () => [restart],
+  confirm: ['rows that wait', ({ number }) => number('', index.unreached)],
+  otherwise: 'Install uv yourself, on the PATH that Claude Code starts with.',
   untried: "`repair` fetches uv from the network, so that part was read in claude-mem's source, not run.",
 };
 
 export const reviveChroma: Repair = {
+  id: 'revive-chroma',
   title: 'Find why Chroma takes no writes',
   advise: ({ dataDir, isIndexRemote }) => ({
     note: `Search the newest file in ${dataDir}/logs for CHROMA, and see that \`uvx --version\` works${isIndexRemote ? ' and the server runs' : ''}. Once it does, the next worker start indexes these rows.`,
   }),
-  needs: (situation) => (versionsOf(situation).latest ? upgradeFor(situation, '13.35.0') : []),
+  needs: (situation) => (versionsOf(situation).latest ? upgradeFor(situation, 'startsNewChroma') : []),
   confirm: '`claude_mem_index_last_write_timestamp_seconds` moves again.',
 };

@@ -1,78 +1,102 @@
 // Repairs of the database and of claude-mem's settings.
-import { shellWord } from '../../base/shell.js';
-import { fulltext } from '../../collectors/fulltext.js';
-import { select } from '../../metrics/expression.js';
+import { counted } from '../../base/text.js';
+import { localTime } from '../../base/time.js';
 import { KINDS, type Kind, TABLES } from '../../sources/claude-mem/kinds.js';
-import { type Repair, type Situation, claudeMem, mayHold, whileStopped } from './repair.js';
-import { restart } from './worker.js';
+import { releaseHas } from '../../sources/claude-mem/releases.js';
+import { fulltext, loss, store } from '../series.js';
+import { type Action, acceptLoss, execute, mergeProject, restore } from './actions.js';
+import { type Repair, mayHold } from './repair.js';
+import { versionsOf } from './worker.js';
 
-export const sqlite = ({ database }: Situation, statements: string[]): string =>
-  `sqlite3 ${shellWord(database)} "${statements.join('; ')}"`;
+const STORED_ROWS: Repair['confirm'] = ['stored rows', ({ number }) => number('', store.storedRows.sumBy())];
+const IS_KEPT = 'What it replaces is kept beside the backups.';
 
-export const rebuildKeywords = (kind: Kind): string =>
-  `INSERT INTO ${TABLES[kind]}_fts(${TABLES[kind]}_fts) VALUES('rebuild')`;
+export const rebuildKeywords = (kind: Kind): Action =>
+  execute(
+    ['rebuilds', 'the keyword index'],
+    `INSERT INTO ${TABLES[kind]}_fts(${TABLES[kind]}_fts) VALUES('rebuild')`,
+  );
 
 export const setLogAside: Repair = {
+  id: 'set-log-aside',
   title: 'Set the damaged write-ahead log aside',
   when: 'For `log`',
-  advise(situation) {
-    const file = (suffix = '') => shellWord(situation.database + suffix);
-    // A worker that stops writes the log into the database, so the sound file is copied first and put back after.
-    const steps = [
-      `cp -p ${file()} ${file('.sound')}`,
-      `cp -p ${file('-wal')} ${file('-wal.damaged')}`,
-      whileStopped(situation, `rm -f ${file('-wal')} ${file('-shm')}`, `mv ${file('.sound')} ${file()}`),
-    ];
-    return {
-      commands: [steps.join(' && ')],
-      note: 'The database itself is whole, and keeps its data. Only what had not yet left the log is lost; the log stays beside it as -wal.damaged.',
-      stopsWorker: true,
-    };
-  },
-  includes: [restart],
-  confirm: '`claude_mem_store_damaged` is 0, and the rows are counted again.',
+  advise: () => ({
+    actions: [restore()],
+    note: `The database itself is whole: only what had not yet left the log is missing from it. ${IS_KEPT}`,
+  }),
+  confirm: STORED_ROWS,
 };
 
 export const restoreDatabase: Repair = {
-  title: 'Restore the database',
-  when: 'For `database`',
-  advise: (situation) => ({
-    note: `Run \`${claudeMem(situation, 'stop')}\`, and keep a copy of ${situation.database}. Put a backup in its place, or what sqlite3's .recover saves from it.`,
+  id: 'restore-backup',
+  title: 'Restore the database from a backup',
+  when: 'Where the database is damaged or has lost rows',
+  isChoice: true,
+  advise({ copy, database, view }) {
+    if (!view) return { actions: [restore('the newest backup that reads whole')], note: IS_KEPT };
+    if (!copy)
+      return {
+        note: `No copy was found that holds more. Look in your own backups for ${database}; from a damaged one, sqlite3's .recover may save some rows.`,
+      };
+    const newer = copy.newerRows === undefined ? 'whatever was' : `the ${counted(copy.newerRows, 'row')}`;
+    return {
+      actions: [restore(copy.path)],
+      note: `That copy, of ${localTime(copy.madeAt)}, holds ${counted(copy.rows, 'row')}, and lacks ${newer} stored since. ${IS_KEPT}`,
+    };
+  },
+  confirm: STORED_ROWS,
+};
+
+export const acceptTheLoss: Repair = {
+  id: 'accept-loss',
+  title: 'Or accept the loss',
+  isChoice: true,
+  advise: () => ({
+    actions: [acceptLoss],
+    note: 'Every row and backup stays. An index of the lost rows is set aside, and backfill builds a new one.',
   }),
-  confirm: '`claude_mem_store_damaged` is 0, and the rows are counted again.',
+  confirm: ['lost rows', ({ number }) => number('', loss.rows.sumBy())],
 };
 
 export const rebuildKeywordIndex: Repair = {
+  id: 'rebuild-keyword-index',
   title: 'Rebuild the keyword index',
-  advise(situation) {
-    const hasGap = (kind: Kind) =>
-      mayHold(situation, select(fulltext.metrics.missingRows, { kind }).above(0));
-    // Newer releases keep none for prompts, so advice for any machine leaves that one out.
-    const kinds = KINDS.filter((kind) => hasGap(kind) && (situation.view !== undefined || kind !== 'prompt'));
-    return {
-      commands: [whileStopped(situation, sqlite(situation, kinds.map(rebuildKeywords)))],
-      stopsWorker: true,
-    };
-  },
-  confirm: '`claude_mem_fulltext_missing_rows` is 0.',
+  advise: (situation) => ({
+    actions: KINDS.filter((kind) => mayHold(situation, fulltext.missingRows.where({ kind }).above(0))).map(
+      rebuildKeywords,
+    ),
+  }),
+  confirm: ['rows missing from it', ({ number }) => number('', fulltext.missingRows.sumBy())],
 };
 
+const HALF = 'substr(project, 1, length(project) / 2)';
+const adopt = (kind: Kind) =>
+  execute(
+    ['files', 'rows of a project like app/app under app'],
+    `UPDATE ${TABLES[kind]} SET merged_into_project = ${HALF} WHERE merged_into_project IS NULL AND project = ${HALF} || '/' || ${HALF} AND instr(${HALF}, '/') = 0`,
+  );
+
 export const adoptDoubledRows: Repair = {
+  id: 'adopt-rows',
   title: 'Have the rows recalled under the plain name too',
   when: 'For `doubled_name`',
   advise(situation) {
-    const half = 'substr(project, 1, length(project) / 2)';
-    const adopt = (kind: Kind) =>
-      `UPDATE ${TABLES[kind]} SET merged_into_project = ${half} WHERE merged_into_project IS NULL AND project = ${half} || '/' || ${half} AND instr(${half}, '/') = 0`;
-    return {
-      commands: [whileStopped(situation, sqlite(situation, [adopt('observation'), adopt('summary')]))],
-      stopsWorker: true,
-    };
+    const { current } = versionsOf(situation);
+    // claude-mem's own command also tells Chroma and cloud sync.
+    return current && releaseHas(current, 'projectMerge')
+      ? { actions: situation.doubledProjects.map((name) => mergeProject(name, name.replace(/\/.*/s, ''))) }
+      : { actions: [adopt('observation'), adopt('summary')] };
   },
-  confirm: '`claude_mem_unrecalled_rows` is 0 within 10 minutes.',
+  confirm: [
+    'rows under a doubled name',
+    ({ number }) => number('', store.unrecalled.where({ reason: 'doubled_name' })),
+  ],
+  untried: 'Where claude-mem has `project merge`, it runs that instead. That command was read, not run.',
 };
 
 export const nameRows: Repair = {
+  id: 'name-rows',
   title: 'Give the rows a project',
   when: 'For `no_project`',
   advise: ({ database }) => ({
@@ -82,6 +106,7 @@ export const nameRows: Repair = {
 };
 
 export const mendSync: Repair = {
+  id: 'mend-sync',
   title: 'Get cloud sync going again',
   advise: ({ dataDir }) => ({
     note: `Search the newest file in ${dataDir}/logs for SYNC. Most often the hub refuses CLAUDE_MEM_CLOUD_SYNC_TOKEN. Nothing is lost meanwhile.`,
@@ -90,6 +115,7 @@ export const mendSync: Repair = {
 };
 
 export const mendSettings: Repair = {
+  id: 'mend-settings',
   title: "Mend claude-mem's settings.json",
   advise: ({ settingsFile }) => ({
     note: `Correct the JSON in ${settingsFile}; most often it is a comma before a closing brace, or before 13.4.1 a byte-order mark. Then restart the worker.`,
@@ -98,6 +124,7 @@ export const mendSettings: Repair = {
 };
 
 export const correctSetting: Repair = {
+  id: 'correct-setting',
   title: 'Correct the setting',
   advise: ({ settingsFile }) => ({
     note: `Change or remove it in ${settingsFile}, then restart the worker.`,

@@ -1,100 +1,96 @@
 // Repairs of the worker and the release that it runs.
-import { shellWord } from '../../base/shell.js';
-import { registry } from '../../collectors/registry.js';
-import { settings } from '../../collectors/settings.js';
-import { version } from '../../collectors/version.js';
-import { select } from '../../metrics/expression.js';
-import { isBefore, isVersion } from '../../sources/claude-mem/releases.js';
-import {
-  type Advice,
-  type Repair,
-  type Situation,
-  claudeMem,
-  claudePlugin,
-  labelsOf,
-  mayHold,
-} from './repair.js';
+import type { Expression } from '../../metrics/expression.js';
+import { SINCE, isBefore, isVersion, releaseHas } from '../../sources/claude-mem/releases.js';
+import type { Remarks } from '../figures.js';
+import { index, registry, settings, version, worker } from '../series.js';
+import { backUp, fetchPlugin, repairPackages, restartWorker, updateTo } from './actions.js';
+import { type Advice, type Repair, type Situation, holds } from './repair.js';
 
-/** Before this, `update` is the installer, which asks for a login and can erase the provider's keys. */
-export const FIRST_SAFE_UPDATE = '15.18.1';
+const [running, installed] = [
+  version.info.where({ source: 'running' }),
+  version.info.where({ source: 'installed' }),
+];
 
-export function versionsOf(situation: Situation) {
-  const from = (source: string) =>
-    labelsOf(situation, select(version.metrics.info, { source }), 'version')[0];
-  const [latest] = labelsOf(situation, select(registry.metrics.latest), 'version');
-  return { installed: from('installed'), current: from('running') ?? from('installed'), latest };
+export function versionsOf({ view }: Situation) {
+  const of = (info: Expression) => [view?.first(info)?.labels.version].find(isVersion);
+  return { installed: of(installed), current: of(running) ?? of(installed), latest: of(registry.latest) };
 }
 
-export function canUpdateSafely(situation: Situation): boolean {
-  const { installed, latest } = versionsOf(situation);
-  const newest = latest ?? installed;
-  return isVersion(newest) && !isBefore(newest, FIRST_SAFE_UPDATE);
+/** The newest release, where its `update` is safe to run. */
+export const safeUpdate = (situation: Situation): string | undefined =>
+  [versionsOf(situation).latest].find((latest) => latest && releaseHas(latest, 'safeUpdate'));
+
+function workerState({ value, number }: Remarks): string {
+  if (value(worker.ready) !== 1) return value(worker.up) === 1 ? 'running' : 'not answering';
+  const backlog = index.totals.where({ state: 'backlog' }).sumBy();
+  return value(backlog) ? `ready, with ${number('', backlog)} rows to index` : 'ready';
 }
+
+const SEE_LOG = "The newest file in claude-mem's logs folder says why.";
 
 export const restart: Repair = {
+  id: 'restart-worker',
   title: 'Restart the worker',
-  advise: (situation) => ({ commands: [claudeMem(situation, 'restart')], stopsWorker: true }),
-  confirm: '`check` reports the worker as ready, and any backlog as recovering.',
+  advise: () => ({ actions: [restartWorker] }),
+  confirm: ['the worker', workerState],
+  otherwise: SEE_LOG,
 };
 
 export const reinstall: Repair = {
+  id: 'repair-worker',
   title: "Repair the worker's packages, and start it",
-  advise: (situation) => ({
-    commands: [claudeMem(situation, 'repair'), claudeMem(situation, 'restart')],
-    note: `If it does not stay up, the newest file in ${situation.dataDir}/logs says why.`,
-  }),
-  includes: [restart],
-  confirm: '`claude_mem_worker_ready` is 1.',
+  advise: () => ({ actions: [repairPackages, restartWorker] }),
+  includes: () => [restart],
+  confirm: ['the worker', workerState],
+  otherwise: SEE_LOG,
 };
 
 function adviseUpgrade(situation: Situation): Advice {
   const { installed, current, latest } = versionsOf(situation);
   const { hasClaudeCode, marketplace } = situation;
-  const start =
-    mayHold(situation, select(settings.metrics.captureLocal).is(0)) && situation.view
-      ? []
-      : [claudeMem(situation, 'restart')];
-  const finish = [claudeMem(situation, 'repair'), ...start];
-  const viaPlugin = [
-    `marketplace update ${shellWord(marketplace)}`,
-    `update ${shellWord(`claude-mem@${marketplace}`)}`,
-  ].map((words) => claudePlugin(situation, words));
+  const start = holds(situation, settings.captureLocal.is(0)) ? [] : [restartWorker];
+  const viaPlugin = fetchPlugin('update', marketplace);
   if (marketplace !== 'thedotmack')
-    return { commands: viaPlugin, note: 'The next session replaces the worker.' };
-  if (isVersion(installed) && isVersion(latest) && !isBefore(installed, latest)) {
+    return { actions: viaPlugin, note: 'The next session replaces the worker.' };
+  if (installed && latest && !isBefore(installed, latest)) {
     const note =
       current === installed
         ? 'No newer release is out, so this only renews its files.'
         : `${installed} is installed, and the worker runs another.`;
-    return { commands: finish, note, stopsWorker: true };
+    return { actions: [backUp, repairPackages, ...start], note };
   }
-  const curesChroma = isBefore(current, '13.35.0') && isVersion(latest) && !isBefore(latest, '13.35.0');
-  const note = `This keeps your provider, keys and sync.${curesChroma ? ' Releases before 13.35.0 cannot start a newly fetched Chroma.' : ''}`;
-  if (canUpdateSafely(situation))
-    return { commands: [claudeMem(situation, 'update', '@latest'), ...start], note, stopsWorker: true };
-  if (hasClaudeCode) return { commands: [...viaPlugin, ...finish], note, stopsWorker: true };
+  const curesChroma =
+    latest && !releaseHas(current, 'startsNewChroma') && releaseHas(latest, 'startsNewChroma');
+  const note = curesChroma && `Releases before ${SINCE.startsNewChroma} cannot start a newly fetched Chroma.`;
+  const update = safeUpdate(situation);
+  if (update) return { actions: [updateTo(update), ...start], note: note || undefined };
+  if (hasClaudeCode) return { actions: [...viaPlugin, repairPackages, ...start], note: note || undefined };
   return {
-    note: `Upgrade it as your editor's set-up describes, but first copy .env and settings.json from ${situation.dataDir}: before ${FIRST_SAFE_UPDATE} its installer can erase the provider's keys and turn sync off.`,
+    note: `Upgrade it as your editor's set-up describes, but first run \`claude-mem-exporter fix backup\`, and copy .env and settings.json from ${situation.dataDir}: before ${SINCE.safeUpdate} its installer can erase the provider's keys and turn sync off.`,
   };
 }
 
 export const upgrade: Repair = {
+  id: 'upgrade',
   title: 'Upgrade claude-mem',
   advise: adviseUpgrade,
-  includes: [restart, reinstall],
-  confirm: '`claude_mem_version_info` shows the new release, both installed and running.',
-  untried: `Where npm serves ${FIRST_SAFE_UPDATE} or later, \`check\` prints \`npx claude-mem@latest update\` instead. That command was read, not run.`,
+  includes: () => [restart, reinstall],
+  confirm: ['release', ({ value, labelOf }) => labelOf('', value(running) ? running : installed, 'version')],
+  otherwise: 'Start a new Claude Code session, and see in `/plugin` which release it has.',
+  untried: `Where npm serves ${SINCE.safeUpdate} or later, it runs that release's own \`update\` instead. That command was read, not run.`,
 };
 
 export const endLeaks: Repair = {
+  id: 'end-leaks',
   title: 'End the leaked processes',
   advise: ({ dataDir }) => ({
-    note: `Run \`npx claude-mem stop\`. Then end by pid the chroma-mcp processes that name ${dataDir}/chroma, and the claude processes that work in ${dataDir}/observer-sessions.`,
+    note: `Close Claude Code, and once the queue is empty, stop the worker. Then end by pid the chroma-mcp processes that name ${dataDir}/chroma, and the claude processes that work in ${dataDir}/observer-sessions.`,
   }),
   confirm: '`claude_mem_processes` is back to normal and stays there.',
 };
 
 export const freePort: Repair = {
+  id: 'free-port',
   title: "Free the worker's port",
   when: 'Where the `worker` collector fails',
   advise: () => ({
@@ -104,6 +100,7 @@ export const freePort: Repair = {
 };
 
 export const matchDataDir: Repair = {
+  id: 'match-data-dir',
   title: 'Make the worker and the exporter agree on the data dir',
   advise: () => ({
     note: "If the worker's folder is the right one, give it to the exporter with --data-dir. If not, correct CLAUDE_MEM_DATA_DIR or CLAUDE_MEM_WORKER_PORT, and restart the worker.",

@@ -1,7 +1,7 @@
 import { capitalised } from '../../base/text.js';
 import { INSTALL_REASONS } from '../../sources/claude-code/scope.js';
 import { defineAlert, failing, notApplicable } from '../alert.js';
-import { enableEverywhere } from '../repairs/hooks.js';
+import { enableEverywhere, enablePlugin } from '../repairs/hooks.js';
 import { scope, sessions } from '../series.js';
 import { REASONS, noClaudeCode, offFor, scopeFailure } from './failure.js';
 
@@ -22,7 +22,11 @@ export const notEnabledGlobally = defineAlert({
     return [reason && REASONS[reason], figures && `${capitalised(figures)}.`].filter(Boolean).join(' ');
   },
   repairs: [
-    { repair: enableEverywhere },
-    { repair: enableEverywhere, where: offFor(...INSTALL_REASONS), isIndependent: true },
+    { repair: enablePlugin, where: offFor('plugin_disabled'), isIndependent: true },
+    {
+      repair: enableEverywhere,
+      where: offFor('not_at_user_scope', 'plugin_files_missing'),
+      isIndependent: true,
+    },
   ],
 });

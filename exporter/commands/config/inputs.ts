@@ -106,7 +106,7 @@ export class Inputs {
   }
 }
 
-function defaultFile({ XDG_CONFIG_HOME }: Environment, home: string): string | undefined {
+export function defaultFile({ XDG_CONFIG_HOME }: Environment, home: string): string | undefined {
   const file = join(XDG_CONFIG_HOME || join(home, '.config'), PROGRAM, 'config.yml');
   // A link that leads nowhere counts as there, so that it is reported.
   return attempt(() => fs.lstatSync(file)) && file;

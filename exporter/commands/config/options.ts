@@ -15,12 +15,13 @@ import {
   textList,
 } from '../../base/values.js';
 
-export type CommandName = 'check' | 'status' | 'hook' | 'serve' | 'demo' | 'history' | 'generate' | 'service';
+export type CommandName =
+  'check' | 'fix' | 'status' | 'hook' | 'serve' | 'demo' | 'history' | 'generate' | 'service';
 
 /** The commands that look at an install. `service` passes its flags on to `serve`. */
-export const WATCHERS: CommandName[] = ['check', 'serve', 'service', 'demo'];
+export const WATCHERS: CommandName[] = ['check', 'fix', 'serve', 'service', 'demo'];
 const SERVERS: CommandName[] = ['serve', 'service', 'demo'];
-const ON_THIS_MACHINE: CommandName[] = ['check', 'hook', 'serve', 'service'];
+const ON_THIS_MACHINE: CommandName[] = ['check', 'fix', 'hook', 'serve', 'service'];
 
 export interface Option<T = unknown> {
   type: ValueType<T>;

@@ -3,6 +3,7 @@ import { forEachYielding } from '../../base/async.js';
 import { attempt } from '../../base/errors.js';
 import { Skipper, listFolder, statFile, whenChanged } from '../host/files.js';
 import { type Scan, kept } from '../scan.js';
+import type { Locations } from '../locations.js';
 import { type Head, isTranscript, readTranscriptHead } from './transcript-head.js';
 
 export interface Transcript extends Head {
@@ -30,11 +31,15 @@ function allFolders(claudeDir: string): string[] {
 export const projectFolders = (claudeDir: string): string[] =>
   allFolders(claudeDir).filter((folder) => !folder.endsWith(OBSERVER_CWD));
 
-/** Advice deletes in these, so a project of the user's whose name only ends alike is told apart. */
-export const observerFolders = (claudeDir: string): string[] =>
-  allFolders(claudeDir).filter(
-    (folder) => folder.endsWith(OBSERVER_CWD) && basename(cwdOf(folder) ?? OBSERVER_CWD) === OBSERVER_CWD,
-  );
+/** `fix` deletes in these, so a project of the user's whose name only ends alike is told apart. */
+export function observerFolders({ claudeDir, dataDir }: Locations): string[] {
+  const endings = [join(dataDir, OBSERVER_CWD), join(sep, '.claude-mem', OBSERVER_CWD)];
+  return allFolders(claudeDir).filter((folder) => {
+    if (!endings.some((ending) => folder.endsWith(ending.replace(/[^a-zA-Z0-9]/g, '-')))) return false;
+    const cwd = cwdOf(folder);
+    return cwd === undefined || endings.some((ending) => cwd.endsWith(ending));
+  });
+}
 
 function transcriptsIn(folder: string): string[] {
   return listFolder(folder)

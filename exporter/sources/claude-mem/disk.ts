@@ -2,19 +2,15 @@
 import { dirname, join } from 'node:path';
 import { forEachYielding, optional } from '../../base/async.js';
 import { SourceError, attempt } from '../../base/errors.js';
-import { DAY } from '../../base/time.js';
-import { type CachedVersion, readPlugin } from '../claude-code/plugin.js';
 import { observerFolders } from '../claude-code/transcripts.js';
 import { folderWalk } from '../host/background.js';
-import { Usage, entriesUnder, readFilesystem } from '../host/disk-usage.js';
+import { type Entry, Usage, entriesUnder, readFilesystem } from '../host/disk-usage.js';
 import { Skipper, listFolder, realPath, signature, statFile } from '../host/files.js';
 import { mustNotBeOpened } from '../host/replaced-files.js';
 import type { Locations } from '../locations.js';
 import type { Scan } from '../scan.js';
+import { isDeadInDataDir, isTranscriptOlder, readPluginCopies } from './dead-files.js';
 import { LOG_LIFETIME, readSettings } from './settings.js';
-import { runningVersion } from './worker.js';
-
-export const COPY_LIFETIME = 14 * DAY;
 
 export const COMPONENTS = ['database', 'index', 'logs', 'backups', 'media', 'other'] as const;
 type Component = (typeof COMPONENTS)[number];
@@ -25,12 +21,6 @@ function componentOf(name: string): Component {
   if (/^logs($|\/)/.test(name)) return 'logs';
   if (/^(media-v\d+|deliverables)($|\/)/.test(name)) return 'media';
   return /^(backups($|\/)|claude-mem\.db\.bak-)/.test(name) ? 'backups' : 'other';
-}
-
-/** Age goes by the last write: a log's name carries the day its worker started, which can be months earlier. */
-function lifetimeOf(name: string, logLifetime: number): number {
-  if (/^logs\/[^/]*\.log$/.test(name)) return logLifetime;
-  return /^(claude-mem\.db\.bak-|backups\/claude-mem-pre-)[^/]*$/.test(name) ? COPY_LIFETIME : Infinity;
 }
 
 /** People move these to a larger disk and leave a link. */
@@ -65,10 +55,7 @@ async function measureDataDir({ dataDir, database }: Locations, logLifetime: num
   });
   await forEachYielding(entries, ({ name, stats }) => {
     filesVisited++;
-    components[componentOf(name)].add(
-      stats,
-      stats.isFile() && stats.mtimeMs < now - lifetimeOf(name, logLifetime),
-    );
+    components[componentOf(name)].add(stats, isDeadInDataDir(name, stats, logLifetime, now));
   });
   const target = realPath(database);
   if (target !== join(realPath(dataDir), 'claude-mem.db') && dirname(target) !== dataDir) {
@@ -80,7 +67,7 @@ async function measureDataDir({ dataDir, database }: Locations, logLifetime: num
 
 interface Folder {
   path: string;
-  isDead: (stats: { mtimeMs: number; isFile: () => boolean }) => boolean;
+  isDead: (entry: Entry) => boolean;
 }
 
 async function measureFolders(folders: Folder[]) {
@@ -90,9 +77,9 @@ async function measureFolders(folders: Folder[]) {
   for (const { path, isDead } of folders) {
     await forEachYielding(
       entriesUnder(path, { skipperFor: (name) => (name ? skipper : undefined) }),
-      ({ stats }) => {
+      (entry) => {
         filesVisited++;
-        usage.add(stats, isDead(stats));
+        usage.add(entry.stats, isDead(entry));
       },
     );
   }
@@ -105,17 +92,9 @@ const walkDataDir = folderWalk<Awaited<ReturnType<typeof measureDataDir>>>('the 
 const walkTranscripts = folderWalk<Folders>('the walk of observer transcripts');
 const walkCopies = folderWalk<Folders>("the walk of the plugin's copies");
 
-export async function readPluginCopies(scan: Scan): Promise<CachedVersion[]> {
-  const version = await runningVersion(scan);
-  return readPlugin(scan).cached.map((copy) => ({
-    ...copy,
-    isInUse: copy.isInUse || copy.version === version,
-  }));
-}
-
 export async function readDisk(scan: Scan) {
   const { locations, now } = scan;
-  const { dataDir, claudeDir, database } = locations;
+  const { dataDir, database } = locations;
   // It is the database's disk that must not fill up, and a link can put that elsewhere.
   const filesystem =
     statFile(dataDir)?.isDirectory() && (readFilesystem(database) ?? readFilesystem(dataDir));
@@ -128,9 +107,9 @@ export async function readDisk(scan: Scan) {
   const copies = await optional(readPluginCopies, scan);
   const logLifetime = attempt(readSettings, scan)?.logLifetime ?? LOG_LIFETIME;
   const transcripts = () =>
-    observerFolders(claudeDir).map((path): Folder => ({
+    observerFolders(locations).map((path): Folder => ({
       path,
-      isDead: (stats) => stats.isFile() && stats.mtimeMs < now - LOG_LIFETIME,
+      isDead: ({ name, stats }) => isTranscriptOlder(LOG_LIFETIME, name, stats, now),
     }));
   const copyFolders = copies?.map(({ path, isInUse }) => ({ path, isDead: () => !isInUse }));
   const [own, observerTranscripts, pluginCopies] = await Promise.all([

@@ -8,7 +8,8 @@ export const ROLES = ['worker', 'chroma', 'observer'] as const;
 export type Processes = Record<(typeof ROLES)[number], ProcessEntry[]>;
 
 // Hooks run the same script with other arguments.
-const isDaemon = ({ command }: ProcessEntry) => /worker-service\.cjs"?( --daemon)?$/.test(command);
+export const isDaemon = ({ command }: Pick<ProcessEntry, 'command'>): boolean =>
+  /worker-service\.cjs"?( --daemon)?$/.test(command);
 const isChroma = ({ command }: ProcessEntry) => command.includes('chroma-mcp');
 const isClaude = ({ command }: ProcessEntry) =>
   /(^|\/)claude( |$)|\/claude(-code|-agent-sdk)?\/(cli\.js|versions\/)/.test(command);

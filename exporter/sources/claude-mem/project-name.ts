@@ -52,7 +52,7 @@ function folderWith(name: string, cwd: string): string | undefined {
   return undefined;
 }
 
-export const isNamedByRemote = ({ has, file }: Rules): boolean =>
+const isNamedByRemote = ({ has, file }: Rules): boolean =>
   has('projectNamingRules') && file.text('PROJECT_NAME_SOURCE') === 'git-remote';
 
 function repositoryName(root: string, rules: Rules): string {
@@ -85,3 +85,7 @@ export function projectName(cwd: string, rules: Rules, home: string): string {
   });
   return (isNewer && environmentName(cwd, rules, home)) || found || basename(cwd) || 'unknown-project';
 }
+
+/** As app/app. Where projects are named by their remote, a repository can well be named as its owner is. */
+export const isDoubled = (name: string, rules: Rules | undefined): boolean =>
+  /^([^/]+)\/\1$/.test(name) && !(rules && isNamedByRemote(rules));

@@ -53,6 +53,8 @@ export const SINCE = {
   // Before this, `update` is the installer, which asks for a login and can erase the provider's keys.
   safeUpdate: '15.18.1',
   backfillOfAllProjects: '16.0.0',
+  toolCallSearch: '16.0.0',
+  projectMerge: '16.0.1',
   plainTextConcepts: '16.0.4',
   // The notes of 17.0.1 speak of it as older. Which release brought it is not known.
   windowsPortByDataDir: '17.0.0',

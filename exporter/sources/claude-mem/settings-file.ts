@@ -13,6 +13,10 @@ export interface SettingsFile {
   /** A setting by its name without the prefix, as it was written: environment first, then the file. */
   written: (name: string) => unknown;
   text: (name: string) => string | undefined;
+  /** A setting whose name has no prefix. */
+  plain: (name: string) => unknown;
+  /** The keys under which the settings lie. */
+  root: string[];
   /** Keys beside an `env` object, which takes their place. */
   shadowed: string[];
 }
@@ -32,6 +36,8 @@ export function readSettingsFile(
     path,
     isParsable: isObject(json),
     written,
+    plain: (name) => environment[name] ?? values[name],
+    root: values === root ? [] : ['env'],
     text(name) {
       const value = written(name);
       return typeof value === 'string' || typeof value === 'number' ? String(value) : undefined;

@@ -99,7 +99,7 @@ export function interpretSettings(
     ['API_KEY', 'PROJECT_ID'].every((name) => text(`SERVER_${name}`) || text(`SERVER_BETA_${name}`));
   const isCaptureLocal = fallsBack || (!usesServer && !textIfHas('remoteWorker', 'WORKER_URL'));
   const isObserverOn = isCaptureLocal && !(has('observerSwitch') && isOff('OBSERVER_ENABLED'));
-  const logDays = Number(textIfHas('logRetention', 'LOG_RETENTION_DAYS') || Number.NaN);
+  const logDays = Number(textIfHas('logRetention', 'LOG_RETENTION_DAYS') || LOG_LIFETIME / DAY);
 
   return {
     file,
@@ -122,11 +122,12 @@ export function interpretSettings(
       !hooksSkip('observationSwitches', 'TOOL_HOOKS'),
     isSummarising: isObserverOn && !hooksSkip('summarySwitch', 'SUMMARY'),
     hooksStartWorker: !(has('autostartSwitch') && isOff('WORKER_AUTOSTART')),
-    exitsWhenIdle: Number(textIfHas('idleExit', 'IDLE_EXIT_SEC')) > 0,
+    exitsWhenIdle: Number(textIfHas('idleExit', 'IDLE_EXIT_SEC')) > 0 && !isOff('WORKER_AUTOSTART'),
     workerToken: text('LOCAL_API_TOKEN') || undefined,
     isSyncing: ['HUB_URL', 'TOKEN', 'USER_ID'].every((name) => text(`CLOUD_SYNC_${name}`)),
     contextObservations: Number(/^\s*\d{1,9}/.exec(text('CONTEXT_OBSERVATIONS') ?? '')?.[0] ?? 50),
-    logLifetime: logDays === 0 ? Infinity : Math.max(LOG_LIFETIME, Math.ceil(logDays) * DAY || 0),
+    // Anything but a whole number of days keeps every log.
+    logLifetime: Number.isInteger(logDays) && logDays > 0 ? Math.max(LOG_LIFETIME, logDays * DAY) : Infinity,
     prunesToolCalls: Number(textIfHas('toolCallRetention', 'TOOL_USES_RETENTION_DAYS')) > 0,
   };
 }

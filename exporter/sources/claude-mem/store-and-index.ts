@@ -10,7 +10,7 @@ import { type Scan, kept, slowFact } from '../scan.js';
 import { type Coverage, type IndexSnapshot, measureCoverage } from './chroma/coverage.js';
 import { LocalChroma } from './chroma/local-chroma.js';
 import { RemoteChroma } from './chroma/remote-chroma.js';
-import { SYNC_STATE_FILE, readSyncState } from './chroma/sync-state.js';
+import { SYNC_STATE_FILE, type SyncState, readSyncState } from './chroma/sync-state.js';
 import { readSettings } from './settings.js';
 import { NO_STORE, StoreMirror } from './store/mirror.js';
 import { type StoreFacts, summarise } from './store/summary.js';
@@ -24,20 +24,22 @@ const stateOf = kept(() => ({
   coverage: new Memo<Coverage>(({ expiresAt }) => expiresAt),
 }));
 
+export const readMarks = (scan: Scan): SyncState =>
+  stateOf(scan).marksIn(join(scan.locations.stateDir, SYNC_STATE_FILE));
+
 async function syncIndex(scan: Scan): Promise<IndexSnapshot | undefined> {
   const { locations, options, budget, now } = scan;
   const chroma = options.readsIndex && readSettings(scan).chroma;
   if (!chroma) return undefined;
-  const { localChroma, remoteChroma, marksIn } = stateOf(scan);
-  const readMarks = () => marksIn(join(locations.stateDir, SYNC_STATE_FILE));
+  const { localChroma, remoteChroma } = stateOf(scan);
   const path = join(locations.dataDir, 'chroma', 'chroma.sqlite3');
-  if (chroma === 'local') return { marks: readMarks(), rows: await localChroma.sync(path, now) };
+  if (chroma === 'local') return { marks: readMarks(scan), rows: await localChroma.sync(path, now) };
   const server = await remoteChroma.get(
     Object.values(chroma),
     now,
     () => new RemoteChroma(chroma, options.clock),
   );
-  return server.read(readMarks, budget.network);
+  return server.read(() => readMarks(scan), budget.network);
 }
 
 /** One that cannot be read is there. */
@@ -69,7 +71,7 @@ const readBoth = slowFact(async (scan) => {
   // The index comes first: a row written in between is then recent, where the other order makes it an orphan.
   const index = await settle(() => syncIndex(scan));
   const store = await settle(() => syncStore(scan));
-  return { store, coverage: await settle(() => compare(scan, unwrap(store), unwrap(index))) };
+  return { index, store, coverage: await settle(() => compare(scan, unwrap(store), unwrap(index))) };
 });
 
 export const readStore = async (scan: Scan): Promise<StoreFacts> => unwrap((await readBoth(scan)).store);
@@ -77,3 +79,6 @@ export const readStore = async (scan: Scan): Promise<StoreFacts> => unwrap((awai
 /** Undefined where the index is turned off. */
 export const readCoverage = async (scan: Scan): Promise<Coverage | undefined> =>
   unwrap((await readBoth(scan)).coverage);
+
+export const readIndex = async (scan: Scan): Promise<IndexSnapshot | undefined> =>
+  unwrap((await readBoth(scan)).index);

@@ -89,12 +89,15 @@ function interpret(error: unknown, url: string): JsonResponse | 'stopped' | 'hun
 type Health = z.infer<typeof healthBody>;
 type Get = (route: string, headers?: Record<string, string>) => Promise<JsonResponse>;
 
-async function poll(scan: Scan): Promise<WorkerFacts> {
+export async function poll(
+  scan: Scan,
+  urls = workerAddresses(scan).map(({ url }) => url),
+): Promise<WorkerFacts> {
   // A hung worker must leave time for the collectors that only ask it in passing.
   const giveUpAt = performance.now() + Math.min(TIMEOUT, scan.budget.total / 2);
   let stranger: SourceError | undefined;
   let state: 'stopped' | 'hung' = 'stopped';
-  for (const { url } of workerAddresses(scan)) {
+  for (const url of urls) {
     const get: Get = (route, headers) =>
       requestJson(`${publicUrl(url)}${route}`, {
         timeout: Math.max(1, giveUpAt - performance.now()),

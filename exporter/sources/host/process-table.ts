@@ -112,3 +112,10 @@ export async function listFromPs(): Promise<ProcessEntry[]> {
   if (entries.length === 0) throw cannotSee('ps listed nothing');
   return entries;
 }
+
+/** Undefined where the process is gone. Empty on Windows, where it is not read. */
+export async function commandLineOf(pid: number): Promise<string | undefined> {
+  if (process.platform === 'win32') return attempt(() => process.kill(pid, 0)) && '';
+  if (process.platform === 'linux') return readEntry(String(pid))?.command;
+  return (await listFromPs()).find((entry) => entry.pid === pid)?.command;
+}

@@ -10,6 +10,7 @@ const UNDATED = 1;
 /** The rows of one kind that have a document, and when each got its first. */
 export class IndexedIds {
   size = 0;
+  #highest = 0;
   #seconds = new Uint32Array(1024);
   readonly #outliers = new Map<number, number>();
 
@@ -27,6 +28,13 @@ export class IndexedIds {
     return seconds > UNDATED ? seconds * SECOND : undefined;
   }
 
+  /** An absurd id is no sign of a row. */
+  countAbove(id: number): number {
+    let count = 0;
+    for (let other = id + 1; other <= this.#highest; other++) if (this.has(other)) count++;
+    return count;
+  }
+
   add(id: number, seconds: number): void {
     this.size++;
     if (id >= DENSE_IDS) {
@@ -39,6 +47,7 @@ export class IndexedIds {
       this.#seconds = larger;
     }
     this.#seconds[id] = seconds;
+    if (id > this.#highest) this.#highest = id;
   }
 }
 

@@ -1,14 +1,29 @@
 // Finds what makes a database larger than its memories explain. Sizes are summed inside SQLite, in short reads.
+import { attempt } from '../../../base/errors.js';
 import { MINUTE } from '../../../base/time.js';
+import { readPlugin } from '../../claude-code/plugin.js';
 import { Background } from '../../host/background.js';
 import { columnsOf, readDatabase, tablesOf } from '../../host/sqlite.js';
 import { type Scan, kept } from '../../scan.js';
 import { KINDS, TABLES } from '../kinds.js';
+import { type Feature, releaseHas } from '../releases.js';
 import { type Settings, readSettings } from '../settings.js';
 import { readStore } from '../store-and-index.js';
 
 export const EXCESS_PARTS = ['keyword_index', 'queue', 'tool_calls', 'sync_outbox'] as const;
-export type Excess = Record<(typeof EXCESS_PARTS)[number], number>;
+type Part = (typeof EXCESS_PARTS)[number];
+
+export interface DeadRows {
+  table: string;
+  where: string;
+}
+
+export interface Excess {
+  /** A part is missing where it depends on a setting that is not known. */
+  bytes: Partial<Record<Part, number>>;
+  /** What of it may be deleted. */
+  deadRows: Partial<Record<Part, DeadRows>>;
+}
 
 /** The default of the alert's threshold. */
 export const USUAL_EXCESS = 250e6;
@@ -16,11 +31,7 @@ export const USUAL_EXCESS = 250e6;
 const GENEROUS_ROW_BYTES = 8000;
 const ALWAYS_EXPLAINED_BYTES = 20e6;
 const ROWS_PER_READ = 1000;
-const NONE: Excess = { keyword_index: 0, queue: 0, tool_calls: 0, sync_outbox: 0 };
-
-/** Where the queue is in memory, every row left in its table is dead. */
-export const deadQueueRows = ({ has }: Pick<Settings, 'has'>): string =>
-  has('queueInMemory') ? 'true' : "status = 'failed'";
+const NONE: Excess = { bytes: { keyword_index: 0, queue: 0, tool_calls: 0, sync_outbox: 0 }, deadRows: {} };
 
 async function bytesIn(path: string, table: string, where = 'true'): Promise<number> {
   let total = 0;
@@ -44,7 +55,7 @@ async function bytesIn(path: string, table: string, where = 'true'): Promise<num
   return total;
 }
 
-async function measure(path: string, settings: Settings): Promise<Excess> {
+async function measure(path: string, settings: Settings, release: string | undefined): Promise<Excess> {
   const { value: tables } = await readDatabase(path, tablesOf);
   const ifThere = async (table: string, where?: string) =>
     tables.has(table) ? bytesIn(path, table, where) : 0;
@@ -52,12 +63,25 @@ async function measure(path: string, settings: Settings): Promise<Excess> {
   // A sound keyword index is smaller than the text that it covers.
   for (const table of Object.values(TABLES))
     keywordIndex += Math.max(0, (await ifThere(`${table}_fts_data`)) - (await bytesIn(path, table)));
-  return {
-    keyword_index: keywordIndex,
-    queue: await ifThere('pending_messages', deadQueueRows(settings)),
-    tool_calls: settings.prunesToolCalls ? 0 : await ifThere('tool_uses'),
-    sync_outbox: settings.isSyncing ? 0 : await ifThere('sync_outbox'),
-  };
+  const { file, prunesToolCalls, isSyncing } = settings;
+  const has = (feature: Feature) => (release === undefined ? undefined : releaseHas(release, feature));
+  const excess: Excess = { bytes: { keyword_index: keywordIndex }, deadRows: {} };
+  async function add(part: Part, rows: DeadRows, isDead = true): Promise<void> {
+    excess.bytes[part] = isDead ? await ifThere(rows.table, rows.where) : 0;
+    if (excess.bytes[part]) excess.deadRows[part] = rows;
+  }
+  // Where the queue is in memory, no row left in its table will ever be worked on.
+  await add('queue', {
+    table: 'pending_messages',
+    where: has('queueInMemory') ? 'true' : "status = 'failed'",
+  });
+  if (!file.isParsable) return excess;
+  await add('sync_outbox', { table: 'sync_outbox', where: 'true' }, !isSyncing);
+  // A call with no observation is the only copy of that work. It weighs, and may not go.
+  const observed = { table: 'tool_uses', where: 'observation_id IS NOT NULL' };
+  await add('tool_calls', observed, !prunesToolCalls && has('toolCallSearch') === false);
+  excess.bytes.tool_calls = prunesToolCalls ? 0 : await ifThere('tool_uses');
+  return excess;
 }
 
 const restAfter = ({ ok }: { ok: boolean }) => (ok ? 30 : 1) * MINUTE;
@@ -75,8 +99,12 @@ export async function readExcess(scan: Scan): Promise<Excess> {
   last.usedBytes = last.background ? Math.max(last.usedBytes, usedBytes) : usedBytes;
   const background = (last.background ??= new Background<Excess>(scan.options.clock, restAfter));
   await background.refresh(
-    () => measure(scan.locations.database, settings),
+    () => measure(scan.locations.database, settings, attempt(readPlugin, scan)?.version),
     background.last ? 0 : scan.budget.total,
   );
   return background.answer("the measuring of the database's tables");
 }
+
+/** What the last pass found, if there was one. */
+export const knownDeadRows = (scan: Scan): Excess['deadRows'] =>
+  attempt(() => lastPass(scan).background?.answer('').deadRows) ?? {};

@@ -62,7 +62,7 @@ const textFrom = (connection: Connection, sql: string, ...values: number[]): str
     .pluck()
     .get(...values) ?? '';
 
-const highestIdGiven = (connection: Connection, table: string) =>
+export const highestIdGiven = (connection: Connection, table: string): number =>
   numberFrom(connection, 'SELECT seq FROM sqlite_sequence WHERE name = ?', table);
 
 /** Reads the next rows. The read that reaches the end of all three tables also counts them. */

@@ -1,0 +1,151 @@
+// Stops and starts the worker. claude-mem's own commands exit 0 either way, so only what is seen counts.
+import { optional } from '../base/async.js';
+import { attempt } from '../base/errors.js';
+import { counted } from '../base/text.js';
+import { MINUTE, SECOND, roughDuration } from '../base/time.js';
+import { index } from '../checks/series.js';
+import type { View } from '../metrics/expression.js';
+import { noteFile } from '../sources/claude-mem/fix-notes.js';
+import type { Install, WorkerState } from '../sources/install.js';
+import { Refusal } from './refusal.js';
+import { setInJsonFile } from './settings-file.js';
+import type { Command, Tools } from './tools.js';
+
+/** How long each wait may take. A shutdown can take 26 seconds, and an observer's answer a minute or two. */
+const PATIENCE = { progress: 3 * MINUTE, work: 15 * MINUTE, exit: 30 * SECOND, start: MINUTE };
+const POLL = SECOND / 2;
+const WORK_POLL = 5 * SECOND;
+
+export function claudeMemCommand(install: Install, words: string[], release = install.release): Command {
+  // With no version, npx takes whichever it has or can fetch, and `repair` installs that one.
+  if (!release) throw new Refusal('It is not known which release is installed, so none can be run.');
+  return {
+    words: ['npx', '--yes', '--prefer-offline', `claude-mem@${release}`, ...words],
+    environment: install.environment,
+    folder: install.home,
+    timeLimit: 10 * MINUTE,
+  };
+}
+
+function onPort(install: Install, verb: string, url: string): Command {
+  const command = claudeMemCommand(install, [verb]);
+  const environment = { ...command.environment, CLAUDE_MEM_WORKER_PORT: new URL(url).port };
+  return { ...command, environment, timeLimit: 2 * MINUTE };
+}
+
+const isGone = ({ state, processes }: WorkerState) => state === 'stopped' && processes.length === 0;
+
+/** A stop during backfill strands the rows that a live write has passed. */
+function backfillLeft(view: View) {
+  const rate = view.first(index.backfillRate.and(index.lastBackfill.age().below(MINUTE / SECOND)))?.value;
+  const rows = view.first(index.totals.where({ state: ['backlog', 'stranded'] }).sumBy())?.value;
+  return rate && rows ? { rows, duration: (rows / rate) * SECOND } : { rows: 0, duration: 0 };
+}
+
+export class Worker {
+  /** Set once it may have been stopped, and so must be started again. */
+  wasStopped = false;
+  #pids: number[] = [];
+
+  constructor(
+    private readonly tools: Tools,
+    private readonly install: Install,
+    /** Whether the verdict is that it hangs. One slow answer is no licence to end it. */
+    private readonly isHung: boolean,
+  ) {}
+
+  async #look(): Promise<WorkerState> {
+    const found = await this.install.askWorker(this.#pids);
+    this.#pids = found.processes.map(({ pid }) => pid);
+    return found;
+  }
+
+  async #until(limit: number, isReached: (found: WorkerState) => boolean): Promise<boolean> {
+    for (let waited = 0; waited < limit; waited += POLL) {
+      const found = await optional(() => this.#look());
+      if (found && isReached(found)) return true;
+      // A request that gets no answer has taken its own time.
+      if (found?.state === 'hung') waited += WORK_POLL;
+      await this.tools.pause(POLL);
+    }
+    return false;
+  }
+
+  /** Waits for as long as its work shrinks. Its queue is in memory, and dies with it. */
+  async finishWork(): Promise<WorkerState> {
+    const snapshot = this.tools.watch();
+    const byHand = `To drop that work knowingly, run \`npx claude-mem@${this.install.release ?? 'VERSION'} stop\`, and then this step.`;
+    for (let waited = 0, changedAt = 0, last = ''; ; waited += WORK_POLL) {
+      this.tools.interruption.throwIfAborted();
+      const { rows, duration } = backfillLeft((await snapshot()).view);
+      const found = await this.#look();
+      if (isGone(found) || (this.isHung && !found.running)) return found;
+      if (found.running?.servesOtherStore)
+        throw new Refusal(
+          'The worker on this port serves another data dir. See ClaudeMemWorkerStoreMismatch.',
+        );
+      if (found.running?.isReady && !this.install.hasDatabase)
+        throw new Refusal(`The database was deleted, and the worker may hold its last copy open. ${byHand}`);
+      const queued = found.running?.isReady === false ? 0 : found.running?.queueDepth;
+      if (queued === 0 && rows === 0) return found;
+      if (duration > PATIENCE.work)
+        throw new Refusal(`Backfill has about ${roughDuration(duration)} left. Take this step after it.`);
+      const work =
+        queued === undefined
+          ? 'the worker to say what it has queued'
+          : `${counted(queued, 'queued item')} and ${counted(rows, 'row')} of backfill`;
+      if (work !== last) this.tools.say(`Waiting for ${work}.`);
+      if (work !== last) [last, changedAt] = [work, waited];
+      if (waited - changedAt >= PATIENCE.progress || waited >= PATIENCE.work)
+        throw new Refusal(`Waited in vain for ${work}. Close Claude Code, and try again. ${byHand}`);
+      await this.tools.pause(WORK_POLL);
+    }
+  }
+
+  /** Called before each action that needs it, since any hook starts a stopped worker. */
+  async stop(): Promise<void> {
+    if (isGone(await this.#look())) return;
+    this.requireStartable();
+    const { running, processes } = await this.finishWork();
+    const command = running && onPort(this.install, 'stop', running.url);
+    this.wasStopped = true;
+    if (command) await this.tools.run(command);
+    else await this.#end(processes);
+    if (!(await this.#until(PATIENCE.exit, isGone)))
+      throw new Refusal('The worker did not stop. Close Claude Code, and try again.');
+    this.tools.say('Stopped the worker.');
+  }
+
+  /** A hung worker heeds no request, and a frozen one no signal but the last. */
+  async #end(processes: WorkerState['processes']): Promise<void> {
+    const own = () => processes.filter(({ isWorker }) => isWorker);
+    if (own().length === 0)
+      throw new Refusal("No process shows that it is claude-mem's worker. End what holds its port yourself.");
+    for (const signal of ['SIGTERM', 'SIGKILL']) {
+      for (const { pid } of own()) attempt(() => process.kill(pid, signal));
+      this.tools.say(`Sent ${signal} to the hung worker.`);
+      if (await this.#until(5 * SECOND, isGone)) return;
+      ({ processes } = await this.#look());
+    }
+  }
+
+  requireStartable(): void {
+    if (this.install.isPluginOff)
+      throw new Refusal('No worker starts while the plugin is off. Take the step enable-plugin first.');
+    claudeMemCommand(this.install, []);
+  }
+
+  async start(): Promise<void> {
+    const answers = (found: WorkerState) => found.running?.isReady === true;
+    if (await this.#until(POLL, ({ state }) => state !== 'stopped')) return;
+    // An upgrade has changed the release.
+    const release = await optional(async () => (await (await this.tools.watch()()).install()).release);
+    const install = { ...this.install, release: release ?? this.install.release };
+    await this.tools.run(onPort(install, 'start', install.workerUrl));
+    const hasStarted = await this.#until(PATIENCE.start, answers);
+    setInJsonFile(noteFile(install.locations), ['restartedAt'], install.clock());
+    if (!hasStarted)
+      throw new Refusal("The worker did not start. The newest file in claude-mem's logs folder says why.");
+    this.tools.say('Started the worker.');
+  }
+}

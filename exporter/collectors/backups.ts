@@ -1,0 +1,20 @@
+import { gauge, toSeconds } from '../metrics/metric.js';
+import { listCopies } from '../sources/claude-mem/copies.js';
+import type { Collector } from './collector.js';
+
+const metrics = {
+  newest: gauge(
+    'backup_timestamp_seconds',
+    'When the newest copy of the database was made, by claude-mem or by `fix`. Absent where there is none.',
+  ),
+};
+
+export const backups: Collector<typeof metrics> = {
+  name: 'backups',
+  reads: 'the names and ages of the copies of the database',
+  follows: 'disk',
+  metrics,
+  collect({ locations }, reading) {
+    reading.set(metrics.newest, toSeconds(listCopies(locations).find(({ isUsers }) => !isUsers)?.madeAt));
+  },
+};

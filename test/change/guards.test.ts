@@ -1,0 +1,353 @@
+import fs from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { DAY, HOUR, MINUTE, SECOND } from '../../exporter/base/time.js';
+import { REAL_PROGRAMS } from '../../exporter/change/tools.js';
+import { changedFiles, filesOf, setFreeSpace } from '../support/fixer.js';
+import { addClaudeSettings } from '../support/installs.js';
+import { CURRENT } from '../support/machine.js';
+import { eventually, scratchFile, startProcess } from '../support/scratch.js';
+import { FAULTS, MIGRATION_COPY, OBSERVER, WATERMARKS, fixable, makeDatabaseAnew } from './troubles.js';
+
+const RESET = { step: 'reset-watermarks' };
+const refused = (words) => ({ code: 1, output: expect.stringMatching(words) });
+const backupsOf = ({ dataDir }) =>
+  fs
+    .readdirSync(join(dataDir, 'backups/exporter'))
+    .flatMap((name) => (name === 'notes.txt' ? [] : join(dataDir, 'backups/exporter', name)));
+
+async function withFault(name) {
+  const world = await fixable();
+  FAULTS[name](world.machine);
+  return { ...world, has: (path) => fs.existsSync(join(world.machine.home, path)) };
+}
+
+describe('it looks again', () => {
+  test('after the question, and skips a step that is no longer called for', async () => {
+    const { machine, fixer } = await withFault('strandedRows');
+    fixer.onEvent = (event) => /Take this/.test(event) && machine.indexRows('observation', 'shop', [41]);
+    expect(await fixer.fix({}, [true])).toEqual({ code: 0, output: expect.stringContaining('Skipped') });
+    expect(fixer.verbs).toBe('');
+  });
+
+  test('and leaves a file that came or changed while it waited', async () => {
+    const { machine, fixer, has } = await withFault('observerTranscripts');
+    machine.write(join(machine.home, OBSERVER, 'busy.jsonl'), '\n');
+    fixer.onEvent = (event) => {
+      if (event.endsWith(' stop'))
+        for (const name of ['busy', 'late'])
+          fs.appendFileSync(join(machine.home, OBSERVER, `${name}.jsonl`), '\n');
+    };
+    await fixer.fix({ yes: true });
+    expect(['new', 'busy', 'late'].map((name) => has(`${OBSERVER}/${name}.jsonl`))).toEqual([
+      false,
+      true,
+      true,
+    ]);
+  });
+
+  test('and leaves a row that came while it waited', async () => {
+    const { machine, fixer } = await withFault('bloatedDatabase');
+    fixer.onEvent = (event) =>
+      event.endsWith(' stop') && machine.sql("INSERT INTO sync_outbox VALUES (1, 'late')");
+    await fixer.fix({ yes: true });
+    expect(machine.inStore((store) => store.prepare('SELECT body FROM sync_outbox').pluck().all())).toEqual([
+      'late',
+    ]);
+  });
+
+  test('and keeps the index where the rows were lost while it waited', async () => {
+    const { machine, fixer, has } = await withFault('bloatedIndex');
+    fixer.onEvent = (event) => event.endsWith(' stop') && makeDatabaseAnew(machine);
+    expect(await fixer.fix({ step: 'rebuild-index' })).toEqual(refused('has lost rows'));
+    expect([has(WATERMARKS), fixer.isRunning]).toEqual([true, true]);
+  });
+
+  test('and does not call a step needless whose alert cannot be judged', async () => {
+    const { machine, fixer } = await withFault('strandedRows');
+    machine.write(join(machine.home, WATERMARKS), '{');
+    expect(await fixer.fix(RESET)).toEqual(refused('RowsStranded cannot be judged'));
+  });
+});
+
+test.each([
+  ["Claude Code's settings", '.claude/settings.json'],
+  ['the list of plugins', '.claude/plugins/installed_plugins.json'],
+])('nothing is changed while %s cannot be read', async (_what, path) => {
+  const { machine, fixer } = await withFault('oldLog');
+  machine.write(join(machine.home, path), '{,}');
+  const before = filesOf(machine);
+  expect(await fixer.fix({ step: 'delete-dead-weight' })).toEqual(refused('Nothing is changed while'));
+  expect((await fixer.fix({ dryRun: true })).output).toContain('It would be refused');
+  expect(changedFiles(before, filesOf(machine))).toEqual([]);
+});
+
+test.each(['integrity', 'loss'])('no copy is deleted with the %s collector off', async (name) => {
+  const { machine, fixer, has } = await withFault('migrationCopy');
+  machine.extraFlags[`collector.${name}`] = false;
+  expect(await fixer.fix({ yes: true })).toEqual(refused('Backups and the index stay'));
+  expect(has(MIGRATION_COPY)).toBe(true);
+});
+
+describe('backups', () => {
+  test('are for the user alone, stop no worker, number three, and are never dead weight', async () => {
+    const { machine, fixer } = await fixable();
+    expect((await machine.scrape()).value('backup_timestamp_seconds')).toBeUndefined();
+    const made = [];
+    for (let run = 0; run < 4; run++)
+      made.push(/to (.*)/.exec((await fixer.fix({ step: 'backup' })).output)[1]);
+    expect([backupsOf(machine), fixer.verbs]).toEqual([made.slice(1), '']);
+    expect(fs.statSync(made[3]).mode & 0o777).toBe(0o600);
+    machine.now += 100 * DAY;
+    const scrape = await machine.scrape();
+    expect(scrape.value('disk_reclaimable_bytes', { component: 'backups' })).toBe(0);
+    expect(scrape.value('backup_timestamp_seconds')).toBeCloseTo(fs.statSync(made[3]).mtimeMs / SECOND, 1);
+  });
+
+  test.each([
+    ['while rows are lost', () => undefined],
+    ['after the loss was accepted', (fixer) => fixer.fix({ step: 'accept-loss' })],
+  ])('from before a loss are not pushed out %s', async (_when, then) => {
+    const { machine, fixer } = await fixable();
+    await fixer.fix({ step: 'backup' });
+    const [whole] = backupsOf(machine);
+    makeDatabaseAnew(machine);
+    await then(fixer);
+    for (let run = 0; run < 3; run++) await fixer.fix({ step: 'backup' });
+    expect(backupsOf(machine)).toContain(whole);
+  });
+
+  test('are all kept after a migration has thinned the rows', async () => {
+    const { machine, fixer } = await fixable();
+    machine.addRows({ kind: 'observation', project: 'shop', at: machine.now, count: 100 });
+    await fixer.fix({ step: 'backup' });
+    machine.sql('DELETE FROM observations WHERE id % 10 != 0');
+    for (let run = 0; run < 3; run++) await fixer.fix({ step: 'backup' });
+    expect(backupsOf(machine)).toHaveLength(4);
+  });
+
+  test('of a database whose index disagrees with its table are refused, and leave no file', async () => {
+    const { machine, fixer } = await fixable();
+    machine.inStore((store) =>
+      store.unsafeMode().exec(`PRAGMA writable_schema = ON; UPDATE sqlite_schema
+        SET sql = 'CREATE INDEX observations_project ON observations (title)' WHERE name = 'observations_project'`),
+    );
+    expect(await fixer.fix({ step: 'backup' })).toEqual(refused('integrity check'));
+    expect(backupsOf(machine)).toEqual([]);
+  });
+
+  test('and compaction are each refused where the disk cannot hold them', async () => {
+    const { machine, fixer } = await withFault('bloatedDatabase');
+    machine.sql('CREATE TABLE large AS SELECT zeroblob(30e6)');
+    const undo = setFreeSpace(100e6);
+    expect(await fixer.fix({ yes: true })).toEqual(
+      refused(/A copy of the database needs 104 MB .* 100 MB is free/),
+    );
+    undo();
+    setFreeSpace(110e6);
+    expect(await fixer.fix({ yes: true })).toEqual(refused(/Backed up.*Compacting needs/s));
+    expect(fixer.isRunning).toBe(true);
+  });
+});
+
+describe('the worker', () => {
+  test('is stopped only once its queue is empty, with its own port and environment', async () => {
+    const { machine, fixer } = await withFault('strandedRows');
+    addClaudeSettings(machine, { env: { HTTPS_PROXY: 'SECRET' } });
+    const moved = join(machine.home, 'moved');
+    fs.renameSync(machine.dataDir, moved);
+    machine.extraFlags['data-dir'] = moved;
+    machine.worker.routes['/api/stats'].database.path = join(moved, 'claude-mem.db');
+    fixer.queue.queueDepth = 2;
+    const { code, output } = await fixer.fix(RESET);
+    expect([code, output, fixer.dropped]).toEqual([
+      0,
+      expect.stringMatching(/2 queued items.*1 queued item /s),
+      0,
+    ]);
+    expect(output).not.toContain('SECRET');
+    const environment = {
+      HTTPS_PROXY: 'SECRET',
+      CLAUDE_MEM_DATA_DIR: moved,
+      CLAUDE_MEM_WORKER_PORT: `${machine.worker.port}`,
+    };
+    expect(fixer.calls).toMatchObject([{ environment }, { environment }]);
+  });
+
+  test('is given its time while the queue shrinks, but not for ever', async () => {
+    const { fixer } = await withFault('strandedRows');
+    fixer.queue.queueDepth = 500;
+    expect(await fixer.fix(RESET)).toEqual(refused('Waited in vain for 320 queued'));
+  });
+
+  test.each([
+    [30, 0, /rows of backfill.*Stopped/s],
+    [3000, 1, /Backfill has about .* left/],
+  ])('with %i rows of a running backfill to go, exits %i', async (count, code, words) => {
+    const { machine, fixer } = await withFault('doubledName');
+    const ids = machine.addRows({
+      kind: 'summary',
+      project: 'shop',
+      at: machine.now - DAY,
+      count,
+      isIndexed: false,
+    });
+    const backfill = () => machine.indexRows('summary', 'shop', ids.splice(0, 10), machine.now - 5 * SECOND);
+    backfill();
+    fixer.onEvent = (event) => event === 'pause' && backfill();
+    expect(await fixer.fix({ step: 'adopt-rows' })).toEqual({ code, output: expect.stringMatching(words) });
+    expect(fixer.verbs).toBe(ids.length === 0 ? 'stop,start' : '');
+  });
+
+  test.each([
+    ['does not say what it has queued', (m) => delete m.worker.routes['/api/processing-status'], 'in vain'],
+    [
+      'serves another data dir',
+      (m) => (m.worker.routes['/api/stats'].database.path = '/other.db'),
+      'another data dir',
+    ],
+    ['is some other program', (m) => (m.worker.routes = {}), 'not a claude-mem worker'],
+    ['could not be started again', FAULTS.pluginOff, 'enable-plugin first'],
+    ['holds a deleted database', (m) => fs.rmSync(m.database), 'last copy open'],
+  ])('is left running where it %s', async (_case, make, words) => {
+    const { machine, fixer } = await withFault('uvLeftovers');
+    make(machine);
+    expect([await fixer.fix({ step: 'delete-uv-leftovers' }), fixer.verbs]).toEqual([refused(words), '']);
+  });
+
+  test('that is not ready has no queue to wait for', async () => {
+    const { machine, fixer } = await fixable();
+    Object.assign(machine.health, { initialized: false, uptime: 900 });
+    fixer.onEvent = (event) => event.endsWith('repair') && (machine.health.initialized = true);
+    expect(await fixer.fix({ yes: true })).toEqual({
+      code: 0,
+      output: expect.stringContaining('running → ready'),
+    });
+    expect(fixer.calls[1].words.slice(-2)).toEqual([`claude-mem@${CURRENT}`, 'repair']);
+  });
+
+  test('that a hook starts between two actions is stopped again', async () => {
+    const { fixer } = await withFault('bloatedIndex');
+    fixer.onEvent = (event) => /Deleted backfill/.test(event) && fixer.startWorker();
+    await fixer.fix({ step: 'rebuild-index' });
+    expect(fixer.verbs).toBe('stop,stop,start');
+  });
+
+  test('is not started by a step that found it stopped', async () => {
+    const { fixer } = await withFault('keywordGap');
+    fixer.stopWorker();
+    expect([(await fixer.fix({ yes: true })).code, fixer.verbs]).toEqual([0, '']);
+  });
+
+  test('that does not come back makes the step fail', async () => {
+    const { fixer } = await withFault('strandedRows');
+    fixer.ignored = ['start'];
+    expect(await fixer.fix(RESET)).toEqual(refused('did not start'));
+  });
+
+  test('is started again after Ctrl-C, which ends the step and the plan', async () => {
+    const { machine, fixer } = await withFault('strandedRows');
+    FAULTS.oldLog(machine);
+    const before = filesOf(machine);
+    fixer.onEvent = (event) => event.endsWith(' stop') && fixer.interrupt();
+    expect(await fixer.fix({ yes: true })).toEqual(refused(/Started the worker.*Interrupted.$/s));
+    expect(changedFiles(before, filesOf(machine))).toEqual(['.claude-mem/claude-mem-exporter.json']);
+  });
+
+  test('is in no restart loop for being restarted by six steps', async () => {
+    const { machine, fixer } = await fixable();
+    for (let round = 0; round < 6; round++, machine.now += MINUTE) {
+      FAULTS.uvLeftovers(machine);
+      fixer.onEvent = (event) => event.endsWith(' start') && (machine.health.uptime = 0);
+      expect((await fixer.fix({ yes: true })).output).toContain('25 → 0');
+      expect((await machine.check()).WorkerRestarting.verdict).not.toBe('failing');
+    }
+  });
+});
+
+describe('a process', () => {
+  /** It ignores SIGTERM, as a frozen one does. */
+  async function startDaemon(machine, script) {
+    const code = "process.on('SIGTERM', () => {}); setInterval(() => {}, 1000); console.log('up')";
+    const started = startProcess(process.execPath, [scratchFile(script, code), '--daemon']);
+    await eventually(() => expect(started.stdout).toContain('up'));
+    machine.write(join(machine.dataDir, 'worker.pid'), { pid: started.child.pid, port: machine.worker.port });
+    return started.child;
+  }
+
+  async function hung(script, duration) {
+    const { machine, fixer } = await withFault('strandedRows');
+    const child = await startDaemon(machine, script);
+    // The port is closed, and only the heartbeat tells, so that no request has to time out.
+    fixer.stopWorker();
+    machine.installPlugin('13.32.0', 'user', machine.now - DAY);
+    machine.writeSettings({ CLAUDE_MEM_IDLE_EXIT_SEC: '600' });
+    machine.write(join(machine.dataDir, 'worker-heartbeat.json'), {}, machine.now - HOUR);
+    await machine.check();
+    machine.now += duration;
+    fixer.onEvent = (event) => /SIGKILL/.test(event) && new Promise((done) => child.once('exit', done));
+    return { machine, fixer, child };
+  }
+
+  test('that hangs is ended by signal', async () => {
+    const { fixer, child } = await hung('worker-service.cjs', 2 * MINUTE);
+    const { output } = await fixer.fix(RESET);
+    expect(output).toMatch(/SIGTERM.*SIGKILL.*Stopped.*Started/s);
+    expect([child.signalCode, fixer.verbs]).toEqual(['SIGKILL', 'start']);
+  });
+
+  test('that has been silent only for a moment is not', async () => {
+    const { fixer, child } = await hung('worker-service.cjs', 0);
+    expect([await fixer.fix(RESET), child.signalCode]).toEqual([refused('in vain'), null]);
+  });
+
+  test("that holds a hung worker's port, and is not claude-mem's, is not", async () => {
+    const { machine, fixer } = await fixable();
+    const child = await startDaemon(machine, 'editor.cjs');
+    machine.worker.handler = () => undefined;
+    await machine.check();
+    machine.now += 2 * MINUTE;
+    expect(await fixer.fix({ step: 'restart-worker' })).toEqual(refused('End what holds its port'));
+    expect(child.signalCode).toBe(null);
+  });
+
+  test('that has freed its port and lives on is not yet stopped', async () => {
+    const { machine, fixer, has } = await withFault('strandedRows');
+    const child = await startDaemon(machine, 'renamed.cjs');
+    machine.health.pid = child.pid;
+    fixer.onEvent = (event) => event.endsWith(' stop') && fs.rmSync(join(machine.dataDir, 'worker.pid'));
+    expect(await fixer.fix(RESET)).toEqual(refused('did not stop'));
+    expect([has(WATERMARKS), child.signalCode]).toEqual([true, null]);
+  });
+});
+
+test('a second `fix` is refused while one runs', async () => {
+  const { fixer } = await withFault('keywordGap');
+  let second;
+  fixer.onEvent = async (event) => event.endsWith(' stop') && (second = await fixer.fix({ step: 'backup' }));
+  expect([(await fixer.fix({ yes: true })).code, second]).toEqual([0, refused('Another `fix` is running')]);
+});
+
+test('it only shows with no terminal, and leaves a step that is declined', async () => {
+  const { machine, fixer } = await withFault('keywordGap');
+  FAULTS.dearModel(machine);
+  const before = filesOf(machine);
+  expect(await fixer.fix({})).toEqual({
+    code: 0,
+    output: expect.stringMatching(/1\. Rebuild.*Nothing was changed/s),
+  });
+  expect((await fixer.fix({}, [false, true])).code).toBe(0);
+  expect(changedFiles(before, filesOf(machine))).toEqual(['.claude-mem/settings.json']);
+});
+
+test.each([
+  ['fails', 'exit 3', 'exited with 3'],
+  ['never ends', 'sleep 60 & wait', 'did not end in'],
+  ['is missing', undefined, 'could not be started \\(ENOENT\\)'],
+])('a command that %s is reported', async (_case, script, words) => {
+  const npx = scratchFile(script ? 'npx' : 'other', `#!/bin/sh\nPATH=/usr/bin:/bin\n${script}`);
+  fs.chmodSync(npx, 0o755);
+  const folder = join(npx, '..');
+  const command = { words: ['npx', 'stop'], environment: { PATH: folder }, folder, timeLimit: SECOND };
+  await expect(REAL_PROGRAMS.run(command)).rejects.toThrow(new RegExp(`npx stop\` ${words}`));
+});

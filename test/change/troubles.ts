@@ -1,0 +1,114 @@
+// Faults that `fix` has a step for, and states of the store that make a step dangerous.
+import { randomBytes } from 'node:crypto';
+import fs from 'node:fs';
+import { dirname, join } from 'node:path';
+import { openDatabase } from '../../exporter/base/sqlite-driver.js';
+import { DAY, HOUR } from '../../exporter/base/time.js';
+import { Fixer } from '../support/fixer.js';
+import { addClaudeSettings } from '../support/installs.js';
+import { Machine } from '../support/machine.js';
+import { scratchFile } from '../support/scratch.js';
+
+const MB = 1e6;
+export const DATABASE = '.claude-mem/claude-mem.db';
+export const WATERMARKS = '.claude-mem/chroma-sync-state.json';
+export const MIGRATION_COPY = '.claude-mem/backups/claude-mem-pre-12.4.3-2026-07-01T08-00-00-000Z.db';
+export const OLD_LOG = '.claude-mem/logs/claude-mem-2026-01-01.log';
+export const OLD_PLUGIN = '.claude/plugins/cache/thedotmack/claude-mem/13.0.0/bundle.js';
+export const OBSERVER = '.claude/projects/-home-me--claude-mem-observer-sessions';
+
+/** Files of the user's that look like claude-mem's. */
+export const LOOKALIKES = [
+  '.claude-mem/claude-mem.db.bak-before-my-edit',
+  '.claude-mem/claude-mem.db.bak-cwd-remap-mine',
+  '.claude-mem/backups/claude-mem-pre-upgrade.db',
+  '.claude-mem/backups/exporter/notes.txt',
+  '.claude-mem/logs/notes.txt',
+  '.claude-mem/chroma/chroma.sqlite3.mine',
+  '.claude/projects/-home-me-bird-observer-sessions/talk.jsonl',
+  '.claude/projects/-home-me-bird-observer-sessions/memory/MEMORY.md',
+  `${OBSERVER}/memory/MEMORY.md`,
+  '.claude/plugins/cache/example/lint/1.0.0/bundle.js',
+  '.cache/uv/archive-v0/package/module.py',
+];
+
+const writeOld = (m, path, content) => m.write(join(m.home, path), content, m.now - 40 * DAY);
+const add = (m, kind, count, age, more) =>
+  m.addRows({ kind, project: 'shop', at: m.now - age, count, ...more });
+
+/** A healthy install whose name needs quoting, with thresholds that small faults reach. */
+export async function fixable() {
+  const machine = await Machine.healthy(`my "home's" $dir`);
+  const alerts = {
+    ClaudeMemDiskReclaimable: { size: '200kB' },
+    ClaudeMemIndexBloated: { size: '1MB', times_database: 1 },
+    ClaudeMemDatabaseBloated: { size: '5MB' },
+    ClaudeMemObserverTranscriptsLarge: { size: '200kB' },
+  };
+  machine.extraFlags['config.file'] = scratchFile('config.yml', JSON.stringify({ alerts }));
+  for (const path of LOOKALIKES) writeOld(machine, path, 'mine');
+  return { machine, fixer: new Fixer(machine) };
+}
+
+export function copyDatabase(m, path, age = 20 * DAY) {
+  m.write(join(m.home, path), fs.readFileSync(m.database), m.now - age);
+}
+
+export const FAULTS = {
+  oldLog: (m) => writeOld(m, OLD_LOG, randomBytes(MB / 4)),
+  migrationCopy(m) {
+    copyDatabase(m, MIGRATION_COPY);
+    openDatabase(join(m.home, MIGRATION_COPY))
+      .exec('CREATE TABLE padding AS SELECT zeroblob(250000)')
+      .close();
+    writeOld(m, MIGRATION_COPY, fs.readFileSync(join(m.home, MIGRATION_COPY)));
+  },
+  otherDeadWeight(m) {
+    for (const path of [OLD_PLUGIN, `${OBSERVER}/old.jsonl`]) writeOld(m, path, 'x'.repeat(MB / 10));
+    writeOld(m, join(dirname(OLD_PLUGIN), '.orphaned_at'), '1');
+    m.sql('CREATE TABLE gone AS SELECT zeroblob(250000)');
+    m.sql('DROP TABLE gone');
+  },
+  observerTranscripts: (m) => m.write(join(m.home, OBSERVER, 'new.jsonl'), '\n'.repeat(MB / 4), m.now - HOUR),
+  uvLeftovers(m) {
+    for (let place = 0; place < 25; place++) writeOld(m, `.cache/uv/builds-v0/.tmp${place}/file`, '');
+  },
+  strandedRows(m) {
+    add(m, 'observation', 10, 2 * HOUR, { isIndexed: false });
+    add(m, 'observation', 1, HOUR);
+  },
+  bloatedIndex: (m) => m.write(join(m.dataDir, 'chroma/segment/link_lists.bin'), randomBytes(2 * MB)),
+  keywordGap(m) {
+    m.sql('DROP TRIGGER observations_ai');
+    add(m, 'observation', 5, HOUR);
+  },
+  doubledName: (m) => add(m, 'observation', 10, HOUR, { project: 'shop/shop' }),
+  /** Of each table's 8 MB, the first row is work that has no observation. */
+  bloatedDatabase(m) {
+    const rows = `zeroblob(${MB}) AS body FROM observations LIMIT 8`;
+    m.sql(`CREATE TABLE pending_messages AS SELECT iif(id = 1, 'pending', 'failed') AS status, ${rows};
+      CREATE TABLE tool_uses AS SELECT nullif(id, 1) AS observation_id, ${rows};
+      CREATE TABLE sync_outbox AS SELECT ${m.now} AS created_at_epoch, ${rows}`);
+  },
+  dearModel(m) {
+    m.writeSettings({ CLAUDE_MEM_MODEL: 'opus', CLAUDE_MEM_TIER_SIMPLE_MODEL: 'sonnet' });
+    add(m, 'observation', 100, HOUR, { model: 'claude-opus-4-6' });
+  },
+  hooksOff: (m) => addClaudeSettings(m, { disableAllHooks: true }),
+  pluginOff: (m) => addClaudeSettings(m, { enabledPlugins: { 'claude-mem@thedotmack': false } }),
+};
+
+/** Overwrites the first page of a table. */
+export function damageTable(m, table = 'observations') {
+  const page = m.inStore((store) =>
+    store.prepare('SELECT rootpage FROM sqlite_schema WHERE name = ?').pluck().get(table),
+  );
+  const content = fs.readFileSync(m.database);
+  fs.writeFileSync(m.database, content.fill(0xff, (page - 1) * 4096, page * 4096));
+}
+
+/** As claude-mem does after the file was deleted. */
+export function makeDatabaseAnew(m) {
+  fs.rmSync(m.database);
+  m.sql('SELECT 1');
+}
