@@ -23,6 +23,8 @@ export interface Budget {
   total: number;
   /** How long to wait for the registry, a Chroma server or the probe before going on without. */
   network: number;
+  /** A walk over many files is begun again once it is this old, if that is sooner than usual. */
+  maxAge?: number;
 }
 
 /** One pass over the sources. */

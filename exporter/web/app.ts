@@ -13,6 +13,8 @@ import { type PageOptions, statusPage } from './status-page.js';
 const USUAL_TIMEOUT = 10 * SECOND;
 const TIME_TO_ANSWER = 500;
 const NETWORK_WAIT_MS = 300;
+/** An open page asks every 15 seconds, and so shows a repair within a minute. */
+const PAGE_MAX_AGE = 20 * SECOND;
 
 export function budgetFor(timeoutHeader?: string): Budget {
   const asked = Number(timeoutHeader) * SECOND;
@@ -56,7 +58,8 @@ export function createApp(
   });
 
   app.get('/', async (_request, response) => {
-    response.send(await statusPage(await snapshot(budgetFor()), places(), config, config.web.telemetryPath));
+    const present = await snapshot({ ...budgetFor(), maxAge: PAGE_MAX_AGE });
+    response.send(await statusPage(present, places(), config, config.web.telemetryPath));
   });
 
   app.get('/check.json', async (_request, response) => {

@@ -117,6 +117,18 @@ test("the page and check's file keep hashed names hashed", async () => {
   }
 });
 
+test('a fault that only a large walk finds leaves an open page within a minute of its repair', async () => {
+  const machine = await Machine.healthy();
+  const memoryOf = (project) => join(machine.claudeFolder(project), 'memory/MEMORY.md');
+  for (let project = 0; project < 50; project++) machine.write(memoryOf(`p${project}`), 'note\n');
+  machine.write(memoryOf('shop'), 'note\n'.repeat(300));
+  const { url } = await machine.serve();
+  expect(await text(url)).toContain('failing: native');
+  machine.write(memoryOf('shop'), 'note\n');
+  machine.now += 30_000;
+  await eventually(async () => expect(await text(url)).not.toContain('failing: native'), 10_000);
+});
+
 test('no page may be kept by a cache', async () => {
   const { url } = await (await Machine.healthy()).serve();
   for (const route of ['/', '/runbooks/', '/runbooks/ClaudeMemIndexEmpty.html'])

@@ -19,9 +19,9 @@ export class Background<T> {
   }
 
   /** Begins a read if one is due, and waits for it for at most `waitMs`. */
-  async refresh(read: () => Promise<T>, waitMs: number): Promise<void> {
+  async refresh(read: () => Promise<T>, waitMs: number, maxAge = Infinity): Promise<void> {
     const last = this.#last;
-    if (!last || hasElapsed(last.at, this.clock(), this.restAfter(last.outcome))) {
+    if (!last || hasElapsed(last.at, this.clock(), Math.min(maxAge, this.restAfter(last.outcome)))) {
       this.#inFlight ??= settle(read).then((outcome) => {
         this.#last = { outcome, at: this.clock() };
         this.#inFlight = undefined;
@@ -49,7 +49,7 @@ export function folderWalk<T extends { filesVisited: number }>(source: string) {
   return async (scan: Scan, walk: () => Promise<T>, fingerprint = ''): Promise<T> => {
     const create = () => new Background(scan.options.clock, restAfter);
     const background = await current(scan).get([fingerprint], scan.now, create);
-    await background.refresh(walk, isLarge(background.last) ? 0 : scan.budget.total);
+    await background.refresh(walk, isLarge(background.last) ? 0 : scan.budget.total, scan.budget.maxAge);
     return background.answer(source);
   };
 }
