@@ -1,52 +1,13 @@
 #!/usr/bin/env node
 import './base/node-version.js';
-import { fileURLToPath } from 'node:url';
-import { EXIT_CODES, type Result, UsageError, errorCode } from './base/errors.js';
-import { writeError } from './base/log.js';
-import { PROGRAM } from './base/package.js';
-import { forTerminal } from './base/text.js';
-import { quickStatusFlags, status } from './commands/status.js';
-import { thisHost } from './sources/host/host.js';
+import { RECORD_HINT, isFreshAndWell, readLastVerdict } from './sources/record/last-verdict.js';
 
-async function main(words: string[]): Promise<Result> {
-  // A status line asks at every turn, so `status` does not wait for the rest of the program to load.
-  const flags = quickStatusFlags(words);
-  if (flags) return status(flags, thisHost());
-  const [command, ...rest] = words;
-  if (
-    command === 'hook' &&
-    !rest.some((word) => /^((un)?install|look|-h|--help)$/.test(word)) &&
-    (rest[0] ?? '-').startsWith('-')
-  ) {
-    const { hook } = await import('./commands/hook.js');
-    return hook(fileURLToPath(import.meta.url), rest, thisHost());
-  }
-  await import('./base/frugal-heap.js');
-  const { run } = await import('./commands/run.js');
-  return run(words, thisHost(), fileURLToPath(import.meta.url));
+const words = process.argv.slice(2);
+// A session waits for the hook, and loading even the settings would double its time.
+const [command, hint = ''] = words;
+const isHinted = command === 'hook' && hint.startsWith(RECORD_HINT);
+if (isHinted) words.splice(1, 1);
+if (!isHinted || !isFreshAndWell(readLastVerdict(hint.slice(RECORD_HINT.length)))) {
+  const { start } = await import('./commands/start.js');
+  await start(words, import.meta.url);
 }
-
-function report(error: unknown): Result {
-  if (error instanceof UsageError) {
-    writeError(`${PROGRAM}: ${error.message}\n`);
-    return { exitCode: EXIT_CODES.usage };
-  }
-  console.error(error);
-  // Node's own exit code, 1, would read as a verdict.
-  return { exitCode: EXIT_CODES.unknown };
-}
-
-// A failed write is dealt with below, and must not end the program by itself.
-for (const stream of [process.stdout, process.stderr]) stream.on('error', () => undefined);
-
-const { output = '', hasColour, exitCode } = await main(process.argv.slice(2)).catch(report);
-// The exit waits for the text to be out, but not for background reads.
-process.stdout.write(hasColour ? output : forTerminal(output), (error) => {
-  if (exitCode === undefined) return;
-  // A reader that has gone, as `head` does, got all that it wanted.
-  if (!error || output === '' || errorCode(error) === 'EPIPE') process.exit(exitCode);
-  writeError(
-    `${PROGRAM}: cannot write the output (${errorCode(error)}). Check where it goes, and the free space there.\n`,
-  );
-  process.exit(exitCode || EXIT_CODES.usage);
-});

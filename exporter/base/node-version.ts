@@ -3,7 +3,10 @@
 const OLDEST = '20.18.1';
 const EXIT_USAGE = 2;
 
-if (process.versions.node.localeCompare(OLDEST, 'en', { numeric: true }) < 0) {
+// Not `localeCompare`, whose first call takes longer than the rest of `status`.
+const sortable = (version: string) => version.replace(/\d+/g, (part) => part.padStart(4, '0'));
+
+if (sortable(process.versions.node) < sortable(OLDEST)) {
   process.stderr.write(
     `claude-mem-exporter: Node ${process.versions.node} is too old. Use Node ${OLDEST} or later, and install the exporter again.\n`,
   );

@@ -38,7 +38,7 @@ export function lastVerdictOf(flags: Flags, host: Host): { verdict?: LastVerdict
   const given = { dataDir: inputs.option('data-dir'), claudeDir: inputs.option('claude-dir') };
   const recordFile =
     inputs.option('check.record-file') ?? defaultRecordFile(locate(given, host).dataDir, host);
-  return { verdict: attempt(readLastVerdict, recordFile), maxAge: inputs.option('status.max-age') };
+  return { verdict: readLastVerdict(recordFile), maxAge: inputs.option('status.max-age') };
 }
 
 /** Exits 0 whatever it says: Claude Code shows no line from a command that fails. */

@@ -6,11 +6,9 @@ import type { Metric, Reading, Sample } from './metric.js';
 export const OTHER = '(other)';
 export const NONE = '(none)';
 
-export const PROJECT_NAME_MODES = ['keep', 'hash', 'drop'] as const;
-
 export interface ProjectOptions {
   limit: number;
-  names: (typeof PROJECT_NAME_MODES)[number];
+  names: 'keep' | 'hash' | 'drop';
   salt: string;
   /** Names in which `*` stands for any text. These projects go under `(other)`, for which no alert fires. */
   ignore: string[];

@@ -28,7 +28,12 @@ describe('hook install', () => {
         stdout: expect.stringMatching(/^Added the hook to .*notify.url holds a secret/s),
       },
     );
-    const args = [MAIN, 'hook', '--no-collector.disk'];
+    const args = [
+      MAIN,
+      'hook',
+      expect.stringMatching(/^--last-verdict=.*check-\w+\.json$/),
+      '--no-collector.disk',
+    ];
     expect(JSON.parse(read(file)).hooks).toEqual({
       SessionStart: [
         {
@@ -39,6 +44,23 @@ describe('hook install', () => {
     });
     expect((await run('install', '--no-collector.disk')).stdout).toContain('already');
     expect([(await run('uninstall')).code, read(file)]).toEqual([0, before]);
+  });
+
+  test('the entry is silent on a fresh, well verdict before it reads any setting, and otherwise checks', async () => {
+    const machine = await Machine.healthy();
+    const run = (...words) => runCli(words, { HOME: machine.home });
+    const flags = asWords(machine.flags);
+    await run('hook', 'install', ...flags);
+    const [, ...words] = JSON.parse(read(join(machine.claudeDir, 'settings.json'))).hooks.SessionStart[0]
+      .hooks[0].args;
+    await machine.check();
+    machine.write(join(machine.home, '.config/claude-mem-exporter/config.yml'), 'mistyped: 1');
+    expect(await run(...words)).toMatchObject({ code: 0, stdout: '' });
+    fs.rmSync(words[1].split('=')[1]);
+    expect(await run(...words)).toMatchObject({
+      code: 0,
+      stdout: expect.stringContaining('unknown key mistyped'),
+    });
   });
 
   test("keeps every byte, however the file is laid out, and replaces an older copy's entry", () => {

@@ -1,5 +1,4 @@
 import { LOG_FORMATS, LOG_LEVELS } from '../../base/log.js';
-import { PROJECT_NAME_MODES } from '../../metrics/projects.js';
 import {
   type ValueType,
   count,
@@ -90,7 +89,7 @@ export const OPTIONS = {
     help: 'Most values of the project label',
   },
   'projects.names': {
-    type: oneOf(PROJECT_NAME_MODES),
+    type: oneOf(['keep', 'hash', 'drop']),
     usedBy: [...WATCHERS, 'history'],
     fallback: 'keep',
     help: 'Project names in metrics: keep, hash or drop',

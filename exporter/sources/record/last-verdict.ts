@@ -1,5 +1,8 @@
-// Read by `status`, which must start fast: so it loads no schema library.
-import { MIB, isObject, parseJson, readText } from '../host/files.js';
+// The session hook mostly loads nothing else, so this imports next to nothing, and checks the layout by hand.
+import { HOUR, hasElapsed } from '../../base/time.js';
+
+/** `hook install` gives the hook the record's path in this flag, which spares it the search. */
+export const RECORD_HINT = '--last-verdict=';
 
 export interface LastVerdict {
   at: number;
@@ -16,10 +19,19 @@ export interface LastVerdict {
 const isNames = (value: unknown): value is string[] =>
   Array.isArray(value) && value.every((name) => typeof name === 'string' && /^\w+$/.test(name));
 
+function readFields(recordFile: string): Partial<Record<keyof LastVerdict, unknown>> {
+  // An import would load all that the module offers, such as streams.
+  const fs = process.getBuiltinModule('node:fs');
+  try {
+    const text = fs.statSync(recordFile).isFile() ? fs.readFileSync(recordFile, 'utf8') : '';
+    return (JSON.parse(text) as { verdict?: object }).verdict ?? {};
+  } catch {
+    return {};
+  }
+}
+
 export function readLastVerdict(recordFile: string): LastVerdict | undefined {
-  const record = parseJson(readText(recordFile, 4 * MIB) ?? '');
-  if (!isObject(record) || !isObject(record.verdict)) return undefined;
-  const { at, failing, unknown, recovering, critical, isAbsent } = record.verdict;
+  const { at, failing, unknown, recovering, critical, isAbsent } = readFields(recordFile);
   const isWhole = typeof at === 'number' && isNames(failing) && isNames(unknown) && isNames(recovering);
   return isWhole
     ? {
@@ -32,3 +44,6 @@ export function readLastVerdict(recordFile: string): LastVerdict | undefined {
       }
     : undefined;
 }
+
+export const isFreshAndWell = (verdict: LastVerdict | undefined): boolean =>
+  verdict?.failing.length === 0 && verdict.unknown.length === 0 && !hasElapsed(verdict.at, Date.now(), HOUR);
