@@ -2,10 +2,12 @@
 import { styleText } from 'node:util';
 import wrapAnsi from 'wrap-ansi';
 import { listed, printable, withThousands } from '../base/text.js';
-import { SECOND, sinceWhen } from '../base/time.js';
+import { sinceWhen } from '../base/time.js';
 import type { Severity } from '../checks/alert.js';
+import type { Funnel } from '../judge/funnel.js';
+import { type Outline, namesOf, outlineOf } from '../judge/outline.js';
 import { type ProjectRow, projectRows } from '../judge/projects.js';
-import { type Report, checkText } from '../judge/report.js';
+import { type FailureReport, type Report, checkText } from '../judge/report.js';
 import type { Status } from '../judge/verdicts.js';
 import type { View } from '../metrics/expression.js';
 import { NONE, OTHER, type ProjectOptions, hashedName } from '../metrics/projects.js';
@@ -32,6 +34,8 @@ const SEVERITY_STYLES: Record<Severity, Style> = {
 };
 const [MARK_WIDTH, NAME_WIDTH, NARROWEST_TEXT] = [8, 9, 20];
 const TOP_PROJECTS = 5;
+/** A longer plan gets one command for all its steps. */
+const MOST_COMMANDS = 2;
 
 const styled = (style: Style, text: string, { hasColour }: Terminal) =>
   hasColour ? styleText(style, text) : text;
@@ -42,56 +46,79 @@ function wrapped(text: string, { width }: Terminal, indent = 0, lead = ' '.repea
   return (lead + lines.replaceAll('\n', `\n${' '.repeat(indent)}`)).trimEnd();
 }
 
-function verdictLine(
-  status: Status,
-  severity: Severity | undefined,
-  name: string,
-  text: string,
-  terminal: Terminal,
-): string {
-  const [word, style] = MARKS[status];
-  const mark = styled(severity ? SEVERITY_STYLES[severity] : style, word.padEnd(MARK_WIDTH), terminal);
-  return wrapped(
-    `${severity ? `${severity}: ` : ''}${text}`,
-    terminal,
-    MARK_WIDTH + NAME_WIDTH,
-    mark + name.padEnd(NAME_WIDTH),
-  );
-}
-
 const withSince = (text: string, since: number | undefined, now: number) =>
   since === undefined ? text : `${text} Since ${sinceWhen(since, now)}.`;
 
-function planLines({ plan, afterwards }: Report, terminal: Terminal): string[] {
-  if (plan.length === 0) return [];
-  const steps = plan.flatMap((step, place) => {
-    const number = `${place + 1}. `;
-    const commands = step.commands.map(
-      (command) => ' '.repeat(number.length + 2) + styled('cyan', printable(command), terminal),
-    );
-    return [wrapped(`${step.title}. ${step.note}`, terminal, number.length, number), ...commands];
-  });
-  const effects = listed(afterwards.map((name) => name.replace('ClaudeMem', '')));
-  return [
-    '',
-    wrapped('What to do, in this order.', terminal),
-    ...steps,
-    wrapped(`Afterwards, run check again${effects && `: ${effects} should have cleared too`}.`, terminal),
-  ];
+function markOf(
+  { status, severity }: Pick<FailureReport, 'status' | 'severity'>,
+  terminal: Terminal,
+): string {
+  const [word, style] = MARKS[status];
+  return styled(severity ? SEVERITY_STYLES[severity] : style, word.padEnd(MARK_WIDTH), terminal);
 }
 
-export function textReport(report: Report, terminal: Terminal): string {
-  const { sentence, isAbsent, failures, unreadable, notes, now } = report;
-  const remarks = [...unreadable.map(({ cause, fix }) => `Unreadable: ${cause}. ${fix}`), ...notes];
-  const body = [
-    '',
-    ...failures.map(({ status, severity, name, text, since }) =>
-      verdictLine(status, severity, name, withSince(text, since, now), terminal),
-    ),
-    ...planLines(report, terminal),
-    ...(remarks.length > 0 ? ['', ...remarks.map((remark) => wrapped(remark, terminal))] : []),
+function failureLine(failure: FailureReport, now: number, terminal: Terminal): string {
+  const { name, severity, text, since } = failure;
+  const lead = markOf(failure, terminal) + name.padEnd(NAME_WIDTH);
+  return wrapped(
+    `${severity ? `${severity}: ` : ''}${withSince(text, since, now)}`,
+    terminal,
+    MARK_WIDTH + NAME_WIDTH,
+    lead,
+  );
+}
+
+function foldedLine(failures: FailureReport[], terminal: Terminal): string[] {
+  const names = listed(namesOf(failures));
+  const text = names.length <= terminal.width - MARK_WIDTH ? names : `the other ${failures.length}`;
+  return failures[0] ? [markOf(failures[0], terminal) + text] : [];
+}
+
+function funnelLines({ stages, costs }: Funnel, terminal: Terminal): string[] {
+  const counts = stages.map(({ label, value }) => {
+    if (value === undefined) return `${label} not seen`;
+    return `${withThousands(value)} ${value === 1 ? label.replace(/^(search|\w+n)e?s\b/, '$1') : label}`;
+  });
+  const spent = costs.map(({ label, value }) =>
+    value === undefined ? `${label.replace(/,.*/, '')} not seen` : `${label} ${withThousands(value)}`,
+  );
+  const row = (name: string, text: string) => wrapped(text, terminal, MARK_WIDTH, name.padEnd(MARK_WIDTH));
+  return stages.some(({ value }) => value !== undefined)
+    ? [row('7 days', counts.join(', ')), row('cost', spent.join('; '))]
+    : [];
+}
+
+function planLines(steps: Outline['steps'], isBrief: boolean, terminal: Terminal): string[] {
+  const command = (line: string) => `     ${styled('cyan', printable(line), terminal)}`;
+  const commands = steps.flatMap((step) => step.commands);
+  const forAll = isBrief && commands.length > MOST_COMMANDS && commands[0]?.replace(/ fix \S+/, ' fix');
+  const heading = `What to do, in this order${forAll ? '. This command takes the steps, and asks before each' : ''}:`;
+  const lines = steps.flatMap(({ title, note, commands: own }, place) => [
+    wrapped(`${title}. ${note}`, terminal, `${place + 1}. `.length, `${place + 1}. `),
+    ...(forAll ? [] : own.map(command)),
+  ]);
+  return steps.length > 0 ? [wrapped(heading, terminal), ...(forAll ? [command(forAll)] : []), ...lines] : [];
+}
+
+export function textReport(report: Report, terminal: Terminal, isVerbose = false): string {
+  const { isAbsent, status, failures, funnel, afterwards, notes, now } = report;
+  const { headline, cause, notable, unjudged, well, steps, unreadable } = outlineOf(report);
+  const prose = (text: string | false | undefined) => (text ? wrapped(text, terminal) : []);
+  const title = styled('bold', wrapped(headline, terminal), terminal);
+  if (isAbsent) return `${title}\n`;
+
+  const isBrief = !isVerbose && (status === 'failing' || cause !== undefined);
+  const verdicts = (isBrief ? notable : failures).map((failure) => failureLine(failure, now, terminal));
+  const folded = isBrief ? [unjudged, well].flatMap((group) => foldedLine(group, terminal)) : [];
+  const effects =
+    isVerbose && afterwards.length > 0 && `Afterwards, ${listed(afterwards)} should have cleared too.`;
+  const paragraphs = [
+    [title, ...[cause, ...notes].flatMap(prose)],
+    [...verdicts, ...folded, ...funnelLines(funnel, terminal)],
+    planLines(steps, isBrief, terminal).concat(prose(effects)),
+    unreadable.flatMap((source) => prose(`Unreadable: ${source.cause}. ${source.fix}`)),
   ];
-  return `${[styled('bold', wrapped(sentence, terminal), terminal), ...(isAbsent ? [] : body)].join('\n')}\n`;
+  return `${paragraphs.flatMap((lines) => lines.join('\n') || []).join('\n\n')}\n`;
 }
 
 function projectTable(rows: ProjectRow[], { names, salt }: ProjectOptions): string[] {
@@ -124,9 +151,9 @@ export function verboseReport(
     .slice(0, TOP_PROJECTS)
     .map(({ name, tokens = 0 }) => `${name} ${withThousands(tokens)}`);
   const alerts = checks.flatMap((check) => {
-    const { alert, status, findings, since } = check;
+    const { alert, status, findings, firstSince } = check;
     const texts = [
-      withSince(checkText(check), since && since * SECOND, now),
+      withSince(checkText(check), firstSince, now),
       ...findings.slice(1).map(({ text }) => text),
     ];
     const [word, style] = MARKS[status];

@@ -78,5 +78,9 @@ export async function check(givenConfig: Config, given: Context, flags: CheckFla
   const more =
     flags.verbose && !report.isAbsent ? verboseReport(report, snapshot.view, config.projects, terminal) : '';
   const source = flags.verbose ? `\nConfig file: ${printable(config.file ?? 'none')}\n` : '';
-  return { output: textReport(report, terminal) + more + source, hasColour: terminal.hasColour, exitCode };
+  return {
+    output: textReport(report, terminal, flags.verbose) + more + source,
+    hasColour: terminal.hasColour,
+    exitCode,
+  };
 }

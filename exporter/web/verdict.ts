@@ -2,6 +2,7 @@
 import { capitalised, listed } from '../base/text.js';
 import { localTime, roughDuration, sinceWhen } from '../base/time.js';
 import type { Alert, Severity } from '../checks/alert.js';
+import { unseenIn } from '../judge/funnel.js';
 import { type Outline, namesOf } from '../judge/outline.js';
 import { type Check, type FailureReport, type Report, checkText } from '../judge/report.js';
 import { type Status, codeOf } from '../judge/verdicts.js';
@@ -70,10 +71,13 @@ function stepBody(step: Outline['steps'][number]): Html {
 }
 
 export function verdictSection(report: Report, outline: Outline, link: Link): Html {
-  const { now, status, failures, notes, isAbsent } = report;
+  const { now, status, failures, funnel, notes, isAbsent } = report;
   const { headline, cause, notable, unjudged, well, notApplicable, steps, unreadable } = outline;
+  // A green tick takes the same evidence as the word "working".
+  const tone =
+    status === 'ok' && unseenIn(funnel) ? 'unknown' : toneOf({ status, severity: failures[0]?.severity });
   const header = markup`
-    <header>${sign(toneOf({ status, severity: failures[0]?.severity }))}<div>
+    <header>${sign(tone)}<div>
       <h1>${headline}</h1><p>${cause}</p>
       <p class="quiet">As of ${localTime(now)}. ${notes.join(' ')}</p>
     </div></header>`;
