@@ -70,7 +70,7 @@ function failureLine(failure: FailureReport, now: number, terminal: Terminal): s
 
 function foldedLine(failures: FailureReport[], terminal: Terminal): string[] {
   const names = listed(namesOf(failures));
-  const text = names.length <= terminal.width - MARK_WIDTH ? names : `the other ${failures.length}`;
+  const text = names.length <= terminal.width - MARK_WIDTH ? names : `${failures.length} more: see --verbose`;
   return failures[0] ? [markOf(failures[0], terminal) + text] : [];
 }
 

@@ -55,6 +55,46 @@ describe('exit codes', () => {
   });
 });
 
+describe('the report', () => {
+  const printed = async (machine, isVerbose) =>
+    textReport(await machine.report(), { width: 80, hasColour: false }, isVerbose);
+
+  test('of a healthy install keeps its figures, and has no zero for what was not seen', async () => {
+    const machine = await Machine.healthy();
+    expect(await printed(machine)).toMatch(
+      /^ok +store +40 observations, 25 summaries, 30 prompts, no backup$/m,
+    );
+    expect(await printed(machine)).toMatch(
+      /7 days +1 session, 1 captured, 40 observations,.*searches not seen/s,
+    );
+    machine.write(
+      join(machine.dataDir, 'backups/claude-mem-pre-12.4.3-2026-01-01T00-00-00-000Z.db'),
+      'a copy',
+      machine.now - 3 * DAY,
+    );
+    expect(await printed(machine)).toMatch(/last\s+backup\s+3\s+days\s+ago/);
+  });
+
+  test('gives what is well one line beside a failure, and its figures under --verbose', async () => {
+    const machine = await Machine.healthy();
+    addBacklog(machine);
+    const brief = await printed(machine);
+    expect(brief.match(/^(ok|n\/a) .*/gm)).toEqual([expect.stringMatching(/^ok +\d+ more: see --verbose$/)]);
+    expect(brief).toMatch(/^1\. .*^ {5}claude-mem-exporter fix [a-z]/ms);
+    expect(await printed(machine, true)).toMatch(/^ok +store +40 observations/m);
+  });
+
+  test('leads with a database that cannot be read', async () => {
+    const machine = await Machine.healthy();
+    machine.sql('DROP TABLE observations');
+    const report = await printed(machine);
+    expect(report).toMatch(
+      /^claude-mem's database cannot be read.\n.*no\s+table\s+observations.*1\. Make the database readable/s,
+    );
+    expect(report.match(/^UNKNOWN/gm)).toHaveLength(1);
+  });
+});
+
 describe('a backlog', () => {
   test('is judged at one look: stalled, recovering while it drains, and stalled again', async () => {
     const machine = await Machine.healthy();

@@ -66,19 +66,19 @@ test('--version, --help and --config.check print and exit', async () => {
 
 const SIX_FAILURES = 'claude-mem is failing: index, version, scope, routing, backfill and disk.';
 
-test('check --demo prints what the README shows, and removes its folder', async () => {
+test('check --demo prints what the README shows, on one screen, and removes its folder', async () => {
   const temporary = scratchFolder();
   const { code, stdout } = await runCli(['check', '--demo'], { TMPDIR: temporary });
   // Sizes depend on the filesystem, and dates on the day.
   const steady = (report) =>
-    report
-      .replace(/\/\S*demo-\w+/g, '~')
-      .replace(/\s+/g, ' ')
-      .replace(/[\d.]+ (k|M)?B|\d{4}-\d\d-\d\d|\d+ minutes/g, 'N');
+    report.replace(/\s+/g, ' ').replace(/[\d.]+ (k|M)?B|\d{4}-\d\d-\d\d|\d+ minutes/g, 'N');
   const [, shown] = /```text\n(claude-mem is failing.*?)```/s.exec(
     fs.readFileSync(join(PACKAGE_ROOT, 'README.md'), 'utf8'),
   );
-  expect(steady(stdout)).toContain(steady(shown));
+  expect(steady(stdout)).toBe(steady(shown));
+  const lines = stdout.trimEnd().split('\n');
+  expect(lines.length).toBeLessThanOrEqual(32);
+  expect(lines.filter(({ length }) => length > 80)).toEqual([]);
   expect([code, fs.readdirSync(temporary)]).toEqual([1, []]);
 });
 

@@ -149,7 +149,8 @@ test('an ok line quotes no figure that was not measured', () => {
     'SettingsIgnored SessionsNotCaptured DatabaseBloated TokenBudgetExceeded WorkerHung StoreDamaged SearchProbeFailing VersionBehind';
   const lines = report(oks, { search_probe_success: 1 }).failures.filter(({ status }) => status === 'ok');
   expect(lines.filter(({ name }) => name !== 'settings').map(({ text }) => text)).toEqual(
-    Array(6).fill('nothing wrong in what is watched'),
+    // The backups' collector has no sample where it finds none.
+    [...Array(5).fill('nothing wrong in what is watched'), 'no backup'],
   );
   expect(lineOf('disk', 'DatabaseBloated', { filesystem_avail_bytes: 5e9 }).text).toBe('5 GB free');
   expect(report('SettingsIgnored', {}).failures).toHaveLength(FAILURES.length);

@@ -1,12 +1,18 @@
 import { counted } from '../../base/text.js';
+import { SECOND, roughDuration } from '../../base/time.js';
 import type { Failure } from '../alert.js';
-import { store } from '../series.js';
+import { backups, exporter, store } from '../series.js';
 
 export const storeFailure: Failure = {
   name: 'store',
-  figures: ({ value }) =>
-    ['observation', 'summary', 'prompt'].map((kind) => {
+  figures({ value }) {
+    const counts = ['observation', 'summary', 'prompt'].map((kind) => {
       const rows = value(store.storedRows.where({ kind }).sumBy());
       return rows !== undefined && counted(rows, kind).replace(/ys$/, 'ies');
-    }),
+    });
+    const age = value(backups.newest.age());
+    const backup =
+      age === undefined ? 'no backup' : `last backup ${roughDuration(Math.max(0, age) * SECOND)} ago`;
+    return [...counts, value(exporter.success.where({ collector: 'backups' })) === 1 && backup];
+  },
 };
