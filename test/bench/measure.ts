@@ -1,9 +1,10 @@
-import { execFileSync, spawn } from 'node:child_process';
+import { execFile, execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import { Agent, get } from 'node:http';
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
+import { promisify } from 'node:util';
 import { gunzipSync } from 'node:zlib';
 import { PACKAGE_ROOT } from '../../exporter/base/package.js';
 import { DAY } from '../../exporter/base/time.js';
@@ -103,6 +104,15 @@ export async function startExporter(build, home, flags) {
     openFiles: () => fs.readdirSync(`/proc/${child.pid}/fd`).length,
     stop: () => (process.off('exit', kill), kill(), once(child, 'exit')),
   };
+}
+
+/** The shell keeps the time, and the environment is empty: this large process would blur a few milliseconds. */
+export async function timeStarts(home, words, runs = 20) {
+  const script = `home=$1; shift; start=$(date +%s%N)
+    for run in $(seq ${runs}); do env -i HOME="$home" "$@" > /dev/null < /dev/null || exit; done
+    echo $(($(date +%s%N) - start))`;
+  const { stdout } = await promisify(execFile)('sh', ['-c', script, 'sh', home, process.execPath, ...words]);
+  return Number(stdout) / 1e6 / runs;
 }
 
 /** Runs one command of a build to its end. */

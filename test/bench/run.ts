@@ -1,5 +1,5 @@
-// `npm run bench -- [scrapes] [commands] [stack] [strain]` runs the parts named, or else all.
-// BENCH_SCALE keeps the first two to one multiple of the audited install.
+// `npm run bench -- [scrapes] [commands] [starts] [stack] [strain]` runs the parts named, or else all.
+// BENCH_SCALE keeps the first three to one multiple of the audited install.
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
@@ -17,6 +17,7 @@ import {
   round,
   runCommand,
   startExporter,
+  timeStarts,
 } from './measure.js';
 import { measureStack } from './stack.js';
 import { BenchInstall } from './store.js';
@@ -112,6 +113,45 @@ async function measureCommand({ install, flags }, [build, command]) {
   return figures;
 }
 
+/** The hook runs as `hook install` wrote it, and with a config file. */
+async function measureStarts({ install, flags }, scale) {
+  const { home, claudeDir } = install;
+  const [record, config] = [join(home, 'record.json'), join(home, '.config/claude-mem-exporter/config.yml')];
+  const [main, settings] = [join(PACKAGE_ROOT, 'dist/exporter/main.js'), join(claudeDir, 'settings.json')];
+  const ownRecord = `--check.record-file=${record}`;
+  await runCommand(PACKAGE_ROOT, home, ['hook', 'install', ownRecord, ...flags]);
+  const [{ args: hook }] = JSON.parse(fs.readFileSync(settings)).hooks.SessionStart[0].hooks;
+  install.write(join(home, 'empty.mjs'), '');
+  const subjects = {
+    'bare Node': { words: ['-e', ''] },
+    'empty module': { words: [join(home, 'empty.mjs')] },
+    'hook, all well': { words: hook, hasConfig: true },
+    status: { words: [main, 'status', ownRecord] },
+    'status, config file': { words: [main, 'status', ownRecord], hasConfig: true },
+    'hook that looks': { words: hook, hasConfig: true, failing: ['index'], runs: 1 },
+  };
+  await compare(`Starts at ${scale}×`, subjects, async ({ words, hasConfig, failing = [], runs }) => {
+    install.write(record, {
+      version: 1,
+      values: [],
+      verdict: { at: Date.now(), failing, unknown: [], recovering: [] },
+    });
+    if (hasConfig) install.write(config, 'projects: { limit: 50 }');
+    const written = () => fs.statSync(record).mtimeMs;
+    const [before, bare, ms] = [
+      written(),
+      await timeStarts(home, ['-e', '']),
+      await timeStarts(home, words, runs),
+    ];
+    // A look that ran out of time has left a check running, which would slow the next subject.
+    if (failing.length > 0) await sleep(scale * 1000);
+    if ((written() !== before) !== failing.length > 0) throw new Error(`${words} took the wrong path`);
+    fs.rmSync(config, { force: true });
+    return { ms, 'times a bare start': ms / bare };
+  });
+  await runCommand(PACKAGE_ROOT, home, ['hook', 'uninstall']);
+}
+
 async function duringBackfill({ install, start }) {
   let step = 0;
   const writer = setInterval(() => install.backfill(++step), 50);
@@ -197,6 +237,7 @@ for (const scale of SCALES) {
     };
     await compare(`Commands at ${scale}×`, commands, (command) => measureCommand(subject, command));
   }
+  if (isWanted('starts')) await measureStarts(await installAt(scale), scale);
 }
 if (isWanted('stack')) {
   const exporter = await (await installAt(1)).start();

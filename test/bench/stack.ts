@@ -13,7 +13,7 @@ import { codeOf } from '../../exporter/judge/verdicts.js';
 import { AWAKE, FAILURE_STATUS } from '../../exporter/prometheus/failure-status.js';
 import { RULES_FILE } from '../../exporter/prometheus/rules-file.js';
 import { listen } from '../../exporter/web/listen.js';
-import { program, provideMonitoringPrograms } from '../support/programs.js';
+import { program, provideTestPrograms } from '../support/programs.js';
 import { parseScrape } from '../support/scrape.js';
 import { cpuMilliseconds, median, round } from './measure.js';
 
@@ -168,7 +168,7 @@ async function measureFleet(folder, sets, series, target, count) {
 }
 
 export async function measureStack(folder, scrape) {
-  provideMonitoringPrograms();
+  provideTestPrograms();
   console.log(String(execFileSync(program('prometheus'), ['--version'])).split('\n')[0]);
   fs.mkdirSync(folder);
   execFileSync('tar', ['-xzf', RELEASED_FILES, '-C', folder]);

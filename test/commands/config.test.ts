@@ -58,6 +58,13 @@ test('a BOM, CRLF, quoted numbers and empty sections read like a clean file', ()
   expect(fromFile('# nothing yet\n').projects.limit).toBe(50);
 });
 
+test.each(['# mine\rprojects:\r  limit: 7\r', 'projects:\n\u00A0\u00A0limit:\u00A07'])(
+  '%j reads like a clean file',
+  (yaml) => {
+    expect(fromFile(yaml).projects.limit).toBe(7);
+  },
+);
+
 test("a relative path starts from the file's folder", () => {
   const config = fromFile('data_dir: memory');
   expect(config.sources.dataDir).toBe(join(dirname(config.file), 'memory'));

@@ -4,7 +4,7 @@ import { beforeAll, expect, test } from 'vitest';
 import { HOUR } from '../../exporter/base/time.js';
 import { asWords, listening } from '../support/cli.js';
 import { addClaudeSettings } from '../support/installs.js';
-import { Machine } from '../support/machine.js';
+import { CURRENT, Machine } from '../support/machine.js';
 import { STORES, recorded } from '../support/recorded-stores.js';
 import { parseScrape } from '../support/scrape.js';
 import { eventually } from '../support/scratch.js';
@@ -97,6 +97,33 @@ test('a folder is the same in any case: for the record, and for the folders that
   ]);
   expect(stdout).toMatch(/\b1 of 1 session/);
   expect((await run(machine, ['status'])).stdout).toMatch(/^claude-mem: ok/);
+});
+
+test('fix backs up, edits a setting, and runs a claude that is a .cmd file', async () => {
+  const machine = onWindows(await Machine.healthy('Ada Byron'));
+  const [bin, settings] = [join(machine.home, 'my programs'), join(machine.claudeDir, 'settings.json')];
+  const [calls, healthy] = [join(bin, 'calls.txt'), fs.readFileSync(settings, 'utf8')];
+  machine.write(join(bin, 'claude.cmd'), `@"${NODE}" "%~dp0claude.cjs" %*\r\n`);
+  machine.write(
+    join(bin, 'claude.cjs'),
+    `const fs = require('fs');
+    fs.appendFileSync(${JSON.stringify(windowsPath(calls))}, process.argv.slice(2).join(' ') + '\\n');
+    fs.writeFileSync(${JSON.stringify(windowsPath(settings))}, ${JSON.stringify(healthy)});`,
+  );
+  async function fix(step) {
+    const { code, stdout, stderr } = await run(machine, ['fix', step], { PATH: windowsPath(bin) });
+    expect(code, stdout + stderr).toBe(0);
+  }
+
+  await fix('backup');
+  expect(fs.readdirSync(join(machine.dataDir, 'backups/exporter'))).toEqual([expect.stringMatching(/\.db$/)]);
+  addClaudeSettings(machine, { disableAllHooks: true });
+  await fix('enable-hooks');
+  expect(JSON.parse(fs.readFileSync(settings, 'utf8')).disableAllHooks).toBe(false);
+  machine.installPlugin(CURRENT, 'project', machine.now - HOUR);
+  machine.write(settings, {});
+  await fix('enable-everywhere');
+  expect(fs.readFileSync(calls, 'utf8')).toContain('plugin install claude-mem@thedotmack --scope user\n');
 });
 
 test('the hook is installed, tells of a fault with a command for PowerShell, and is removed', async () => {

@@ -54,7 +54,7 @@ export const mendClaudeSettings: Repair = {
 };
 
 const LAUNCHER_ON_PATH =
-  'Hooks run `claude-mem` from PATH. Put ~/.local/bin before any npm copy there, and start Claude Code in a new terminal, which builds the launcher.';
+  'Hooks run `claude-mem` from PATH. Put ~/.local/bin (on Windows, %LOCALAPPDATA%/claude-mem/bin) before any npm copy there, and start Claude Code in a new terminal, which builds the launcher.';
 
 export const restoreLauncher: Repair = {
   id: 'restore-launcher',
