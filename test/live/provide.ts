@@ -58,7 +58,7 @@ function provideRelease(version) {
   for (const path of [original, release]) fs.rmSync(path, { recursive: true });
 }
 
-for (const name of ['git', 'perl', 'sqlite3', 'tmux']) program(name);
+for (const name of ['git', 'sqlite3', 'tmux']) program(name);
 
 const zod = tarballOf('zod', ZOD_VERSION);
 fs.mkdirSync(dirname(zod), { recursive: true });
