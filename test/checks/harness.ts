@@ -43,6 +43,9 @@ export function testAlert(definition, { fault, says, since, judgedAs = 'failing'
     const { verdict, view } = cases.find(({ name }) => name === 'the fault');
     expect(findingsOf(verdict, view).map(({ text }) => text)).toEqual([expect.stringContaining(says)]);
     expect(verdict.since).toBe(since);
+    // With a collector off, nothing may keep the rule firing for ever.
+    for (const { view: off } of cases.filter((one) => one.verdict.reason?.endsWith('collector is off')))
+      expect(alert.below.filter(({ keepsFiring, where }) => keepsFiring && off.first(where))).toEqual([]);
   }
 
   async function throughTheRule() {

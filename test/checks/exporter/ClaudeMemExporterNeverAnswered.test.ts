@@ -1,10 +1,18 @@
 import { expect, test } from 'vitest';
+import { alertNamed } from '../../judge/looks.js';
 import { program } from '../../support/programs.js';
 import { withRules } from '../../support/promtool.js';
 import { runProcess, scratchFile } from '../../support/scratch.js';
+import { judged, scrapeOf } from '../scrapes.js';
 
 const ALERT = 'ClaudeMemExporterNeverAnswered';
 const [DOWN, UP] = ['0+0x60', '1+0x60'];
+
+test('the judge leaves it to Prometheus', () => {
+  expect(judged([alertNamed('ExporterNeverAnswered')], scrapeOf({})).verdicts[0].status).toBe(
+    'not_applicable',
+  );
+});
 
 test('a target of ours that has never answered fires until it does; one that sleeps, or is not ours, never', async () => {
   const target = (job, instance, up, build) => [
