@@ -66,13 +66,14 @@ export const store: Collector<typeof metrics> = {
       doubled_name: (name: string) => isDoubled(name, rules),
     })) {
       const lost = memories.filter(({ name, stored, adopted }) => isLost(name) && stored > adopted);
-      reading.set(
-        metrics.unrecalled,
-        lost.reduce((sum, { stored, adopted }) => sum + stored - adopted, 0),
-        { reason },
-      );
-      for (const { name: project, stored, adopted } of lost)
-        reading.set(metrics.projectUnrecalled, stored - adopted, { project, reason });
+      const rowsIn = (parts: typeof lost) =>
+        parts.reduce((sum, { stored, adopted }) => sum + stored - adopted, 0);
+      reading.set(metrics.unrecalled, rowsIn(lost), { reason });
+      for (const project of new Set(lost.map(({ name }) => name)))
+        reading.set(metrics.projectUnrecalled, rowsIn(lost.filter(({ name }) => name === project)), {
+          project,
+          reason,
+        });
       if (lost.length > 0)
         reading.set(metrics.oldestUnrecalled, toSeconds(Math.min(...lost.map(({ oldestAt }) => oldestAt))), {
           reason,

@@ -114,3 +114,11 @@ test.each([
     });
   },
 );
+
+test("a name's unrecalled observations and summaries are counted together", async () => {
+  const machine = await Machine.healthy();
+  for (const kind of ['observation', 'summary'])
+    machine.addRows({ kind, project: 'app/app', at: machine.now, count: 6 });
+  expect((await machine.scrape()).by('project', 'project_unrecalled_rows')).toEqual({ 'app/app': 12 });
+  expect((await machine.check()).RowsUnrecalled.findings[0].text).toMatch(/such as app\/app\.$/);
+});

@@ -171,7 +171,7 @@ const UNREADABLE = {
   Index: { Verdict: UNKNOWN },
   Backfill: { Verdict: UNKNOWN },
   Store: { ...HEALTHY.Store, Verdict: CRITICAL },
-  Exporter: { Verdict: UNKNOWN, 'Sources unread': '1' },
+  Exporter: { Verdict: UNKNOWN, 'Sources unread': '2' },
 };
 const FAULTY = {
   ...HEALTHY,
