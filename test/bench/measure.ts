@@ -73,8 +73,9 @@ export function baseline({ database, indexFile, dataDir }) {
 }
 
 /** Starts the compiled exporter with its default collectors, and returns as soon as it listens. */
-export async function startExporter(build, home, flags) {
-  const words = [join(build, MAIN), '--web.listen-address=127.0.0.1:0', ...flags];
+export async function startExporter(build, home, flags, { isWatched = false } = {}) {
+  const watch = isWatched ? ['--import', join(import.meta.dirname, 'watch.js')] : [];
+  const words = [...watch, join(build, MAIN), '--web.listen-address=127.0.0.1:0', ...flags];
   const child = spawn(process.execPath, words, { env: { HOME: home }, stdio: ['ignore', 'inherit', 'pipe'] });
   const kill = () => child.kill();
   process.on('exit', kill);
@@ -84,6 +85,8 @@ export async function startExporter(build, home, flags) {
       if (found) resolve(found);
     });
   });
+  let opened = 0;
+  child.stderr.on('data', (chunk) => (opened += chunk.filter((byte) => byte === 0).length));
   const request = async (route) =>
     buffer((await once(get(url + route, { agent, headers: HEADERS }), 'response'))[0]);
   const status = (field) => mebibytes(fs.readFileSync(`/proc/${child.pid}/status`, 'utf8'), field);
@@ -98,6 +101,9 @@ export async function startExporter(build, home, flags) {
         throw new Error(`an incomplete scrape: ${failed}`);
       return { milliseconds, text };
     },
+    /** These two need `isWatched`. */
+    transcriptsAndLogsOpened: () => opened,
+    passMinute: () => child.kill('SIGUSR2'),
     cpu: () => cpuMilliseconds(child.pid),
     peakMiB: () => status('VmHWM'),
     residentMiB: () => status('VmRSS'),

@@ -1,4 +1,4 @@
-// `npm run bench -- [scrapes] [commands] [starts] [stack] [strain]` runs the parts named, or else all.
+// `npm run bench -- [scrapes] [commands] [starts] [transcripts] [stack] [strain]` runs the parts named, or else all.
 // BENCH_SCALE keeps the first three to one multiple of the audited install.
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
@@ -7,8 +7,9 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { registryRoutes, serveJson, workerRoutes } from '../../exporter/demo/made-up-servers.js';
 import { PACKAGE_ROOT } from '../../exporter/base/package.js';
-import { HOUR } from '../../exporter/base/time.js';
+import { DAY, HOUR, MINUTE } from '../../exporter/base/time.js';
 import { parseScrape } from '../support/scrape.js';
+import { eventually } from '../support/scratch.js';
 import {
   baseline,
   median,
@@ -18,9 +19,11 @@ import {
   runCommand,
   startExporter,
   timeStarts,
+  timed,
 } from './measure.js';
 import { measureStack } from './stack.js';
 import { BenchInstall } from './store.js';
+import { addRealSession } from './transcripts.js';
 
 const folder = fs.mkdtempSync(join(os.tmpdir(), 'claude-mem-bench-'));
 process.on('exit', () => fs.rmSync(folder, { recursive: true })).on('SIGINT', () => process.exit(1));
@@ -31,8 +34,8 @@ const BUILDS = { 'first release': provideFirstRelease(join(folder, 'released')),
 
 const scrapeTime = (exporter) => async () => (await exporter.scrape()).milliseconds;
 
-async function prepare(scale) {
-  const install = new BenchInstall(join(folder, `x${scale}`), scale).build();
+async function prepare(scale, name = `x${scale}`) {
+  const install = new BenchInstall(join(folder, name), scale).build();
   const worker = await serveJson(() => workerRoutes('13.25.3', install.database, process.uptime()));
   const registry = await serveJson(() =>
     registryRoutes(Array.from({ length: 300 }, (_, minor) => [`13.${minor}.0`, Date.now()])),
@@ -42,7 +45,11 @@ async function prepare(scale) {
     `${scale}×: ${install.sizes.observations} observations, ${documents} documents, a ${round(fs.statSync(install.database).size / 1e6)} MB database`,
   );
   const flags = [`--worker.url=${worker.url}`, `--registry.url=${registry.url}`];
-  return { install, flags, start: (build = PACKAGE_ROOT) => startExporter(build, install.home, flags) };
+  return {
+    install,
+    flags,
+    start: (build = PACKAGE_ROOT, options) => startExporter(build, install.home, flags, options),
+  };
 }
 
 /** Prints each figure's median. The subjects take turns, since a shared machine's speed drifts. */
@@ -190,21 +197,46 @@ async function variant(name, { start }) {
   await exporter.stop();
 }
 
+function replaceSessions(install, count) {
+  for (const path of [join(install.claudeDir, 'projects'), join(install.home, '.cache')])
+    fs.rmSync(path, { recursive: true, force: true });
+  for (let session = 0; session < count; session++) {
+    const at = Date.now() - HOUR - (30 * DAY * session) / count;
+    addRealSession(install, `project-${session % 40}`, at, session === 0 ? 9e9 : undefined);
+  }
+}
+
+/** The clock moves between scrapes, so that the walks that repeat in the background are counted too. */
+async function measureTranscripts({ start }, build) {
+  const exporter = await start(build, { isWatched: true });
+  // The first walk can outlast a scrape, and then goes on in the background.
+  const { milliseconds: first } = await timed(() => eventually(exporter.scrape, 5 * MINUTE));
+  await sleep(500);
+  const [cpu, opened, scrapes] = [exporter.cpu(), exporter.transcriptsAndLogsOpened(), 30];
+  for (let scrape = 0; scrape < scrapes; scrape++) {
+    exporter.passMinute();
+    await sleep(100);
+    await exporter.scrape();
+  }
+  await sleep(500);
+  const figures = {
+    'first whole scrape, ms': first,
+    'start and first scrape, CPU ms': cpu,
+    'transcripts and logs opened by the first': opened,
+    'a scrape each minute, CPU ms': (exporter.cpu() - cpu) / scrapes,
+    'transcripts and logs opened by those': exporter.transcriptsAndLogsOpened() - opened,
+    'peak memory, MiB': exporter.peakMiB(),
+  };
+  await exporter.stop();
+  return figures;
+}
+
 async function variants(audited) {
   const { install } = audited;
-  function replaceTranscripts(count) {
-    fs.rmSync(join(install.claudeDir, 'projects'), { recursive: true });
-    return Array.from({ length: count }, (_, session) =>
-      install.addTranscript(`project-${session % 40}`, Date.now() - HOUR),
-    );
-  }
-  replaceTranscripts(50);
+  replaceSessions(install, 50);
   for (let day = 85; day < 116; day++) fs.rmSync(join(install.dataDir, `logs/claude-mem-${day}.log`));
   await variant('Folders just small enough to be walked by every scrape', audited);
-  const ids = replaceTranscripts(10_000);
-  fs.truncateSync(join(install.claudeFolder('project-0'), `${ids[0]}.jsonl`), 9e9);
-  await variant('10,000 recent transcripts, one of 9 GB', audited);
-  replaceTranscripts(0);
+  replaceSessions(install, 0);
   install.store.exec("UPDATE observations SET project = 'project-' || (id % 5000)");
   await variant('5,000 projects', audited);
 }
@@ -244,6 +276,11 @@ if (isWanted('stack')) {
   const { text } = await exporter.scrape();
   await exporter.stop();
   await measureStack(join(folder, 'stack'), text);
+}
+if (isWanted('transcripts')) {
+  const subject = await prepare(1, 'transcripts');
+  replaceSessions(subject.install, 10_000);
+  await compare('10,000 transcripts, one of 9 GB', BUILDS, (build) => measureTranscripts(subject, build));
 }
 if (isWanted('strain')) {
   console.log(`Backfill at 20 writes a second, at ten times: ${await duringBackfill(await installAt(10))}`);

@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { openDatabase } from '../../exporter/base/sqlite-driver.js';
 import { MadeUpInstall } from '../../exporter/demo/made-up-install.js';
 import { DAY, HOUR } from '../../exporter/base/time.js';
+import { addRealSession } from './transcripts.js';
 
 const ARCHIVE = join(import.meta.dirname, '../fixtures/recorded-stores.tar.gz');
 const AUDITED = { observations: 49_902, summaries: 7000, prompts: 13_000, sessions: 2500 };
@@ -72,7 +73,15 @@ export class BenchInstall extends MadeUpInstall {
     for (let day = 0; day < 116; day++)
       this.write(join(this.dataDir, `logs/claude-mem-${day}.log`), 'a line\n', Date.now() - day * DAY);
     for (let session = 0; session < 3 * PROJECTS; session++)
-      this.addTranscript(`project-${session % PROJECTS}`, Date.now() - HOUR);
+      addRealSession(this, `project-${session % PROJECTS}`, Date.now() - HOUR);
+    // Claude Code keeps 30 days of transcripts.
+    const kept = this.store.prepare(
+      'SELECT id, project, started_at_epoch AS at FROM sdk_sessions WHERE at > ?',
+    );
+    const name = this.store.prepare('UPDATE sdk_sessions SET content_session_id = ? WHERE id = ?');
+    for (const { id, project, at } of kept.all(Date.now() - 30 * DAY))
+      name.run(addRealSession(this, project, at), id);
+    this.addMode();
     return this;
   }
 
@@ -98,9 +107,9 @@ export class BenchInstall extends MadeUpInstall {
 
   #storeObservations(from, to, time) {
     this.store.exec(`${numbers(from, to)}
-      INSERT INTO observations (id, memory_session_id, project, type, title, facts, narrative, created_at, created_at_epoch, content_hash, generated_by_model, discovery_tokens)
+      INSERT INTO observations (id, memory_session_id, project, type, title, facts, narrative, concepts, created_at, created_at_epoch, content_hash, generated_by_model, discovery_tokens)
       SELECT i, 'session-' || (i / 20), 'project-' || (i % ${PROJECTS}), 'change', ${prose(90)}, json_array(${Array(FACTS).fill(prose(200))}),
-        ${prose(1300)}, '', ${time}, hex(randomblob(8)), iif(i % 40, 'claude-sonnet-4-6', 'haiku'), 2000 + i % 1000 FROM n`);
+        ${prose(1300)}, '["what-changed"]', '', ${time}, hex(randomblob(8)), iif(i % 40, 'claude-sonnet-4-6', 'haiku'), 2000 + i % 1000 FROM n`);
   }
 
   #addDocuments(type, from, to, time, isIndexed = '1') {
