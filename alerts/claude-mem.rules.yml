@@ -1163,6 +1163,128 @@ groups:
             {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
             {{ range printf `last_over_time(claude_mem_check_since_timestamp_seconds{%s, alert="ClaudeMemSyncStuck"}[14d])` $on | query }}{{ value . | humanizeTimestamp | printf "%.10s" }}{{ end }}
           runbook_url: http://127.0.0.1:19777/runbooks/ClaudeMemSyncStuck.html
+  - name: claude-mem-recall
+    interval: 1m
+    rules:
+      - alert: ClaudeMemContextMissing
+        expr: |-
+          max by (job, instance, reason) (claude_mem_contexts_missed_in_a_row >= 3)
+          or (
+            max by (job, instance, reason) (ALERTS{alertname="ClaudeMemContextMissing", alertstate="firing"})
+            and on (job, instance) instance:claude_mem_awake
+            unless on (job, instance) (
+              claude_mem_exporter_build_info
+              unless on (job, instance) claude_mem_collector_success{collector="context"} == 0
+              unless on (job, instance) (max by (job, instance) (claude_mem_exporter_build_info) unless sum by (job, instance) (claude_mem_contexts_7d{outcome!="unknown"}) > 0)
+            )
+          )
+        for: 5m
+        labels:
+          severity: warning
+          failure: recall
+        annotations:
+          summary: Sessions begin without their memory.
+          description: |-
+            {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
+            On {{ $labels.instance }}: The last {{
+              range printf `last_over_time(claude_mem_contexts_missed_in_a_row{%s, reason=%q}[14d])` $on $labels.reason | query }}{{
+              value . | printf "%.0f" }}{{ else }}unknown{{ end }} sessions began without their memory ({{ $labels.reason }}). Fix: {{
+              if printf `last_over_time(claude_mem_contexts_missed_in_a_row{%s, reason=%q, reason="failed"}[14d])` $on $labels.reason | query }}Renew the plugin's files: `claude-mem-exporter fix renew-plugin`. It backs up the database, reinstalls the plugin, repairs its packages and restarts the worker. Claude Code skips a search server that failed for 15 minutes more. {{ end }}Run `claude-mem-exporter check` there for the steps.
+          since: |-
+            {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
+            {{ range printf `last_over_time(claude_mem_check_since_timestamp_seconds{%s, alert="ClaudeMemContextMissing"}[14d])` $on | query }}{{ value . | humanizeTimestamp | printf "%.10s" }}{{ end }}
+          runbook_url: http://127.0.0.1:19777/runbooks/ClaudeMemContextMissing.html
+      - alert: ClaudeMemRowsUninjectable
+        expr: |-
+          max by (job, instance, state) (
+            (
+              (
+                claude_mem_newest_observations{state=~"mode|concepts"} >= on (job, instance) group_left () max by (job, instance) (claude_mem_newest_observations{state=~"mode|concepts"})
+                and on (job, instance) sum by (job, instance) (claude_mem_newest_observations{state=~"mode|concepts"}) / sum by (job, instance) (claude_mem_newest_observations) >= 0.5
+                and on (job, instance) sum by (job, instance) (claude_mem_newest_observations{state=~"mode|concepts"}) >= 10
+              )
+              or on (job, instance, state) (
+                claude_mem_newest_observations{state="filter"} >= 10
+                unless on (job, instance) sum by (job, instance) (claude_mem_newest_observations{state="injectable"}) > 0
+              )
+            )
+            unless on (job, instance) claude_mem_capture_local == 0
+          )
+          or (
+            max by (job, instance, state) (ALERTS{alertname="ClaudeMemRowsUninjectable", alertstate="firing"})
+            and on (job, instance) instance:claude_mem_awake
+            unless on (job, instance) (
+              claude_mem_exporter_build_info
+              unless on (job, instance) claude_mem_collector_success{collector="observations"} == 0
+            )
+          )
+        for: 5m
+        labels:
+          severity: warning
+          failure: recall
+        annotations:
+          summary: Observations are stored that no session can be given.
+          description: |-
+            {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
+            On {{ $labels.instance }}: {{
+              range printf `last_over_time(claude_mem_newest_observations{%s, state=%q}[14d])` $on $labels.state | query }}{{
+              value . | printf "%.0f" }}{{ else }}unknown{{ end }} of the newest {{
+              range printf `sum(last_over_time(claude_mem_newest_observations{%s, state=%q}[14d]))` $on $labels.state | query }}{{
+              value . | printf "%.0f" }}{{ else }}unknown{{ end }} observations can never be injected ({{ $labels.state }}). Fix: {{
+              if printf `last_over_time(claude_mem_newest_observations{%s, state=%q, state="mode"}[14d])` $on $labels.state | query }}Go back to the mode that the observations were written in. Set CLAUDE_MEM_MODE in ~/.claude-mem/settings.json to what it was, and restart the worker. If you mean to keep the new mode, this ends as new observations come, and the old ones are left to search. {{ end }}Run `claude-mem-exporter check` there for the steps.
+          runbook_url: http://127.0.0.1:19777/runbooks/ClaudeMemRowsUninjectable.html
+      - alert: ClaudeMemSearchUnavailable
+        expr: |-
+          max by (job, instance, reason) (claude_mem_sessions_without_search >= 3)
+          or (
+            max by (job, instance, reason) (ALERTS{alertname="ClaudeMemSearchUnavailable", alertstate="firing"})
+            and on (job, instance) instance:claude_mem_awake
+            unless on (job, instance) (
+              claude_mem_exporter_build_info
+              unless on (job, instance) claude_mem_collector_success{collector="search"} == 0
+              unless on (job, instance) (max by (job, instance) (claude_mem_exporter_build_info) unless on (job, instance) claude_mem_sessions_without_search)
+            )
+          )
+        for: 5m
+        labels:
+          severity: warning
+          failure: recall
+        annotations:
+          summary: Claude cannot search its memory.
+          description: |-
+            {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
+            On {{ $labels.instance }}: {{
+              range printf `last_over_time(claude_mem_sessions_without_search{%s, reason=%q}[14d])` $on $labels.reason | query }}{{
+              value . | printf "%.0f" }}{{ else }}unknown{{ end }} sessions in a row could not search their memory ({{ $labels.reason }}). Fix: {{
+              if printf `last_over_time(claude_mem_sessions_without_search{%s, reason=%q, reason="no_connection"}[14d])` $on $labels.reason | query }}Renew the plugin's files: `claude-mem-exporter fix renew-plugin`. It backs up the database, reinstalls the plugin, repairs its packages and restarts the worker. Claude Code skips a search server that failed for 15 minutes more. {{ end }}Run `claude-mem-exporter check` there for the steps.
+          since: |-
+            {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
+            {{ range printf `last_over_time(claude_mem_check_since_timestamp_seconds{%s, alert="ClaudeMemSearchUnavailable"}[14d])` $on | query }}{{ value . | humanizeTimestamp | printf "%.10s" }}{{ end }}
+          runbook_url: http://127.0.0.1:19777/runbooks/ClaudeMemSearchUnavailable.html
+      - alert: ClaudeMemSessionStartSlow
+        expr: |-
+          max by (job, instance) (claude_mem_context_hook_fastest_seconds >= 5)
+          or (
+            max by (job, instance) (ALERTS{alertname="ClaudeMemSessionStartSlow", alertstate="firing"})
+            and on (job, instance) instance:claude_mem_awake
+            unless on (job, instance) (
+              claude_mem_exporter_build_info
+              unless on (job, instance) claude_mem_collector_success{collector="context"} == 0
+              unless on (job, instance) (max by (job, instance) (claude_mem_exporter_build_info) unless sum by (job, instance) (claude_mem_contexts_7d{outcome!="unknown"}) > 0)
+            )
+          )
+        for: 5m
+        labels:
+          severity: info
+          failure: recall
+        annotations:
+          summary: Every session waits for its memory.
+          description: |-
+            {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
+            On {{ $labels.instance }}: Each of the last 5 sessions waited {{
+              range printf `last_over_time(claude_mem_context_hook_fastest_seconds{%s}[14d])` $on | query }}{{
+              value . | printf "%.0f" | reReplaceAll `^(.+?)(...)?(...)?(...)?$` "$1,$2,$3,$4" | reReplaceAll `,+$` "" }}{{ else }}unknown{{ end }} seconds or more for its memory. Fix: Find what the start hook waits for. Before 13.24.23 each hook starts a login shell: time `$SHELL -lc true`, and move what is slow out of your profile. A worker that is not running is started first, so leave it running between sessions.
+          runbook_url: http://127.0.0.1:19777/runbooks/ClaudeMemSessionStartSlow.html
   - name: claude-mem-settings
     interval: 1m
     rules:

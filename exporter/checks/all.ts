@@ -29,6 +29,11 @@ import { searchProbeFailing } from './index/ClaudeMemSearchProbeFailing.js';
 import { indexFailure } from './index/failure.js';
 import { nativeMemoryTruncated } from './native/ClaudeMemNativeMemoryTruncated.js';
 import { nativeFailure } from './native/failure.js';
+import { contextMissing } from './recall/ClaudeMemContextMissing.js';
+import { rowsUninjectable } from './recall/ClaudeMemRowsUninjectable.js';
+import { searchUnavailable } from './recall/ClaudeMemSearchUnavailable.js';
+import { sessionStartSlow } from './recall/ClaudeMemSessionStartSlow.js';
+import { recallFailure } from './recall/failure.js';
 import { routingIneffective } from './routing/ClaudeMemRoutingIneffective.js';
 import { tokenBudgetExceeded } from './routing/ClaudeMemTokenBudgetExceeded.js';
 import { routingFailure } from './routing/failure.js';
@@ -104,6 +109,7 @@ export const FAILURES = [
     ],
   },
   { ...storeFailure, alerts: [storeDamaged, rowsLost, rowsUnrecalled, syncStuck] },
+  { ...recallFailure, alerts: [contextMissing, rowsUninjectable, searchUnavailable, sessionStartSlow] },
   { ...settingsFailure, alerts: [settingsIgnored, settingIneffective] },
   { ...nativeFailure, alerts: [nativeMemoryTruncated] },
   { ...exporterFailure, alerts: [collectorFailing, exporterUnseen, exporterNeverAnswered] },

@@ -72,7 +72,7 @@ export function overview(context: Context): Page {
         {
           title: 'From session to memory and back, in 7 days',
           description: 'Whether memory is stored, indexed and given back, on the selected machines together.',
-          width: 18,
+          width: 14,
         },
         STAGES.map(total),
       ),

@@ -56,6 +56,7 @@ function figuresFor(hold: number): Partial<Record<string, Line | Line[]>> {
     capture: line('Prompts waiting', 'sum', capture.prompts, 'ClaudeMemCaptureStalled'),
     worker: line('Queued', 'sum', worker.queueDepth, 'ClaudeMemQueueStuck'),
     store: line('Never recalled', 'sum', store.unrecalled, 'ClaudeMemRowsUnrecalled', 'suffix:rows'),
+    recall: line('Sessions without', 'sum', series.context.missed, 'ClaudeMemContextMissing'),
     settings: {
       legend: 'Without effect',
       query: `count(${known(settings.ineffective)}) or 0 * count(${isJudged('ClaudeMemSettingIneffective')})`,

@@ -36,6 +36,8 @@ describe.each([
   ['enable-hooks', FAULTS.hooksOff, 'no → yes', ['.claude/settings.json']],
   ['enable-plugin', FAULTS.pluginOff, 'no → yes', ['.claude/settings.json']],
   ['lower-model', FAULTS.dearModel, 'opus → sonnet', ['.claude-mem/settings.json']],
+  ['shorten-context', FAULTS.longContext, 'Done', ['.claude-mem/settings.json']],
+  ['clear-filters', FAULTS.filter, '0 → 40', ['.claude-mem/settings.json']],
   ['delete-dead-weight', FAULTS.oldLog, 'kB → 0 B', [OLD_LOG]],
   ['delete-dead-weight', FAULTS.migrationCopy, 'kB → 0 B', [MIGRATION_COPY]],
   [

@@ -7,6 +7,7 @@ import { DAY, HOUR } from '../../exporter/base/time.js';
 import { Fixer } from '../support/fixer.js';
 import { addClaudeSettings } from '../support/installs.js';
 import { Machine } from '../support/machine.js';
+import { CUT, addStarts } from '../support/recall.js';
 import { scratchFile } from '../support/scratch.js';
 
 const MB = 1e6;
@@ -55,6 +56,11 @@ export function copyDatabase(m, path, age = 20 * DAY) {
 }
 
 export const FAULTS = {
+  longContext: (m) => addStarts(m, [CUT, CUT, CUT]),
+  filter(m) {
+    m.addMode();
+    m.writeSettings({ CLAUDE_MEM_CONTEXT_OBSERVATION_TYPES: 'bugfix' });
+  },
   oldLog: (m) => writeOld(m, OLD_LOG, randomBytes(MB / 4)),
   migrationCopy(m) {
     copyDatabase(m, MIGRATION_COPY);

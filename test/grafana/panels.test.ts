@@ -153,6 +153,7 @@ const HEALTHY = {
   Capture: { Verdict: OK, 'Prompts waiting': '0' },
   Worker: { Verdict: OK, Queued: '0' },
   Store: { Verdict: OK, 'Never recalled': '0 rows' },
+  Recall: { Verdict: OK, 'Sessions without': '0' },
   Settings: { Verdict: OK, 'Without effect': '0' },
   Native: { Verdict: NOT_APPLICABLE },
   Exporter: { Verdict: OK, 'Sources unread': '0' },

@@ -35,7 +35,11 @@ async function expectShown(shown, hidden) {
 
 test('each cause hides its effect, on its own machine only', async () => {
   const pairs = DEFAULTS.alerts.flatMap(({ name, causes }) =>
-    causes.map(({ alert }) => [alert, name, { instance: `${alert} ${name}`, kind: 'observation' }]),
+    causes.map(({ alert, only }) => [
+      alert,
+      name,
+      { instance: `${alert} ${name}`, kind: 'observation', ...only },
+    ]),
   );
   expect(pairs.length).toBeGreaterThan(0);
   await expectShown(

@@ -112,6 +112,14 @@ export function fetchPlugin(verb: 'install' | 'update', marketplace: string): Ac
   }));
 }
 
+export const uninstallPlugin: Action = {
+  type: 'claude',
+  words: ['plugin', 'uninstall', 'claude-mem@thedotmack', '--scope', 'user', '--keep-data'],
+  says: ['reinstalls', 'the plugin'],
+  needsBackup: true,
+  stopsWorker: true,
+};
+
 export const restore = (copy?: string): Action => ({
   type: 'restore',
   copy,

@@ -2,6 +2,7 @@ import * as disk from './disk.js';
 import * as exporter from './exporter.js';
 import * as hooks from './hooks.js';
 import * as observer from './observer.js';
+import * as recall from './recall.js';
 import type { Repair } from './repair.js';
 import * as index from './semantic-index.js';
 import * as store from './store.js';
@@ -31,6 +32,7 @@ export const REPAIRS: Repair[] = [
   store.correctSetting,
   worker.endLeaks,
   worker.upgrade,
+  recall.renewPlugin,
   worker.reinstall,
   index.installUv,
   index.reviveChroma,
@@ -42,6 +44,11 @@ export const REPAIRS: Repair[] = [
   observer.startNewSession,
   observer.findObservationFault,
   observer.findSummaryFault,
+  recall.clearFilters,
+  recall.matchMode,
+  recall.mendConcepts,
+  recall.shortenContext,
+  recall.findEmptyContext,
   // These free the space that a backup and a compaction need.
   disk.deleteObserverTranscripts,
   disk.deleteUvLeftovers,
@@ -53,6 +60,7 @@ export const REPAIRS: Repair[] = [
   disk.compactDatabase,
   observer.lowerModel,
   observer.observeLess,
+  recall.speedUpStart,
   hooks.trimMemory,
   exporter.mendSource,
   exporter.startExporter,
