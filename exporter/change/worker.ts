@@ -11,8 +11,8 @@ import { Refusal } from './refusal.js';
 import { setInJsonFile } from './settings-file.js';
 import type { Command, Tools } from './tools.js';
 
-/** How long each wait may take. A shutdown can take 26 seconds, and an observer's answer a minute or two. */
-const PATIENCE = { progress: 3 * MINUTE, work: 15 * MINUTE, exit: 30 * SECOND, start: MINUTE };
+/** A shutdown can take 26 seconds, and queued work waits 3 minutes for the slot of an idle observer. */
+const PATIENCE = { progress: 4 * MINUTE, work: 15 * MINUTE, exit: 30 * SECOND, start: MINUTE };
 const POLL = SECOND / 2;
 const WORK_POLL = 5 * SECOND;
 

@@ -1,6 +1,7 @@
 // Each fault is caused with the real Claude Code, caught by `check`, and cured by the plan that it prints.
 import fs from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { eventually } from '../support/scratch.js';
 import { API_KEY } from './anthropic-api.js';
@@ -139,6 +140,8 @@ test('a worker that cannot find `claude` is told where it is', async () => {
   await terminal.close();
 
   await exporter.follow(await exporter.expectFailing('ClaudeNotFound'));
+  // The worker looks for it at most twice a minute.
+  await sleep(30_000);
   await install.capturedSession(shop);
   await exporter.expectHealthy();
 });

@@ -1,4 +1,4 @@
-// The commands that delete or rewrite, run as printed on what a real worker stored.
+// The steps that delete or rewrite, run as printed on what a real worker stored.
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
@@ -71,8 +71,8 @@ test('a database is compacted, and its rows are found again by keyword and by pr
   const { install, exporter, home, expectCuredWithNothingLost } = await usedInstall();
   const [filler, tenTimes] = ['zeroblob(1e6)', 'FROM generate_series(1, 10)'];
   await install.sql(
-    `INSERT INTO tool_uses (tool_use_id, content_session_id, project, tool_name, tool_response, created_at, created_at_epoch)
-       SELECT value, 'old', 'shop', 'Read', ${filler}, '', 1 ${tenTimes}`,
+    `INSERT INTO tool_uses (tool_use_id, content_session_id, project, tool_name, tool_response, created_at, created_at_epoch, observation_id)
+       SELECT value, 'old', 'shop', 'Read', ${filler}, '', 1, 1 ${tenTimes}`,
     `INSERT INTO pending_messages (session_db_id, content_session_id, message_type, tool_response, created_at_epoch)
        SELECT 1, 'old', 'observation', ${filler}, 1 ${tenTimes}`,
     `INSERT INTO sync_outbox (op_uuid, body, created_at_epoch) SELECT value, ${filler}, 1 ${tenTimes}`,

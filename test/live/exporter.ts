@@ -14,7 +14,7 @@ const shortName = (alert) => alert.replace('ClaudeMem', '');
 
 /** The built exporter, on a user's PATH. It finds the install and its worker unaided. */
 export class Exporter {
-  #checkFlags = [];
+  flags = [];
 
   constructor(home, registry) {
     this.home = home;
@@ -34,16 +34,12 @@ export class Exporter {
   setThresholds(alerts) {
     const file = join(this.home.path, 'exporter.yml');
     editJson(file, { alerts });
-    this.#checkFlags = ['--config.file', file];
+    this.flags = ['--config.file', file];
   }
 
   /** `verdicts` and `failing` name the alerts without their prefix. */
   async check() {
-    const { code, stdout, stderr } = await this.home.run(this.program, [
-      'check',
-      '--json',
-      ...this.#checkFlags,
-    ]);
+    const { code, stdout, stderr } = await this.home.run(this.program, ['check', '--json', ...this.flags]);
     expect(stdout, stderr).not.toBe('');
     const { checks, plan } = JSON.parse(stdout);
     const complaints = checks.filter(({ status }) => ['failing', 'unknown'].includes(status));
@@ -75,12 +71,19 @@ export class Exporter {
     });
   }
 
+  /** It must exit 0. Gives what it printed. */
+  async fix(...words) {
+    const { code, stdout, stderr } = await this.home.run(this.program, ['fix', ...words, ...this.flags]);
+    console.log(stdout);
+    expect(code, stdout + stderr).toBe(0);
+    return stdout;
+  }
+
   /** Runs the plan's commands as printed, in order. */
   async follow({ plan }) {
     const commands = plan.flatMap((step) => step.commands);
     expect(commands, JSON.stringify(plan)).not.toEqual([]);
-    console.log(commands.map((command) => `$ ${command}`).join('\n'));
-    for (const command of commands) await this.home.shell(command);
+    for (const command of commands) console.log(`$ ${command}\n${await this.home.shell(command)}`);
   }
 
   /** Starts `serve`, and gives a function that scrapes it. */

@@ -4,10 +4,10 @@ import { expect, test } from 'vitest';
 import { HOUR } from '../../exporter/base/time.js';
 import { eventually } from '../support/scratch.js';
 import { ClaudeCodeInstall, bashCall } from './claude-code.js';
-import { writeOldFile } from './files.js';
+import { editJson, readJson, writeOldFile } from './files.js';
 import { BROKEN, NEWEST } from './live-install.js';
 
-test('with several faults at once, the plan is run as printed and `check` then passes', async () => {
+test('with several faults at once, `fix --yes` leaves a `check` that passes', async () => {
   const install = await ClaudeCodeInstall.prepare({
     version: BROKEN,
     settings: { CLAUDE_MEM_MODEL: 'claude-sonnet-4-6' },
@@ -28,6 +28,11 @@ test('with several faults at once, the plan is run as printed and `check` then p
       prompt: 1,
     }),
   );
+  // A false watermark, over the first half of the rows.
+  await install.worker('stop');
+  const state = join(home.dataDir, 'chroma-sync-state.json');
+  editJson(state, { shop: { ...readJson(state).shop, observations: 50, pending: undefined } });
+  await install.worker('start');
   const deadWeight = [
     'logs/claude-mem-2020-01-01.log',
     'claude-mem.db.bak-cwd-remap-1577836800000',
@@ -36,16 +41,16 @@ test('with several faults at once, the plan is run as printed and `check` then p
   for (const path of deadWeight) writeOldFile(path, 100);
   install.upstream.publish(NEWEST);
 
-  await exporter.follow(
-    await exporter.expectFailing(
-      'VersionFaulty',
-      'IndexEmpty',
-      'BackfillStalled',
-      'NotEnabledGlobally',
-      'DiskReclaimable',
-      'RoutingIneffective',
-    ),
+  await exporter.expectFailing(
+    'VersionFaulty',
+    'IndexEmpty',
+    'BackfillStalled',
+    'RowsStranded',
+    'NotEnabledGlobally',
+    'DiskReclaimable',
+    'RoutingIneffective',
   );
+  await exporter.fix('--yes');
   await exporter.expectHealthy();
 
   expect(deadWeight.filter(fs.existsSync)).toEqual([]);
