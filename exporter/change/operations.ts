@@ -127,7 +127,9 @@ export async function operationFor(action: Action, install: Install, tools: Tool
       const run = () => {
         for (const path of stale) fs.renameSync(path, path + suffix);
         setInJsonFile(noteFile(locations), ['lossAcceptedAt'], install.clock());
-        return stale.map((path) => `Kept ${path}${suffix}`).join(', ');
+        return stale.length > 0
+          ? `The old index and watermarks are kept, with the ending ${suffix}`
+          : undefined;
       };
       const moves = stale.map((path) => `rename ${path} to ${path}${suffix}`);
       return { lines: [...moves, `note the loss in ${noteFile(locations)}`], run };

@@ -3,7 +3,7 @@ import { optional } from '../base/async.js';
 import { attempt } from '../base/errors.js';
 import { counted } from '../base/text.js';
 import { MINUTE, SECOND, roughDuration } from '../base/time.js';
-import { index } from '../checks/series.js';
+import { index, store } from '../checks/series.js';
 import type { View } from '../metrics/expression.js';
 import { noteFile } from '../sources/claude-mem/fix-notes.js';
 import type { Install, WorkerState } from '../sources/install.js';
@@ -12,7 +12,15 @@ import { setInJsonFile } from './settings-file.js';
 import type { Command, Tools } from './tools.js';
 
 /** A shutdown can take 26 seconds, and queued work waits 3 minutes for the slot of an idle observer. */
-const PATIENCE = { progress: 4 * MINUTE, work: 15 * MINUTE, exit: 30 * SECOND, start: MINUTE };
+const PATIENCE = {
+  progress: 4 * MINUTE,
+  work: 15 * MINUTE,
+  lastAnswers: 30 * SECOND,
+  exit: 30 * SECOND,
+  start: MINUTE,
+};
+/** An item can leave the queue before the model has answered it. */
+const LAST_ANSWERS = "the observer's last answers";
 const POLL = SECOND / 2;
 const WORK_POLL = 5 * SECOND;
 
@@ -35,17 +43,26 @@ function onPort(install: Install, verb: string, url: string): Command {
 
 const isGone = ({ state, processes }: WorkerState) => state === 'stopped' && processes.length === 0;
 
-/** A stop during backfill strands the rows that a live write has passed. */
-function backfillLeft(view: View) {
-  const rate = view.first(index.backfillRate.and(index.lastBackfill.age().below(MINUTE / SECOND)))?.value;
-  const rows = view.first(index.totals.where({ state: ['backlog', 'stranded'] }).sumBy())?.value;
-  return rate && rows ? { rows, duration: (rows / rate) * SECOND } : { rows: 0, duration: 0 };
+/** In words. Undefined where none is left. */
+function workLeft({ running }: WorkerState, view: View): string | undefined {
+  const queued = running?.isReady === false ? 0 : running?.queueDepth;
+  if (queued === undefined) return 'the worker to say what it has queued';
+  // A stop during backfill strands the rows that a live write has passed.
+  const rate = view.first(index.backfillRate.and(index.lastBackfill.age().shorterThan(MINUTE)))?.value;
+  const rows = rate && view.first(index.totals.where({ state: ['backlog', 'stranded'] }).sumBy())?.value;
+  const duration = rate && rows ? (rows / rate) * SECOND : 0;
+  if (duration > PATIENCE.work)
+    throw new Refusal(`Backfill has about ${roughDuration(duration)} left. Take this step after it.`);
+  const parts = [queued && counted(queued, 'queued item'), rows && `${counted(rows, 'row')} of backfill`];
+  return parts.filter(Boolean).join(' and ') || undefined;
 }
 
 export class Worker {
   /** Set once it may have been stopped, and so must be started again. */
   wasStopped = false;
   #pids: number[] = [];
+  /** The time of the last row when it was last found idle. */
+  #settledAt: number | undefined;
 
   constructor(
     private readonly tools: Tools,
@@ -77,7 +94,7 @@ export class Worker {
     const byHand = `To drop that work knowingly, run \`npx claude-mem@${this.install.release ?? 'VERSION'} stop\`, and then this step.`;
     for (let waited = 0, changedAt = 0, last = ''; ; waited += WORK_POLL) {
       this.tools.interruption.throwIfAborted();
-      const { rows, duration } = backfillLeft((await snapshot()).view);
+      const { view } = await snapshot();
       const found = await this.#look();
       if (isGone(found) || (this.isHung && !found.running)) return found;
       if (found.running?.servesOtherStore)
@@ -86,18 +103,20 @@ export class Worker {
         );
       if (found.running?.isReady && !this.install.hasDatabase)
         throw new Refusal(`The database was deleted, and the worker may hold its last copy open. ${byHand}`);
-      const queued = found.running?.isReady === false ? 0 : found.running?.queueDepth;
-      if (queued === 0 && rows === 0) return found;
-      if (duration > PATIENCE.work)
-        throw new Refusal(`Backfill has about ${roughDuration(duration)} left. Take this step after it.`);
-      const work =
-        queued === undefined
-          ? 'the worker to say what it has queued'
-          : `${counted(queued, 'queued item')} and ${counted(rows, 'row')} of backfill`;
-      if (work !== last) this.tools.say(`Waiting for ${work}.`);
-      if (work !== last) [last, changedAt] = [work, waited];
+
+      const lastRow = view.first(store.lastStored.maxBy())?.value ?? 0;
+      const isStirring = waited > 0 || (view.now - lastRow * SECOND < MINUTE && lastRow !== this.#settledAt);
+      const work = workLeft(found, view);
+      if (!work && (!isStirring || (last === LAST_ANSWERS && waited - changedAt >= PATIENCE.lastAnswers))) {
+        this.#settledAt = lastRow;
+        return found;
+      }
+      if ((work ?? LAST_ANSWERS) !== last) {
+        [last, changedAt] = [work ?? LAST_ANSWERS, waited];
+        this.tools.say(`Waiting for ${last}.`);
+      }
       if (waited - changedAt >= PATIENCE.progress || waited >= PATIENCE.work)
-        throw new Refusal(`Waited in vain for ${work}. Close Claude Code, and try again. ${byHand}`);
+        throw new Refusal(`Waited in vain for ${last}. Close Claude Code, and try again. ${byHand}`);
       await this.tools.pause(WORK_POLL);
     }
   }

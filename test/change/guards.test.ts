@@ -162,7 +162,7 @@ describe('the worker', () => {
     const { code, output } = await fixer.fix(RESET);
     expect([code, output, fixer.dropped]).toEqual([
       0,
-      expect.stringMatching(/2 queued items.*1 queued item /s),
+      expect.stringMatching(/2 queued items.*1 queued item\..*last answers.*Stopped/s),
       0,
     ]);
     expect(output).not.toContain('SECRET');
@@ -172,6 +172,19 @@ describe('the worker', () => {
       CLAUDE_MEM_WORKER_PORT: `${machine.worker.port}`,
     };
     expect(fixer.calls).toMatchObject([{ environment }, { environment }]);
+  });
+
+  test('that has just stored a row gets half a minute for an answer under way, once', async () => {
+    const { machine, fixer } = await withFault('bloatedIndex');
+    machine.addRows({ kind: 'prompt', project: 'shop', at: machine.now - 59 * SECOND });
+    const events = [];
+    fixer.onEvent = (event) => events.push(event);
+    await fixer.fix({ step: 'rebuild-index' });
+    const untilStop = events.slice(
+      0,
+      events.findIndex((event) => event.endsWith(' stop')),
+    );
+    expect(untilStop.filter((event) => event === 'pause')).toHaveLength(6);
   });
 
   test('is given its time while the queue shrinks, but not for ever', async () => {

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { json } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { startServer } from '../support/scratch.js';
 
 export const API_KEY = 'placeholder';
@@ -104,11 +105,12 @@ export class ScriptedObserver {
   batches = [];
   summaries = 0;
   refusals = 0;
+  delay = 0;
 
   static async start() {
     const observer = new ScriptedObserver();
     observer.url = await serveMessages(
-      (request) => text(observer.#reply(request)),
+      (request) => sleep(observer.delay, text(observer.#reply(request))),
       () => observer.refusals++,
     );
     return observer;
@@ -120,16 +122,17 @@ export class ScriptedObserver {
       .slice(answered + 1)
       .map(textOf)
       .join('\n');
-    if (question.includes('MODE SWITCH')) {
-      this.summaries++;
-      return `<summary><request>${randomUUID()}</request><learned>Much</learned></summary>`;
-    }
-    if (!question.includes('<what_happened>')) return 'Understood.';
-    this.batches.push(model);
-    return Array.from(
-      { length: this.observationsPerBatch },
-      () =>
-        `<observation><type>discovery</type><title>${randomUUID()}</title><narrative>Seen</narrative><concepts><concept>how-it-works</concept></concepts></observation>`,
-    ).join('\n');
+    // Work that has waited for a slot comes as one question.
+    const wantsSummary = question.includes('MODE SWITCH');
+    const count = question.includes('<what_happened>') ? this.observationsPerBatch : 0;
+    if (count > 0) this.batches.push(model);
+    if (wantsSummary) this.summaries++;
+    const observation = () =>
+      `<observation><type>discovery</type><title>${randomUUID()}</title><narrative>Seen</narrative><concepts><concept>how-it-works</concept></concepts></observation>`;
+    const summary = `<summary><request>${randomUUID()}</request><learned>Much</learned></summary>`;
+    return (
+      [...Array.from({ length: count }, observation), ...(wantsSummary ? [summary] : [])].join('\n') ||
+      'Understood.'
+    );
   }
 }

@@ -46,6 +46,8 @@ test(
     const observed = () => install.sql('SELECT DISTINCT memory_session_id FROM observations');
     expect((await observed()).length).toBeLessThan(4);
 
+    // Their items leave the queue with the first answer, which is not yet the observation.
+    install.observer.delay = 10_000;
     expect(await exporter.fix('--yes')).toMatch(/Waiting for \d+ queued.*Stopped.*Started.*4 → 0/s);
     expect(await observed()).toHaveLength(4);
   },
