@@ -347,7 +347,8 @@ groups:
               range printf `sum(last_over_time(claude_mem_index_rows{%s, kind=%q, state="backlog"}[14d]))` $on $labels.kind | query }}{{
               value . | printf "%.0f" | reReplaceAll `^(.+?)(...)?(...)?(...)?$` "$1,$2,$3,$4" | reReplaceAll `,+$` "" }}{{ else }}unknown{{ end }} of {{
               range printf `sum(last_over_time(claude_mem_index_rows{%s, kind=%q}[14d]))` $on $labels.kind | query }}{{
-              value . | printf "%.0f" | reReplaceAll `^(.+?)(...)?(...)?(...)?$` "$1,$2,$3,$4" | reReplaceAll `,+$` "" }}{{ else }}unknown{{ end }} {{ $labels.kind }} rows wait to be indexed. Fix: Restart the worker: `claude-mem-exporter fix restart-worker`. It restarts the worker.
+              value . | printf "%.0f" | reReplaceAll `^(.+?)(...)?(...)?(...)?$` "$1,$2,$3,$4" | reReplaceAll `,+$` "" }}{{ else }}unknown{{ end }} {{ $labels.kind }} rows wait to be indexed. Fix: {{
+              if printf `last_over_time(claude_mem_diagnosis_info{%s, cause="damaged_segment"}[14d])` $on | query }}Rebuild the index: `claude-mem-exporter fix rebuild-index`. It deletes backfill's watermarks and the local index and restarts the worker. Backfill then rebuilds it from the database, at about 215 observations a minute.{{ else }}Restart the worker: `claude-mem-exporter fix restart-worker`. It restarts the worker.{{ end }}
           since: |-
             {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
             {{ range printf `last_over_time(claude_mem_check_since_timestamp_seconds{%s, alert="ClaudeMemBackfillStalled"}[14d])` $on | query }}{{ value . | humanizeTimestamp | printf "%.10s" }}{{ end }}
@@ -591,7 +592,7 @@ groups:
             On {{ $labels.instance }}: {{
               range printf `last_over_time(claude_mem_prompts_since_last_observation{%s}[14d])` $on | query }}{{
               value . | printf "%.0f" | reReplaceAll `^(.+?)(...)?(...)?(...)?$` "$1,$2,$3,$4" | reReplaceAll `,+$` "" }}{{ else }}unknown{{ end }} prompts have come with no observation. Fix: {{
-              if printf `(claude_mem_observer_provider_info{%[1]s, provider!="claude"} or last_over_time(claude_mem_observer_provider_info{%[1]s, provider!="claude"}[14d]) unless on () claude_mem_observer_provider_info{%[1]s}) unless on (job, instance) (claude_mem_worker_dependency_degraded{%[1]s, dependency="codex_cli"} or last_over_time(claude_mem_worker_dependency_degraded{%[1]s, dependency="codex_cli"}[14d]) unless on () claude_mem_worker_dependency_degraded{%[1]s}) == 1` $on | query }}Renew the provider's key. Check the key, the credit and the model's name for the provider in ~/.claude-mem/settings.json.{{ else }}Renew the observer's login. Run `claude`, then `/login`. If ~/.claude-mem/.env holds an API key, it is that key or its credit.{{ end }}
+              if printf `last_over_time(claude_mem_diagnosis_info{%s, cause="refused_key"}[14d])` $on | query }}Renew the observer's key or login. The provider refuses it. Run `claude`, then `/login`.{{ else }}Find why the observer stores nothing. Nothing shows the cause. Run `claude`, and see whether it asks for `/login` or reports a limit.{{ end }}
           since: |-
             {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
             {{ range printf `last_over_time(claude_mem_check_since_timestamp_seconds{%s, alert="ClaudeMemCaptureStalled"}[14d])` $on | query }}{{ value . | humanizeTimestamp | printf "%.10s" }}{{ end }}
@@ -643,7 +644,8 @@ groups:
             {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
             On {{ $labels.instance }}: The quota is spent, and the observer is in a cooldown until {{
               range printf `last_over_time(claude_mem_quota_wait_end_timestamp_seconds{%s}[14d])` $on | query }}{{
-              value . | humanizeTimestamp | printf "%.16s" }} UTC{{ else }}unknown{{ end }}. Fix: Wait for the quota. Leave the worker running: it tries again by itself with the first tool call.
+              value . | humanizeTimestamp | printf "%.16s" }} UTC{{ else }}unknown{{ end }}. Fix: {{
+              if printf `last_over_time(claude_mem_diagnosis_info{%s, cause="spend_limit"}[14d])` $on | query }}Raise the spend limit. The model answers that a limit is reached, and the work is dropped. Raise the limit or add credit, or choose another CLAUDE_MEM_PROVIDER.{{ else }}Wait for the quota. Leave the worker running: it tries again by itself with the first tool call.{{ end }}
           runbook_url: http://127.0.0.1:19777/runbooks/ClaudeMemQuotaCooldown.html
       - alert: ClaudeMemCooldownStale
         expr: |-
@@ -693,7 +695,7 @@ groups:
             On {{ $labels.instance }}: The observer's last {{
               range printf `last_over_time(claude_mem_observer_consecutive_failures{%s}[14d])` $on | query }}{{
               value . | printf "%.0f" | reReplaceAll `^(.+?)(...)?(...)?(...)?$` "$1,$2,$3,$4" | reReplaceAll `,+$` "" }}{{ else }}unknown{{ end }} calls failed. Fix: {{
-              if printf `(claude_mem_observer_provider_info{%[1]s, provider!="claude"} or last_over_time(claude_mem_observer_provider_info{%[1]s, provider!="claude"}[14d]) unless on () claude_mem_observer_provider_info{%[1]s}) unless on (job, instance) (claude_mem_worker_dependency_degraded{%[1]s, dependency="codex_cli"} or last_over_time(claude_mem_worker_dependency_degraded{%[1]s, dependency="codex_cli"}[14d]) unless on () claude_mem_worker_dependency_degraded{%[1]s}) == 1` $on | query }}Renew the provider's key. Check the key, the credit and the model's name for the provider in ~/.claude-mem/settings.json.{{ else }}Renew the observer's login. Run `claude`, then `/login`. If ~/.claude-mem/.env holds an API key, it is that key or its credit.{{ end }}
+              if printf `last_over_time(claude_mem_diagnosis_info{%s, cause="refused_key"}[14d])` $on | query }}Renew the observer's key or login. The provider refuses it. Run `claude`, then `/login`.{{ else }}Find why the observer stores nothing. Nothing shows the cause. Run `claude`, and see whether it asks for `/login` or reports a limit.{{ end }}
           since: |-
             {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
             {{ range printf `last_over_time(claude_mem_check_since_timestamp_seconds{%s, alert="ClaudeMemObserverFailing"}[14d])` $on | query }}{{ value . | humanizeTimestamp | printf "%.10s" }}{{ end }}
@@ -754,6 +756,34 @@ groups:
             {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
             {{ range printf `last_over_time(claude_mem_check_since_timestamp_seconds{%s, alert="ClaudeMemSessionStalled"}[14d])` $on | query }}{{ value . | humanizeTimestamp | printf "%.10s" }}{{ end }}
           runbook_url: http://127.0.0.1:19777/runbooks/ClaudeMemSessionStalled.html
+      - alert: ClaudeMemWorkDropped
+        expr: |-
+          max by (job, instance, reason, host) (
+            claude_mem_dropped_work{reason="expired_inputs"} >= 20
+            or claude_mem_dropped_work{reason="abandoned_sessions"} >= 1
+            or claude_mem_dropped_work{reason="prompts_only"} >= 20
+          )
+          or (
+            max by (job, instance, reason, host) (ALERTS{alertname="ClaudeMemWorkDropped", alertstate="firing"})
+            and on (job, instance) instance:claude_mem_awake
+            unless on (job, instance) (
+              claude_mem_exporter_build_info
+              unless on (job, instance) claude_mem_collector_success{collector="dropped"} == 0
+            )
+          )
+        for: 5m
+        labels:
+          severity: warning
+          failure: capture
+        annotations:
+          summary: Part of the work never becomes memory.
+          description: |-
+            {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
+            On {{ $labels.instance }}: {{
+              range printf `last_over_time(claude_mem_dropped_work{%s, reason=%q, host=%q}[14d])` $on $labels.reason $labels.host | query }}{{
+              value . | printf "%.0f" | reReplaceAll `^(.+?)(...)?(...)?(...)?$` "$1,$2,$3,$4" | reReplaceAll `,+$` "" }}{{ else }}unknown{{ end }} items of work were dropped ({{ $labels.reason }}, host: {{ $labels.host }}). Fix: {{
+              if printf `last_over_time(claude_mem_dropped_work{%s, reason=%q, host=%q, reason="prompts_only"}[14d])` $on $labels.reason $labels.host | query }}Set up that host's hooks again. Only its prompts reach the worker. Update claude-mem and that host, and repeat claude-mem's set-up for it.{{ else }}Have the observer keep up. In ~/.claude-mem/settings.json, choose a faster model, raise CLAUDE_MEM_MAX_CONCURRENT_AGENTS, or add busy tools to CLAUDE_MEM_SKIP_TOOLS.{{ end }}
+          runbook_url: http://127.0.0.1:19777/runbooks/ClaudeMemWorkDropped.html
       - alert: ClaudeMemSummariesMissing
         expr: |-
           max by (job, instance) (
@@ -842,7 +872,8 @@ groups:
             {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
             On {{ $labels.instance }}: The last {{
               range printf `last_over_time(claude_mem_hook_consecutive_failures{%s}[14d])` $on | query }}{{
-              value . | printf "%.0f" | reReplaceAll `^(.+?)(...)?(...)?(...)?$` "$1,$2,$3,$4" | reReplaceAll `,+$` "" }}{{ else }}unknown{{ end }} hooks could not reach the worker, and it is still down. Fix: Repair the worker's packages, and start it: `claude-mem-exporter fix repair-worker`. It repairs its packages and restarts the worker.
+              value . | printf "%.0f" | reReplaceAll `^(.+?)(...)?(...)?(...)?$` "$1,$2,$3,$4" | reReplaceAll `,+$` "" }}{{ else }}unknown{{ end }} hooks could not reach the worker, and it is still down. Fix: {{
+              if printf `last_over_time(claude_mem_diagnosis_info{%[1]s, cause="port_held"}[14d]) unless on (job, instance) max by (job, instance) (last_over_time(claude_mem_processes{%[1]s, role="worker"}[14d]) > 0)` $on | query }}Free the worker's port. Another program holds it, or a dead worker still does. Choose another CLAUDE_MEM_WORKER_PORT, or end what holds it.{{ else }}Repair the worker's packages, and start it: `claude-mem-exporter fix repair-worker`. It repairs its packages and restarts the worker.{{ end }}
           runbook_url: http://127.0.0.1:19777/runbooks/ClaudeMemWorkerUnreachable.html
       - alert: ClaudeMemWorkerNotStarting
         expr: |-
@@ -870,7 +901,8 @@ groups:
             {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
             On {{ $labels.instance }}: The last {{
               range printf `last_over_time(claude_mem_unrecorded_sessions{%s}[14d])` $on | query }}{{
-              value . | printf "%.0f" }}{{ else }}unknown{{ end }} sessions did not start the worker, and left no trace. Fix: Repair the worker's packages, and start it: `claude-mem-exporter fix repair-worker`. It repairs its packages and restarts the worker.
+              value . | printf "%.0f" }}{{ else }}unknown{{ end }} sessions did not start the worker, and left no trace. Fix: {{
+              if printf `last_over_time(claude_mem_diagnosis_info{%[1]s, cause="port_held"}[14d]) unless on (job, instance) max by (job, instance) (last_over_time(claude_mem_processes{%[1]s, role="worker"}[14d]) > 0)` $on | query }}Free the worker's port. Another program holds it, or a dead worker still does. Choose another CLAUDE_MEM_WORKER_PORT, or end what holds it.{{ else }}Repair the worker's packages, and start it: `claude-mem-exporter fix repair-worker`. It repairs its packages and restarts the worker.{{ end }}
           since: |-
             {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
             {{ range printf `last_over_time(claude_mem_check_since_timestamp_seconds{%s, alert="ClaudeMemWorkerNotStarting"}[14d])` $on | query }}{{ value . | humanizeTimestamp | printf "%.10s" }}{{ end }}
@@ -895,7 +927,10 @@ groups:
           failure: worker
         annotations:
           summary: The worker accepts connections and does not answer.
-          description: "On {{ $labels.instance }}: The worker hangs: it runs, and gives no sign of life. Fix: Restart the worker: `claude-mem-exporter fix restart-worker`. It restarts the worker."
+          description: |-
+            {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
+            On {{ $labels.instance }}: The worker hangs: it runs, and gives no sign of life. Fix: {{
+              if printf `last_over_time(claude_mem_diagnosis_info{%[1]s, cause="port_held"}[14d]) unless on (job, instance) max by (job, instance) (last_over_time(claude_mem_processes{%[1]s, role="worker"}[14d]) > 0)` $on | query }}Free the worker's port. Another program holds it, or a dead worker still does. Choose another CLAUDE_MEM_WORKER_PORT, or end what holds it.{{ else }}Restart the worker: `claude-mem-exporter fix restart-worker`. It restarts the worker.{{ end }}
           runbook_url: http://127.0.0.1:19777/runbooks/ClaudeMemWorkerHung.html
       - alert: ClaudeMemWorkerNotReady
         expr: |-
@@ -1024,7 +1059,7 @@ groups:
             On {{ $labels.instance }}: Nothing is being stored, and the queue holds {{
               range printf `last_over_time(claude_mem_worker_queue_depth{%s}[14d])` $on | query }}{{
               value . | printf "%.0f" | reReplaceAll `^(.+?)(...)?(...)?(...)?$` "$1,$2,$3,$4" | reReplaceAll `,+$` "" }}{{ else }}unknown{{ end }}. Fix: {{
-              if printf `(claude_mem_observer_provider_info{%[1]s, provider!="claude"} or last_over_time(claude_mem_observer_provider_info{%[1]s, provider!="claude"}[14d]) unless on () claude_mem_observer_provider_info{%[1]s}) unless on (job, instance) (claude_mem_worker_dependency_degraded{%[1]s, dependency="codex_cli"} or last_over_time(claude_mem_worker_dependency_degraded{%[1]s, dependency="codex_cli"}[14d]) unless on () claude_mem_worker_dependency_degraded{%[1]s}) == 1` $on | query }}Renew the provider's key. Check the key, the credit and the model's name for the provider in ~/.claude-mem/settings.json.{{ else }}Renew the observer's login. Run `claude`, then `/login`. If ~/.claude-mem/.env holds an API key, it is that key or its credit.{{ end }}
+              if printf `last_over_time(claude_mem_diagnosis_info{%s, cause="refused_key"}[14d])` $on | query }}Renew the observer's key or login. The provider refuses it. Run `claude`, then `/login`.{{ else }}Find why the observer stores nothing. Nothing shows the cause. Run `claude`, and see whether it asks for `/login` or reports a limit.{{ end }}
           runbook_url: http://127.0.0.1:19777/runbooks/ClaudeMemQueueStuck.html
       - alert: ClaudeMemProcessLeak
         expr: |-

@@ -11,6 +11,7 @@ import { observerFailing } from './capture/ClaudeMemObserverFailing.js';
 import { quotaCooldown } from './capture/ClaudeMemQuotaCooldown.js';
 import { sessionStalled } from './capture/ClaudeMemSessionStalled.js';
 import { summariesMissing } from './capture/ClaudeMemSummariesMissing.js';
+import { workDropped } from './capture/ClaudeMemWorkDropped.js';
 import { captureFailure } from './capture/failure.js';
 import { databaseBloated } from './disk/ClaudeMemDatabaseBloated.js';
 import { diskFilling } from './disk/ClaudeMemDiskFilling.js';
@@ -90,6 +91,7 @@ export const FAILURES = [
       observerFailing,
       hooksLoseInput,
       sessionStalled,
+      workDropped,
       summariesMissing,
       fullTextGap,
     ],

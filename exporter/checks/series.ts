@@ -11,7 +11,7 @@ const all = Object.fromEntries(
 ) as { [Key in keyof All]: Selectors<All[Key]['metrics']> };
 
 export const { store, integrity, loss, backups, sync, index, watermarks, probe, fulltext } = all;
-export const { disk, excess, uv } = all;
+export const { disk, excess, uv, diagnosis, dropped } = all;
 export const { capture, observer, hooks, quota, routing, tokens, worker, processes } = all;
 export const { version, registry, settings, scope, sessions, native } = all;
 export const { context, search, observations } = all;
@@ -24,6 +24,8 @@ export const NAMED = { project: { not: OTHER } };
 export const absent = (expression: Expression) => exporter.build.maxBy().unless(expression);
 
 export const degraded = (...dependency: string[]) => worker.degraded.where({ dependency }).is(1);
+
+export const diagnosed = (...cause: string[]) => diagnosis.info.where({ cause });
 
 export const captureElsewhere: Condition = [
   settings.captureLocal.is(0),

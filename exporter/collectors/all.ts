@@ -3,7 +3,9 @@ import { backups } from './backups.js';
 import { capture } from './capture.js';
 import type { Collector } from './collector.js';
 import { context } from './context.js';
+import { diagnosis } from './diagnosis.js';
 import { disk } from './disk.js';
+import { dropped } from './dropped.js';
 import { excess } from './excess.js';
 import { fulltext } from './fulltext.js';
 import { hooks } from './hooks.js';
@@ -56,6 +58,8 @@ export const COLLECTORS_BY_KEY = {
   observer,
   hooks,
   quota,
+  diagnosis,
+  dropped,
   processes,
   fulltext,
   native,

@@ -39,7 +39,7 @@ export const quota: Collector<typeof metrics> = {
 
     const isObserving = (await optional(readSettingsInEffect, scan))?.isObserving ?? true;
     const { waitEnd, staleSince, isSpent } = assessQuota({
-      cooldowns: isObserving ? cooldowns : [],
+      cooldowns: cooldowns.filter(({ isQuota }) => isObserving && isQuota),
       observer: isObserving ? attempt(readObserverHealth, scan) : undefined,
       provider: await optional(readProvider, scan),
       running: await runningWorker(scan),

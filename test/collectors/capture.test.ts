@@ -100,7 +100,9 @@ test('headless questions are owed nothing unless they used a tool', async () => 
     });
   const figures = async () => valuesOf(await machine.scrape(), 'unanswered_prompts', 'unsummarised_sessions');
   expect(await figures()).toEqual([0, 0]);
-  machine.sql('CREATE TABLE tool_uses AS SELECT content_session_id FROM sdk_sessions WHERE id > 7');
+  machine.sql(
+    'CREATE TABLE tool_uses AS SELECT content_session_id, 1 AS created_at_epoch FROM sdk_sessions WHERE id > 7',
+  );
   expect(await figures()).toEqual([4, 0]);
   addPrompts(machine, 1, 1, { session: machine.addTranscript('shop', machine.now, { entrypoint: 'cli' }) });
   expect(await figures()).toEqual([5, 1]);

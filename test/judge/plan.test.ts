@@ -45,7 +45,7 @@ describe('the plan', () => {
     ]);
   });
 
-  const LOG_IN = "Renew the observer's login";
+  const NO_CAUSE = 'Find why the observer stores nothing';
   const inData = (name, content, age) => (m) => m.write(join(m.dataDir, name), content(m), m.now - age);
   const cooledDown = (age) => inData('quota-cooldown.json', (m) => [{ armedAtMs: m.now - age }], age);
   const withProvider =
@@ -57,10 +57,10 @@ describe('the plan', () => {
     };
 
   test.each([
-    ['with nothing more', () => undefined, [LOG_IN]],
+    ['with nothing more', () => undefined, [NO_CAUSE]],
     ['with a cooldown that no prompt has tried since', cooledDown(6 * HOUR), ['Wait for the quota']],
-    ['with a cooldown that later prompts have passed', cooledDown(9 * HOUR), [LOG_IN]],
-    ['with another provider', withProvider('openrouter'), ["Renew the provider's key"]],
+    ['with a cooldown that later prompts have passed', cooledDown(9 * HOUR), [NO_CAUSE]],
+    ['with another provider', withProvider('openrouter'), [NO_CAUSE]],
     ['with no codex', withProvider('codex', 'codex_cli'), ['Give the worker its codex']],
     [
       'with summaries',
@@ -70,7 +70,7 @@ describe('the plan', () => {
     [
       'with a hook that lost its input',
       inData('CAPTURE_BROKEN', () => '', 7 * HOUR),
-      ['Get input to the hooks again', LOG_IN],
+      ['Get input to the hooks again', NO_CAUSE],
     ],
   ])('for six hours without an observation, %s', async (_case, make, expected) => {
     const machine = await Machine.healthy();

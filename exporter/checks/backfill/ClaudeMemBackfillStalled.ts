@@ -1,5 +1,13 @@
 import { defineAlert, failing, lasting, notApplicable, recovering, tooEarly } from '../alert.js';
-import { backfillRuns, indexIsOff, isRemote, progress, totalOf, workerIsNew } from '../index/failure.js';
+import {
+  forDamagedSegment,
+  backfillRuns,
+  indexIsOff,
+  isRemote,
+  progress,
+  totalOf,
+  workerIsNew,
+} from '../index/failure.js';
 import { restart } from '../repairs/worker.js';
 import { captureElsewhere, index, watermarks } from '../series.js';
 
@@ -28,5 +36,5 @@ export const backfillStalled = defineAlert({
     value(index.lastBackfill) && !value(backfillRuns)
       ? `Backfill stopped at ${time('stopped', index.lastBackfill)}.`
       : '',
-  repairs: [{ repair: restart }],
+  repairs: [forDamagedSegment, { repair: restart }],
 });

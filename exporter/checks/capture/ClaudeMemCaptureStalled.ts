@@ -2,7 +2,7 @@ import { DAY } from '../../base/time.js';
 import { defineAlert, failing, lasting, notApplicable, unless } from '../alert.js';
 import { restoreHookInput } from '../repairs/hooks.js';
 import { findObservationFault } from '../repairs/observer.js';
-import { capture, captureElsewhere, hooks, store } from '../series.js';
+import { capture, captureElsewhere, diagnosis, hooks, store } from '../series.js';
 import { OBSERVER_CAUSES, OBSERVER_REPAIRS, lastPrompt, observerIsOff } from './failure.js';
 
 const { prompts, lastObserved, oldestPrompt, oldestUnanswered, unansweredPrompts } = capture;
@@ -52,7 +52,10 @@ export const captureStalled = defineAlert({
   repairs: (limit) => [
     ...OBSERVER_REPAIRS,
     // Summaries show that the model answers.
-    { repair: findObservationFault, where: unansweredPrompts.below(limit.prompts) },
+    {
+      repair: findObservationFault,
+      where: unansweredPrompts.below(limit.prompts).unless(diagnosis.info.maxBy()),
+    },
     { repair: restoreHookInput, where: hooks.inputLost.above(lastObserved), isIndependent: true },
   ],
 });

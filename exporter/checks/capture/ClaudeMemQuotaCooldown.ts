@@ -1,6 +1,6 @@
 import { defineAlert, failing, notApplicable } from '../alert.js';
-import { waitForQuota } from '../repairs/observer.js';
-import { absent, quota } from '../series.js';
+import { raiseLimit, waitForQuota } from '../repairs/observer.js';
+import { absent, diagnosed, quota } from '../series.js';
 
 export const quotaCooldown = defineAlert({
   name: 'ClaudeMemQuotaCooldown',
@@ -12,5 +12,5 @@ export const quotaCooldown = defineAlert({
   ],
   describe: ({ time }) =>
     `The quota is spent, and the observer is in a cooldown until ${time('until', quota.waitEnd)}.`,
-  repairs: [{ repair: waitForQuota }],
+  repairs: [{ repair: raiseLimit, where: diagnosed('spend_limit') }, { repair: waitForQuota }],
 });

@@ -1,9 +1,31 @@
 import { counted } from '../../base/text.js';
 import { SECOND, roughDuration } from '../../base/time.js';
+import { STALL_CAUSES } from '../../collectors/diagnosis.js';
 import type { AlertName, Failure, RepairChoice } from '../alert.js';
 import type { Condition } from '../outcomes.js';
-import { installCodex, logIn, renewKey, waitForQuota } from '../repairs/observer.js';
-import { absent, capture, captureElsewhere, degraded, hooks, quota, settings, store } from '../series.js';
+import {
+  findStallCause,
+  findWriteFault,
+  installCodex,
+  openKeychain,
+  raiseLimit,
+  renewKey,
+  replaceModel,
+  waitForQuota,
+} from '../repairs/observer.js';
+import { upgrade } from '../repairs/worker.js';
+import {
+  absent,
+  capture,
+  captureElsewhere,
+  degraded,
+  diagnosed,
+  hooks,
+  quota,
+  registry,
+  settings,
+  store,
+} from '../series.js';
 
 export const lastPrompt = store.lastStored.where({ kind: 'prompt' }).maxBy();
 export const inputStaysLost = hooks.inputLost.unless(lastPrompt.above(hooks.inputLost));
@@ -22,11 +44,24 @@ export const OBSERVER_CAUSES: AlertName[] = [
   'ClaudeMemSettingsIgnored',
 ];
 
+const isBehind = registry.releasesBehind.above(0);
+
 export const OBSERVER_REPAIRS: RepairChoice[] = [
-  { repair: renewKey, where: otherProvider.unless(degraded('codex_cli')) },
+  { repair: renewKey, where: diagnosed('refused_key') },
+  { repair: raiseLimit, where: diagnosed('spend_limit') },
+  { repair: replaceModel, where: diagnosed('retired_model') },
+  { repair: openKeychain, where: diagnosed('closed_keychain') },
+  { repair: upgrade, where: diagnosed('failing_write').and(isBehind) },
+  { repair: findWriteFault, where: diagnosed('failing_write').unless(isBehind) },
   { repair: installCodex, where: degraded('codex_cli') },
-  { repair: waitForQuota, where: quota.waitEnd.above(0).or(quota.isSpent.is(1).unless(otherProvider)) },
-  { repair: logIn },
+  {
+    repair: waitForQuota,
+    where: quota.waitEnd
+      .above(0)
+      .or(quota.isSpent.is(1))
+      .unless(diagnosed(...STALL_CAUSES).maxBy()),
+  },
+  { repair: findStallCause },
 ];
 
 export const captureFailure: Failure = {

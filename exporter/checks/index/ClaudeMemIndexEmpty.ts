@@ -2,7 +2,7 @@ import { defineAlert, failing, notApplicable, recovering, tooEarly } from '../al
 import { resetWatermarks } from '../repairs/semantic-index.js';
 import { restart } from '../repairs/worker.js';
 import { captureElsewhere, index } from '../series.js';
-import { backfillRuns, indexIsOff, progress, totalOf, workerIsNew } from './failure.js';
+import { forDamagedSegment, backfillRuns, indexIsOff, progress, totalOf, workerIsNew } from './failure.js';
 
 const due = index.indexable.sumBy('kind').minus(index.unindexed.where({ state: 'recent' }).sumBy('kind'));
 const indexedShare = index.indexed.sumBy('kind').over(due);
@@ -32,6 +32,7 @@ export const indexEmpty = defineAlert({
     `${number('indexed', totalOf('indexed'))} of ${number('indexable', index.totals.where({ state: { not: 'recent' } }).sumBy('kind'))} ${label('kind')} rows are in the semantic index.`,
   repairs: [
     { repair: resetWatermarks, where: index.totals.where({ state: 'stranded' }).above(0) },
+    forDamagedSegment,
     { repair: restart },
   ],
 });

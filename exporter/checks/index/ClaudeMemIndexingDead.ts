@@ -1,7 +1,7 @@
 import { defineAlert, failing, notApplicable, tooEarly } from '../alert.js';
 import { installUv, reviveChroma } from '../repairs/semantic-index.js';
 import { captureElsewhere, degraded, index } from '../series.js';
-import { indexIsOff, workerIsNew } from './failure.js';
+import { forDamagedSegment, indexIsOff, workerIsNew } from './failure.js';
 
 export const indexingDead = defineAlert({
   name: 'ClaudeMemIndexingDead',
@@ -25,5 +25,5 @@ export const indexingDead = defineAlert({
   since: index.firstUnreached,
   describe: ({ number }) =>
     `${number('rows', index.unreached)} rows have been stored since the last one reached the index.`,
-  repairs: [{ repair: installUv, where: degraded('uvx') }, { repair: reviveChroma }],
+  repairs: [{ repair: installUv, where: degraded('uvx') }, forDamagedSegment, { repair: reviveChroma }],
 });

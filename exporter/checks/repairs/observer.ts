@@ -2,7 +2,7 @@
 import { localTime, SECOND } from '../../base/time.js';
 import { quota, routing } from '../series.js';
 import { restartWorker, set } from './actions.js';
-import { type Repair, holds } from './repair.js';
+import { type Repair, type Situation, holds } from './repair.js';
 import { restart } from './worker.js';
 
 const IS_OBSERVED =
@@ -11,24 +11,103 @@ const IS_OBSERVED =
 const whereSet = (settingsFile: string) =>
   `in the environment if it is set there, or else in ${settingsFile}`;
 
-export const logIn: Repair = {
-  id: 'log-in',
-  title: "Renew the observer's login",
-  when: 'With the Claude provider',
-  advise: ({ dataDir }) => ({
-    note: `Run \`claude\`, then \`/login\`. If ${dataDir}/.env holds an API key, it is that key or its credit.`,
-  }),
+/** A key or a token in the data dir's .env outranks the login. */
+const usesLogin = ({ provider = 'claude', hasOwnLogin }: Situation) => provider === 'claude' && !hasOwnLogin;
+
+const whereKeyIs = ({ provider, dataDir, settingsFile }: Situation) =>
+  provider === 'claude'
+    ? `in ${dataDir}/.env`
+    : `for ${provider ?? ''} in ${settingsFile} or ${dataDir}/.env`;
+
+const NOT_RUN = 'The cause was recognised in made-up files. The cure needs a real account, and was not run.';
+
+export const findStallCause: Repair = {
+  id: 'find-stall-cause',
+  title: 'Find why the observer stores nothing',
+  when: "Where claude-mem's files name no cause",
+  advise(situation) {
+    const login =
+      usesLogin(situation) && 'Run `claude`, and see whether it asks for `/login` or reports a limit.';
+    return {
+      note: `Nothing shows the cause. ${login || `Check the key, its credit and the model's name ${whereKeyIs(situation)}.`}`,
+    };
+  },
   confirm: IS_OBSERVED,
 };
 
 export const renewKey: Repair = {
   id: 'renew-key',
-  title: "Renew the provider's key",
-  when: 'With any other provider',
-  advise: ({ provider = 'the provider', settingsFile }) => ({
-    note: `Check the key, the credit and the model's name for ${provider} in ${settingsFile}.`,
+  title: "Renew the observer's key or login",
+  when: 'For the cause `refused_key`',
+  advise: (situation) => ({
+    note: `The provider refuses it. ${usesLogin(situation) ? 'Run `claude`, then `/login`.' : `Replace the key ${whereKeyIs(situation)}.`}`,
   }),
   confirm: IS_OBSERVED,
+};
+
+export const raiseLimit: Repair = {
+  id: 'raise-limit',
+  title: 'Raise the spend limit',
+  when: 'For the cause `spend_limit`',
+  advise: () => ({
+    note: 'The model answers that a limit is reached, and the work is dropped. Raise the limit or add credit, or choose another CLAUDE_MEM_PROVIDER.',
+  }),
+  confirm: IS_OBSERVED,
+  untried: NOT_RUN,
+};
+
+export const replaceModel: Repair = {
+  id: 'replace-model',
+  title: 'Name a model that the provider still has',
+  when: 'For the cause `retired_model`',
+  advise: ({ provider = 'the provider', settingsFile }) => ({
+    note: `The model is not found. Change the settings that end in _MODEL for ${provider}, ${whereSet(settingsFile)}.`,
+  }),
+  confirm: IS_OBSERVED,
+};
+
+export const openKeychain: Repair = {
+  id: 'open-keychain',
+  title: 'Let the worker read the keychain',
+  when: 'For the cause `closed_keychain`',
+  advise: ({ dataDir }) => ({
+    note: `You may well be logged in, but the worker cannot read macOS's keychain, as when it was started over SSH. Restart it from a terminal on the desktop, or put the result of \`claude setup-token\` into ${dataDir}/.env as CLAUDE_CODE_OAUTH_TOKEN.`,
+  }),
+  confirm: IS_OBSERVED,
+  untried: NOT_RUN,
+};
+
+export const findWriteFault: Repair = {
+  id: 'find-write-fault',
+  title: 'Find why the database refuses the write',
+  when: 'For the cause `failing_write`, where no newer release is out',
+  advise: ({ dataDir }) => ({
+    note: `The model answers, and SQLite fails to store it. See that the disk has room, and update Bun, which brings that SQLite. lastErrorMessage in ${dataDir}/observer-health.json has the error.`,
+  }),
+  confirm: IS_OBSERVED,
+  untried: 'The cause was recognised in made-up files, and the cure was not run.',
+};
+
+export const speedUpObserver: Repair = {
+  id: 'speed-up-observer',
+  title: 'Have the observer keep up',
+  when: 'For `expired_inputs` and `abandoned_sessions`',
+  advise: ({ settingsFile }) => ({
+    note: `In ${settingsFile}, choose a faster model, raise CLAUDE_MEM_MAX_CONCURRENT_AGENTS, or add busy tools to CLAUDE_MEM_SKIP_TOOLS.`,
+  }),
+  confirm: '`claude_mem_dropped_work` stops rising.',
+  untried: 'The releases that count dropped work were read, not run.',
+};
+
+export const mendHost: Repair = {
+  id: 'mend-host',
+  title: "Set up that host's hooks again",
+  when: 'For `prompts_only`',
+  advise: () => ({
+    note: "Only its prompts reach the worker. Update claude-mem and that host, and repeat claude-mem's set-up for it.",
+  }),
+  confirm: 'have that host use a tool. Its `claude_mem_dropped_work` falls to 0 within about 5 minutes.',
+  untried: 'No host but Claude Code was run.',
 };
 
 export const installCodex: Repair = {
@@ -93,9 +172,9 @@ export const startNewSession: Repair = {
 export const findObservationFault: Repair = {
   id: 'find-observation-fault',
   title: 'Find why no tool call is observed',
-  when: 'Where summaries still come',
+  when: 'Where summaries still come, or no tool call arrives',
   advise: ({ settingsFile }) => ({
-    note: `Summaries are stored, so the model answers. Look at the CLAUDE_MEM_SKIP_* settings in ${settingsFile}, and at \`/hooks\` in Claude Code. If these conversations used no tool, nothing is wrong.`,
+    note: `Nothing shows that the model fails. Look at the CLAUDE_MEM_SKIP_* settings in ${settingsFile}, and at \`/hooks\` in Claude Code. If these conversations used no tool, nothing is wrong.`,
   }),
   confirm: IS_OBSERVED,
 };

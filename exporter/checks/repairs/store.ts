@@ -50,7 +50,7 @@ export const restoreDatabase: Repair = {
 
 export const acceptTheLoss: Repair = {
   id: 'accept-loss',
-  title: 'Or accept the loss',
+  title: 'Accept the loss, if no copy has those rows',
   isChoice: true,
   advise: () => ({
     actions: [acceptLoss],

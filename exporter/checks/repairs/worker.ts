@@ -92,9 +92,9 @@ export const endLeaks: Repair = {
 export const freePort: Repair = {
   id: 'free-port',
   title: "Free the worker's port",
-  when: 'Where the `worker` collector fails',
+  when: 'For the cause `port_held`, or where the `worker` collector fails',
   advise: () => ({
-    note: 'What answers there is not the worker. Stop that program, or choose another CLAUDE_MEM_WORKER_PORT.',
+    note: 'Another program holds it, or a dead worker still does. Choose another CLAUDE_MEM_WORKER_PORT, or end what holds it.',
   }),
   confirm: '`claude_mem_worker_ready` is 1 after the next prompt.',
 };

@@ -1,6 +1,7 @@
 import { defineAlert, failing, lasting } from '../alert.js';
 import { restart } from '../repairs/worker.js';
 import { worker } from '../series.js';
+import { forHeldPort } from './failure.js';
 
 export const workerHung = defineAlert({
   name: 'ClaudeMemWorkerHung',
@@ -14,5 +15,5 @@ export const workerHung = defineAlert({
     ),
   ],
   describe: () => 'The worker hangs: it runs, and gives no sign of life.',
-  repairs: [{ repair: restart }],
+  repairs: [forHeldPort, { repair: restart }],
 });

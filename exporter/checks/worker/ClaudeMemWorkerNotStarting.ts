@@ -2,6 +2,7 @@ import { MISSED_RUN } from '../../collectors/sessions.js';
 import { defineAlert, failing, notApplicable, unless } from '../alert.js';
 import { reinstall } from '../repairs/worker.js';
 import { absent, scope, sessions, worker } from '../series.js';
+import { forHeldPort } from './failure.js';
 
 export const workerNotStarting = defineAlert({
   name: 'ClaudeMemWorkerNotStarting',
@@ -20,5 +21,5 @@ export const workerNotStarting = defineAlert({
   since: sessions.firstUnrecorded,
   describe: ({ small }) =>
     `The last ${small('sessions', sessions.unrecorded)} sessions did not start the worker, and left no trace.`,
-  repairs: [{ repair: reinstall }],
+  repairs: [forHeldPort, { repair: reinstall }],
 });

@@ -1,6 +1,7 @@
 import { defineAlert, failing, notApplicable } from '../alert.js';
 import { reinstall } from '../repairs/worker.js';
 import { captureElsewhere, hooks, worker } from '../series.js';
+import { forHeldPort } from './failure.js';
 
 export const workerUnreachable = defineAlert({
   name: 'ClaudeMemWorkerUnreachable',
@@ -18,5 +19,5 @@ export const workerUnreachable = defineAlert({
   ],
   describe: ({ number }) =>
     `The last ${number('failures', hooks.failures)} hooks could not reach the worker, and it is still down.`,
-  repairs: [{ repair: reinstall }],
+  repairs: [forHeldPort, { repair: reinstall }],
 });

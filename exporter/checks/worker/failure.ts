@@ -1,12 +1,19 @@
 import { SECOND, roughDuration } from '../../base/time.js';
-import type { Failure } from '../alert.js';
+import type { Failure, RepairChoice } from '../alert.js';
 import type { Condition } from '../outcomes.js';
-import { absent, worker } from '../series.js';
+import { freePort } from '../repairs/worker.js';
+import { diagnosed, processes, absent, worker } from '../series.js';
 
 export const notAnswering: Condition = [
   absent(worker.up.is(1).and(worker.polled.is(1))),
   'the worker is stopped, does not answer, or exits when idle and so is not asked',
 ];
+
+/** A worker that merely hangs keeps its successors off the port too. */
+export const forHeldPort: RepairChoice = {
+  repair: freePort,
+  where: diagnosed('port_held').unless(processes.count.where({ role: 'worker' }).above(0).maxBy()),
+};
 
 export const workerFailure: Failure = {
   name: 'worker',

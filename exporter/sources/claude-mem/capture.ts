@@ -1,9 +1,11 @@
 // Sets this machine's prompts against the observations and summaries that should have followed them.
 import { Memo } from '../../base/async.js';
+import { attempt } from '../../base/errors.js';
 import { CLOCK_SKEW, DAY, MINUTE } from '../../base/time.js';
 import { isMutedIn } from '../claude-code/scope.js';
 import { findHeads } from '../claude-code/transcripts.js';
 import { type Scan, kept } from '../scan.js';
+import { readSettings } from './settings.js';
 import { readStore } from './store-and-index.js';
 import { IS_LOCAL, type Rows } from './store/rows.js';
 import { type SessionDetails, describeSessions } from './store/sessions.js';
@@ -100,11 +102,17 @@ async function measureCapture(scan: Scan, { tables, kinds }: StoreFacts): Promis
   });
 
   // A headless run exits before its summary, so without a tool call it has nothing to show but its prompt.
-  const answerable = sessions.filter(({ isHeadless, hasUsedTools }) => !isHeadless || hasUsedTools);
-  const summarisable = sessions.filter(({ isHeadless, isClaudeCode }) => !isHeadless && isClaudeCode);
+  const answerable = sessions.filter(({ isHeadless, lastToolAt }) => !isHeadless || lastToolAt);
+  // Newer releases store no summary of mere talk, so there a prompt is due an answer only if a tool call follows.
+  const skipsTalk = attempt(readSettings, scan)?.has('noSummaryOfTalk');
+  const due = answerable.map((session) => ({
+    ...session,
+    promptTimes: session.promptTimes.filter((at) => !skipsTalk || at <= (session.lastToolAt ?? Infinity)),
+  }));
+  const summarisable = due.filter(({ isHeadless, isClaudeCode }) => !isHeadless && isClaudeCode);
   return {
     sinceObservation: promptsAfter(answerable, observedAt),
-    sinceObservationOrSummary: promptsAfter(answerable, Math.max(observedAt, summarisedAt)),
+    sinceObservationOrSummary: promptsAfter(due, Math.max(observedAt, summarisedAt)),
     sinceSummary: promptsAfter(summarisable, summarisedAt),
     observationsSinceSummary: observations.localBetween(summarisedAt, now + CLOCK_SKEW),
     stalledSessions: summarisable.flatMap((session) => stallOf(session, observations)),

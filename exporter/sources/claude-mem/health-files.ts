@@ -1,4 +1,4 @@
-// The schemas name only counts, kinds and times: the files also hold error messages, which can quote a prompt.
+// Only counts, kinds and times leave here: the files also hold error messages, which can quote a prompt or a key.
 import { join } from 'node:path';
 import { z } from 'zod';
 import { attempt } from '../../base/errors.js';
@@ -6,8 +6,10 @@ import { MINUTE, unlessFuture } from '../../base/time.js';
 import { readJson, statFile } from '../host/files.js';
 import { whenStill } from '../host/replaced-files.js';
 import { type Scan, fact } from '../scan.js';
+import { readSettings } from './settings.js';
 
 const COOLDOWN = 30 * MINUTE;
+const THROTTLE = 1.5 * MINUTE;
 const DELETE_IT = { fix: 'Delete that file: claude-mem writes it anew.' };
 
 const time = z.coerce
@@ -17,16 +19,33 @@ const time = z.coerce
 const count = z.union([z.number(), z.string()]).pipe(z.coerce.number());
 const name = z.string().optional().catch(undefined);
 
-const observerFile = z.object({
+/** The first that matches the error's kind and message. */
+const CAUSES = {
+  failing_write: /SQL logic error|SQLITE_|database (is|disk)|disk I\/O/,
+  refused_key: /^auth_invalid|\b401\b|invalid.{0,10}key|authentication/i,
+  retired_model: /status 404|model.{0,60}(not found|does not exist)/i,
+  spend_limit: /spend|credit|billing|status 402/i,
+};
+
+const observerFields = z.object({
   consecutiveFailures: count,
   failingSinceAt: time,
   lastErrorAt: time,
   lastErrorKind: name,
+  lastErrorMessage: name,
   lastSuccessAt: time,
   quotaCooldown: z.object({ provider: name, armedAt: time, until: time }).nullish(),
 });
+const observerFile = observerFields.transform(({ lastErrorMessage = '', ...health }) => ({
+  ...health,
+  cause: Object.entries(CAUSES).find(([, signs]) =>
+    signs.test(`${health.lastErrorKind ?? ''} ${lastErrorMessage}`),
+  )?.[0],
+}));
 const hookFile = z.object({ consecutiveFailures: count, lastFailureAt: time });
-const cooldownFile = z.array(z.object({ provider: name, window: name, armedAtMs: count }));
+const cooldownFile = z.array(
+  z.object({ provider: name, window: name, cause: name, profile: name, armedAtMs: count }),
+);
 
 const reader = <T>(schema: z.ZodType<T>) => whenStill((path) => readJson(path, schema, DELETE_IT));
 const [observerIn, hookFailuresIn, cooldownsIn] = [
@@ -59,6 +78,10 @@ export interface Cooldown {
   window: string | undefined;
   armedAt: number;
   endsAt: number;
+  /** The key was refused, which no wait ends. */
+  isRefusal: boolean;
+  /** Not so for a refusal, a throttle of 90 seconds, or the cooldown of another Claude profile. */
+  isQuota: boolean;
 }
 
 /** The latest first. Undefined where the release has neither of the files that record them. */
@@ -67,16 +90,29 @@ export function readCooldowns(scan: Scan): Cooldown[] | undefined {
   const observer = attempt(readObserverHealth, scan);
   const listed = cooldownsIn(join(locations.dataDir, 'quota-cooldown.json'));
   if (!listed && !observer) return undefined;
-  const cooldowns = (listed ?? []).map(({ provider, window, armedAtMs }): Cooldown => ({
-    provider,
-    window,
-    armedAt: armedAtMs,
-    endsAt: armedAtMs + COOLDOWN,
-  }));
+  const hasOwnProfile = Boolean(
+    attempt(readSettings, scan)?.file.text('CLAUDE_CONFIG_DIR') ||
+    locations.foundBy.claudeDir === 'CLAUDE_CONFIG_DIR',
+  );
+  const cooldowns = (listed ?? []).map(({ provider, window, cause, profile, armedAtMs }): Cooldown => {
+    const [isRefusal, isThrottle] = [cause === 'auth', window === 'rate_limit' || window === 'unavailable'];
+    const isOthers = profile !== undefined && (profile === 'default') === hasOwnProfile;
+    const endsAt = armedAtMs + (isThrottle ? THROTTLE : COOLDOWN);
+    return {
+      provider,
+      window,
+      armedAt: armedAtMs,
+      endsAt,
+      isRefusal,
+      isQuota: !isRefusal && !isThrottle && !isOthers,
+    };
+  });
   const { provider, armedAt, until } = observer?.quotaCooldown ?? {};
   if (until) {
-    const window = listed?.find((cooldown) => cooldown.provider === provider)?.window;
-    cooldowns.push({ provider, window, armedAt: armedAt ?? Math.min(now, until - COOLDOWN), endsAt: until });
+    const same = cooldowns.find((cooldown) => cooldown.provider === provider);
+    const times = { armedAt: armedAt ?? Math.min(now, until - COOLDOWN), endsAt: until };
+    const isQuota = until - times.armedAt > THROTTLE;
+    cooldowns.push({ provider, window: undefined, isRefusal: false, isQuota, ...same, ...times });
   }
   return cooldowns
     .filter((cooldown) => unlessFuture(cooldown.armedAt, now) !== undefined)

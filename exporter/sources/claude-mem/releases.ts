@@ -52,6 +52,7 @@ export const SINCE = {
   providerBySource: '15.10.0',
   // Before this, `update` is the installer, which asks for a login and can erase the provider's keys.
   safeUpdate: '15.18.1',
+  noSummaryOfTalk: '15.21.0',
   backfillOfAllProjects: '16.0.0',
   toolCallSearch: '16.0.0',
   projectMerge: '16.0.1',

@@ -29,7 +29,11 @@ const healthBody = z.object({
   dependencies: z.object({ statuses: z.array(z.object({ dependency: z.string() })) }).nullish(),
   rateLimits: z.record(z.string(), quotaWindow).catch({}),
 });
-const queueBody = z.object({ queueDepth: z.number() });
+const queueBody = z.object({
+  queueDepth: z.number(),
+  expiredObserverInputs: z.number().optional().catch(undefined),
+  abandonedStallSessions: z.array(z.unknown()).optional().catch(undefined),
+});
 const statsBody = z.object({ database: z.object({ path: z.string() }) });
 
 export interface RunningWorker {
@@ -46,6 +50,8 @@ export interface RunningWorker {
   /** When each of Claude's quota windows resets, as the worker last heard. */
   quotaResets: Map<string, number>;
   queueDepth: number | undefined;
+  /** Since it started, where the release counts them. */
+  dropped: Record<'expired_inputs' | 'abandoned_sessions', number | undefined>;
   servesOtherStore: boolean | undefined;
 }
 
@@ -167,6 +173,10 @@ async function describe(scan: Scan, url: string, health: Health, get: Get): Prom
       ),
     ),
     queueDepth: queue?.queueDepth,
+    dropped: {
+      expired_inputs: queue?.expiredObserverInputs,
+      abandoned_sessions: queue?.abandonedStallSessions?.length,
+    },
     servesOtherStore:
       known.database === undefined ? undefined : !isSameFile(known.database, scan.locations.database),
   };

@@ -60,7 +60,11 @@ const folded = (path: string) => (process.platform === 'win32' ? path.toLowerCas
 /** By the names alone, in which case means nothing on Windows. */
 export const isWithin = (path: string, folder: string): boolean => folded(path).startsWith(folded(folder));
 
-export function readHead(path: string, limit: number): { bytes: Buffer; stats: fs.Stats } | undefined {
+export function readHead(
+  path: string,
+  limit: number,
+  { fromEnd = false } = {},
+): { bytes: Buffer; stats: fs.Stats } | undefined {
   return ifPresent(path, () => {
     // Without O_NONBLOCK, a named pipe in a file's place would hang the process.
     const descriptor = fs.openSync(path, fs.constants.O_RDONLY | fs.constants.O_NONBLOCK);
@@ -68,7 +72,8 @@ export function readHead(path: string, limit: number): { bytes: Buffer; stats: f
       const stats = fs.fstatSync(descriptor);
       if (!stats.isFile()) throw new SourceError(`${path} is not a regular file`, 'Move it out of the way.');
       const bytes = Buffer.allocUnsafe(Math.min(limit, stats.size));
-      return { bytes: bytes.subarray(0, fs.readSync(descriptor, bytes, 0, bytes.length, 0)), stats };
+      const start = fromEnd ? stats.size - bytes.length : 0;
+      return { bytes: bytes.subarray(0, fs.readSync(descriptor, bytes, 0, bytes.length, start)), stats };
     } finally {
       fs.closeSync(descriptor);
     }

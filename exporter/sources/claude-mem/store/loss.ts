@@ -87,6 +87,8 @@ const last = kept(() => new Memo<Loss[]>(() => Infinity));
 export const readLoss = fact(async (scan: Scan): Promise<Loss[]> => {
   const { database } = scan.locations;
   const isAbsent = !statFile(database);
+  // A machine that sends its capture elsewhere needs none.
+  if (isAbsent && attempt(readSettings, scan)?.isCaptureLocal === false) return [];
   const { tables } = isAbsent ? NO_STORE : await readStore(scan);
   const { lossAcceptedAt } = readFixNotes(scan);
   // A server's documents can be another machine's, and it hands the old watermarks back after a reset.

@@ -56,22 +56,22 @@ export interface SessionDetails {
   number: number;
   transcriptId: string;
   isClaudeCode: 0 | 1;
-  hasUsedTools: 0 | 1;
+  /** When it last used a tool: 0 where it has not, null where the release does not record that. */
+  lastToolAt: number | null;
   /** When its last observation or summary was created: 0 where it has none, null where the layout cannot tell. */
   answeredAt: number | null;
 }
 
 function detailsQuery(connection: Connection): string {
   const has = (table: string, column: string) => columnsOf(connection, table).has(column);
-  const lastIn = (table: string) =>
-    has(table, 'memory_session_id')
+  const lastIn = (table: string, key = 'memory_session_id') =>
+    has(table, key)
       ? `coalesce((SELECT CAST(created_at_epoch AS INTEGER) FROM ${table} t
-          WHERE t.memory_session_id = s.memory_session_id ORDER BY t.id DESC LIMIT 1), 0)`
+          WHERE t.${key} = s.${key} ORDER BY t.rowid DESC LIMIT 1), 0)`
       : 'NULL';
-  const toolUse = 'EXISTS (SELECT 1 FROM tool_uses t WHERE t.content_session_id = s.content_session_id)';
   return `SELECT id AS number, CAST(content_session_id AS TEXT) AS transcriptId,
       ${has('sdk_sessions', 'platform_source') ? "coalesce(platform_source LIKE 'claude%', 1)" : '1'} AS isClaudeCode,
-      ${has('tool_uses', 'content_session_id') ? toolUse : '0'} AS hasUsedTools,
+      ${lastIn('tool_uses', 'content_session_id')} AS lastToolAt,
       max(${lastIn('observations')}, ${lastIn('session_summaries')}) AS answeredAt
     FROM sdk_sessions s WHERE id IN (SELECT value FROM json_each(?))`;
 }

@@ -1,0 +1,72 @@
+import { optional } from '../base/async.js';
+import { attempt } from '../base/errors.js';
+import { CLOCK_SKEW } from '../base/time.js';
+import { gauge } from '../metrics/metric.js';
+import { readFixNotes } from '../sources/claude-mem/fix-notes.js';
+import { readCooldowns, readObserverHealth } from '../sources/claude-mem/health-files.js';
+import { readPhrases } from '../sources/claude-mem/log-tail.js';
+import { readSettings } from '../sources/claude-mem/settings.js';
+import { readCoverage, readStore } from '../sources/claude-mem/store-and-index.js';
+import { runningWorker } from '../sources/claude-mem/worker.js';
+import type { Collector } from './collector.js';
+
+export const STALL_CAUSES = [
+  'refused_key',
+  'spend_limit',
+  'retired_model',
+  'failing_write',
+  'closed_keychain',
+];
+
+const metrics = {
+  info: gauge(
+    'diagnosis_info',
+    `A cause that claude-mem's own files name, and that nothing has disproved since: ${STALL_CAUSES.join(', ')}, damaged_segment or port_held.`,
+    ['cause'],
+  ),
+};
+
+export const diagnosis: Collector<typeof metrics> = {
+  name: 'diagnosis',
+  reads: "the causes named in the observer's health files, and a few phrases at the end of claude-mem's log",
+  follows: 'capture',
+  metrics,
+  async collect(scan, reading) {
+    const health = attempt(readObserverHealth, scan);
+    const refusals = attempt(readCooldowns, scan)?.filter(({ isRefusal }) => isRefusal) ?? [];
+    const evidence = [
+      ...readPhrases(scan),
+      ...refusals.map(({ armedAt }) => ['refused_key', armedAt] as const),
+      ...(health?.cause && health.consecutiveFailures > 0
+        ? [[health.cause, health.lastErrorAt ?? 0] as const]
+        : []),
+    ];
+    const causesSince = (time: number) =>
+      evidence.flatMap(([cause, at]) => (at > time && at < scan.now + CLOCK_SKEW ? { cause, at } : []));
+    const kinds = (await optional(readStore, scan))?.kinds;
+    const [observedAt = 0, summarisedAt = 0, promptedAt = 0] = [
+      kinds?.observation,
+      kinds?.summary,
+      kinds?.prompt,
+    ].map((kind) => kind?.newestLocalAt);
+
+    const stalls = causesSince(Math.max(observedAt, summarisedAt, health?.lastSuccessAt ?? 0))
+      .filter(({ cause }) => STALL_CAUSES.includes(cause))
+      .sort((a, b) => b.at - a.at);
+    // Without its login the observer is refused, so the keychain explains that too.
+    const stall =
+      stalls.find(({ cause }) => cause === 'closed_keychain' && stalls[0]?.cause === 'refused_key') ??
+      stalls[0];
+    if (stall) reading.setInfo(metrics.info, { cause: stall.cause });
+
+    const coverage = await optional(readCoverage, scan);
+    const rebuiltAt = Math.max(coverage?.writes.lastAt ?? 0, readFixNotes(scan).restartedAt);
+    const hasLocalIndex = attempt(readSettings, scan)?.chroma === 'local' && coverage?.index.rows.documents;
+    const others = {
+      damaged_segment: hasLocalIndex ? rebuiltAt : Infinity,
+      port_held: (await runningWorker(scan)) ? Infinity : promptedAt,
+    };
+    for (const [cause, since] of Object.entries(others))
+      if (causesSince(since).some((found) => found.cause === cause)) reading.setInfo(metrics.info, { cause });
+  },
+};

@@ -1,0 +1,48 @@
+// A few known phrases in the end of claude-mem's log. Its lines hold memory text, so only their times leave here.
+import { join } from 'node:path';
+import { MIB, listFolder, readHead, whenChanged } from '../host/files.js';
+import type { Scan } from '../scan.js';
+import { readPidFile } from './worker-address.js';
+
+const TAIL_BYTES = MIB / 8;
+
+/** Each must begin before a line's first brace, where claude-mem puts what it quotes. */
+const PHRASES = {
+  spend_limit: 'non-XML.*preview.*\\blimit\\b',
+  closed_keychain: 'keychain lookup failed',
+  damaged_segment: 'Batch add failed.*hnsw',
+  port_held: 'Port already in use',
+};
+export type Phrase = keyof typeof PHRASES;
+
+const LINE = new RegExp(
+  `^\\[(?<time>[\\d :.-]{23})\\] (?:\\[[^\\]\\n]*\\] )+[^{\\n]{0,40}?(?:${Object.entries(PHRASES)
+    .map(([name, pattern]) => `(?<${name}>${pattern})`)
+    .join('|')})`,
+  'gim',
+);
+
+const phrasesIn = whenChanged((path): [Phrase, number][] => {
+  const tail = readHead(path, TAIL_BYTES, { fromEnd: true })?.bytes.toString('latin1') ?? '';
+  return [...tail.matchAll(LINE)].flatMap(({ groups = {} }) =>
+    // With no zone, the time is taken as local, which it is.
+    (Object.keys(PHRASES) as Phrase[]).flatMap((name) =>
+      groups[name] ? [[name, Date.parse(groups.time?.replace(' ', 'T') ?? '')] as [Phrase, number]] : [],
+    ),
+  );
+});
+
+const logsIn = whenChanged((folder) =>
+  listFolder(folder)
+    .flatMap(({ name }) => (/^claude-mem-[\d-]{10}\.log$/.test(name) ? name : []))
+    .sort(),
+);
+
+/** Hooks write to the day's log, and a worker can go on writing to that of the day it started. */
+export function readPhrases(scan: Scan): [Phrase, number][] {
+  const folder = join(scan.locations.dataDir, 'logs');
+  const startDay = new Date(readPidFile(scan)?.startedAt ?? 0).toISOString().slice(0, 10);
+  return logsIn(folder)
+    .filter((name, place, all) => place >= all.length - 2 || name.includes(startDay))
+    .flatMap((name) => phrasesIn(join(folder, name)));
+}
