@@ -11,12 +11,12 @@ import { Refusal } from './refusal.js';
 import { setInJsonFile } from './settings-file.js';
 import type { Command, Tools } from './tools.js';
 
-/** A shutdown can take 26 seconds, and queued work waits 3 minutes for the slot of an idle observer. */
+/** A shutdown can take 36 seconds, and queued work waits 3 minutes for the slot of an idle observer. */
 const PATIENCE = {
   progress: 4 * MINUTE,
   work: 15 * MINUTE,
   lastAnswers: 30 * SECOND,
-  exit: 30 * SECOND,
+  exit: 45 * SECOND,
   start: MINUTE,
 };
 /** An item can leave the queue before the model has answered it. */
