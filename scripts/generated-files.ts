@@ -2,6 +2,10 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { firesWhen, thresholdsOf } from '../exporter/checks/alert.js';
 import { ALERTS } from '../exporter/checks/all.js';
+import { describe } from '../exporter/checks/repairs/actions.js';
+import { REPAIRS } from '../exporter/checks/repairs/order.js';
+import { adviceOf } from '../exporter/checks/repairs/repair.js';
+import { USUAL_SETUP } from '../exporter/sources/setup.js';
 import { COLLECTORS } from '../exporter/collectors/all.js';
 import { monitoringFiles } from '../exporter/commands/generate.js';
 import { type Config, loadConfig } from '../exporter/commands/config/config.js';
@@ -62,14 +66,29 @@ const optionTable = () =>
     ]),
   );
 
+const stepTable = () =>
+  table(
+    ['Step', 'Does'],
+    REPAIRS.flatMap((repair) => {
+      const { actions } = adviceOf(repair, USUAL_SETUP);
+      return actions.length > 0 ? [[code(repair.id), describe(actions)]] : [];
+    }),
+  );
+
+const untriedTable = () =>
+  table(
+    ['Step', 'What was not run'],
+    REPAIRS.flatMap(({ id, untried }) => (untried ? [[code(id), untried]] : [])),
+  );
+
 /** The page's prose is written by hand; what lies between its markers is not. */
-function withGenerated(page: string, content: string): [string, string] {
+function withGenerated(page: string, ...contents: string[]): [string, string] {
   const written = readFileSync(join(PACKAGE_ROOT, page), 'utf8');
   return [
     page,
     written.replace(
-      /(<!-- generated -->).*(<!-- end generated -->)/s,
-      (_all, start: string, end: string) => `${start}\n\n${content}\n\n${end}`,
+      /(<!-- generated -->).*?(<!-- end generated -->)/gs,
+      (_all, start: string, end: string) => `${start}\n\n${contents.shift() ?? ''}\n\n${end}`,
     ),
   ];
 }
@@ -85,6 +104,7 @@ export function generatedFiles(): Map<string, string> {
     ]),
     withGenerated('docs/metrics.md', metricReference()),
     withGenerated('docs/alerts.md', alertTable(config)),
+    withGenerated('docs/fix.md', stepTable(), untriedTable()),
     withGenerated('docs/configuration.md', optionTable()),
   ]);
 }

@@ -28,7 +28,7 @@ export function claudeMemCommand(install: Install, words: string[], release = in
   // With no version, npx takes whichever it has or can fetch, and `repair` installs that one.
   if (!release) throw new Refusal('It is not known which release is installed, so none can be run.');
   return {
-    words: ['npx', '--yes', '--prefer-offline', `claude-mem@${release}`, ...words],
+    words: ['npx', '--yes', `claude-mem@${release}`, ...words],
     environment: install.environment,
     folder: install.home,
     timeLimit: 10 * MINUTE,
@@ -157,10 +157,13 @@ export class Worker {
   async start(): Promise<void> {
     const answers = (found: WorkerState) => found.running?.isReady === true;
     if (await this.#until(POLL, ({ state }) => state !== 'stopped')) return;
-    // An upgrade has changed the release.
+    const { install } = this;
+    const startWith = (release?: string) =>
+      this.tools.run(onPort({ ...install, release }, 'start', install.workerUrl));
+    // An upgrade has changed the release, and npm may not have the new one yet.
     const release = await optional(async () => (await (await this.tools.watch()()).install()).release);
-    const install = { ...this.install, release: release ?? this.install.release };
-    await this.tools.run(onPort(install, 'start', install.workerUrl));
+    if (release === install.release) await startWith(release);
+    else await startWith(release).catch(() => startWith(install.release));
     const hasStarted = await this.#until(PATIENCE.start, answers);
     setInJsonFile(noteFile(install.locations), ['restartedAt'], install.clock());
     if (!hasStarted)

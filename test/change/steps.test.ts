@@ -119,7 +119,7 @@ test('where claude-mem can merge projects itself, it is asked to', async () => {
   machine.installPlugin('16.0.1', 'user', machine.now - DAY);
   FAULTS.doubledName(machine);
   const { code, output } = await fixer.fix({ step: 'adopt-rows' });
-  expect(fixer.calls.map(({ words }) => words.slice(3).join(' '))).toEqual([
+  expect(fixer.calls.map(({ words }) => words.slice(2).join(' '))).toEqual([
     'claude-mem@16.0.1 project merge shop/shop shop',
   ]);
   // The stand-in merges nothing.
@@ -220,6 +220,12 @@ describe('an upgrade', () => {
       ]);
     },
   );
+
+  test('to a release that npm lacks fails, and still leaves a worker', async () => {
+    const { fixer } = await behind('13.26.0');
+    fixer.failing = ['claude-mem@13.26.0'];
+    expect([(await fixer.fix({ step: 'upgrade' })).code, fixer.isRunning]).toEqual([1, true]);
+  });
 
   test('comes before a reset that the old release would undo', async () => {
     const { machine, fixer } = await behind('13.26.0');

@@ -30,6 +30,8 @@ test('with several faults at once, `fix --yes` leaves a `check` that passes', as
   );
   // A false watermark, over the first half of the rows.
   await install.worker('stop');
+  // As in the audit, the cheap model has been seen to work, which matters behind a gateway.
+  await install.sql("UPDATE observations SET generated_by_model = 'haiku' WHERE id < 3");
   const state = join(home.dataDir, 'chroma-sync-state.json');
   editJson(state, { shop: { ...readJson(state).shop, observations: 50, pending: undefined } });
   await install.worker('start');

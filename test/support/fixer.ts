@@ -33,7 +33,7 @@ export class Fixer {
 
   /** As in `stop,repair,start`. */
   get verbs() {
-    return this.calls.map(({ words }) => (words[0] === 'npx' ? words[4] : words[2])).join();
+    return this.calls.map(({ words }) => (words[0] === 'npx' ? words[3] : words[2])).join();
   }
 
   stopWorker() {

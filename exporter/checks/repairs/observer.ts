@@ -64,6 +64,7 @@ export const replaceModel: Repair = {
     note: `The model is not found. Change the settings that end in _MODEL for ${provider}, ${whereSet(settingsFile)}.`,
   }),
   confirm: IS_OBSERVED,
+  untried: NOT_RUN,
 };
 
 export const openKeychain: Repair = {
