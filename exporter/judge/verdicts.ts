@@ -106,8 +106,8 @@ function judgeOne(
   );
   if (ruledOut) return because('not_applicable', ruledOut.words);
 
-  const on = view.samplesOf(ownMetrics.success).map(({ labels }) => labels.collector);
-  const off = alert.needs.find((name) => !on.includes(name));
+  const on = view.samplesOf(ownMetrics.success);
+  const off = alert.needs.find((name) => !on.some(({ labels }) => labels.collector === name));
   if (off) return { ...because('not_applicable', `the ${off} collector is off`), isUnseen: true };
   // What Prometheus reports as a failing collector is, here, something that could not be told.
   const unreadable = [...errors].filter(
@@ -153,8 +153,9 @@ export interface Judgement {
 }
 
 export function createJudge(alerts: Alert[], timer: Timer) {
+  let view: View | undefined;
   return (measured: Sample[], errors: Map<string, SourceError>, now: number): Judgement => {
-    const view = new View(measured, now);
+    view = new View(measured, now, view);
     const verdicts = judge(alerts, view, errors, timer);
     return { samples: measured.concat(verdictSamples(verdicts)), view, verdicts };
   };

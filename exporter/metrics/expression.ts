@@ -1,6 +1,6 @@
 // A condition is written once. It prints as PromQL for rules and panels, and runs on one scrape for the judge.
 import { SECOND, durationLiteral } from '../base/time.js';
-import { type Labels, type Metric, type Sample, groupByMetric } from './metric.js';
+import { type Labels, type Metric, type Sample, areSame, groupByMetric } from './metric.js';
 
 export interface Series {
   labels: Labels;
@@ -24,8 +24,20 @@ export class View {
   constructor(
     samples: Sample[],
     readonly now: number,
+    earlier?: View,
   ) {
     this.#byMetric = groupByMetric(samples);
+    if (!earlier) return;
+    // Most figures have not changed since the last scrape, so most of its results still stand.
+    const metrics = new Set([...this.#byMetric.keys(), ...earlier.#byMetric.keys()]);
+    const changed = new Set(
+      [...metrics].filter((one) => !areSame(this.samplesOf(one), earlier.samplesOf(one))),
+    );
+    const isChanged = (metric: Metric) => changed.has(metric);
+    earlier.#results.forEach((results, expression) => {
+      if (!expression.parts.readsClock && !expression.metrics.some(isChanged))
+        this.#results.set(expression, results);
+    });
   }
 
   samplesOf(metric: Metric): Sample[] {
@@ -36,7 +48,7 @@ export class View {
   all(expression: Expression, labels?: Labels): Series[] {
     let results = this.#results.get(expression);
     if (!results) this.#results.set(expression, (results = expression.parts.evaluate(this)));
-    if (!labels) return results;
+    if (!labels || expression.labels.length === 0) return results;
     const common = expression.labels.filter((name) => name in labels);
     return results.filter((series) => common.every((name) => series.labels[name] === labels[name]));
   }
@@ -53,6 +65,7 @@ interface Parts<Label extends string> {
   /** Besides `job` and `instance`, which every result keeps. */
   labels: readonly Label[];
   metrics: Metric[];
+  readsClock?: boolean;
   binding: number;
   /** Whether its results have lost the target's other labels. Two alike match without `on`. */
   grouping: 'raw' | 'grouped' | 'mixed';
@@ -71,6 +84,11 @@ function keyOf({ labels }: Series, names: readonly string[]): string {
   if (names.length === 1) return labels[names[0] ?? ''] ?? '';
   return names.map((name) => labels[name]).join('\0');
 }
+
+const inputsOf = (...operands: Expression[]) => ({
+  metrics: operands.flatMap(({ metrics }) => metrics),
+  readsClock: operands.some(({ parts }) => parts.readsClock),
+});
 
 type Apply = (left: number, right: number) => number | undefined;
 
@@ -146,6 +164,7 @@ export class Expression<out Label extends string = string> {
   age(): Expression<Label> {
     return new Expression({
       ...this.parts,
+      readsClock: true,
       binding: BINDING.sum,
       print: (scope) => `time() - ${this.operand(scope, BINDING.product)}`,
       evaluate: (view) =>
@@ -179,7 +198,7 @@ export class Expression<out Label extends string = string> {
     if (isDone) return new Expression({ ...this.parts, labels });
     return new Expression({
       labels,
-      metrics: this.metrics,
+      ...inputsOf(this),
       binding: BINDING.whole,
       grouping: 'grouped',
       print: (scope) => `${name} by (${machineAnd(labels)}) ${bracketed(this.print(scope))}`,
@@ -213,7 +232,7 @@ export class Expression<out Label extends string = string> {
       : `on (${machineAnd(on)}) ${on.length < this.labels.length ? 'group_left () ' : ''}`;
     return new Expression({
       labels: this.labels,
-      metrics: [...this.metrics, ...(typeof other === 'number' ? [] : other.metrics)],
+      ...(typeof other === 'number' ? inputsOf(this) : inputsOf(this, other)),
       binding,
       grouping: isPlain || this.parts.grouping === 'grouped' ? this.parts.grouping : 'mixed',
       print: (scope) =>
@@ -253,7 +272,7 @@ export class Expression<out Label extends string = string> {
       this.operand(scope, this.parts.binding === binding ? binding : BINDING.comparison);
     return new Expression({
       labels: this.labels,
-      metrics: [...this.metrics, ...other.metrics],
+      ...inputsOf(this, other),
       binding,
       grouping: operator !== 'or' || this.#isAlike(other) ? this.parts.grouping : 'mixed',
       print: (scope) =>

@@ -33,6 +33,14 @@ export function groupByMetric(samples: Sample[]): Map<Metric, Sample[]> {
   return groups;
 }
 
+function isSameSample(a: Sample, b: Sample | undefined): boolean {
+  if (a === b) return true;
+  return a.value === b?.value && a.metric.labels.every((name) => a.labels[name] === b.labels[name]);
+}
+
+export const areSame = (samples: Sample[], others: Sample[] = []): boolean =>
+  samples.length === others.length && samples.every((one, place) => isSameSample(one, others[place]));
+
 /** What one collector found. */
 export class Reading {
   readonly samples: Sample[] = [];

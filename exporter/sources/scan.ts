@@ -33,15 +33,22 @@ export interface Scan extends Pick<SourceOptions, 'host' | 'record'> {
   budget: Budget;
   now: number;
   locations: Locations;
+  /** The facts read so far. In a WeakMap they would outlive the cheap collections of young garbage. */
+  known: Map<unknown, unknown>;
 }
 
 export function beginScan(options: SourceOptions, budget: Budget): Scan {
   const { host, record, clock } = options;
-  return { options, host, record, budget, now: clock(), locations: locate(options, host) };
+  return { options, host, record, budget, now: clock(), locations: locate(options, host), known: new Map() };
 }
 
 /** A fact is read once in a scan, however many collectors ask for it. */
-export const fact: <T>(read: (scan: Scan) => T) => (scan: Scan) => T = memoised;
+export function fact<T>(read: (scan: Scan) => T): (scan: Scan) => T {
+  return (scan) => {
+    if (!scan.known.has(read)) scan.known.set(read, read(scan));
+    return scan.known.get(read) as T;
+  };
+}
 
 /** What a source keeps from one scan to the next. Each exporter has its own. */
 export function kept<T>(create: (options: SourceOptions) => T): (scan: Scan) => T {

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { z } from 'zod';
 import { attempt, errorCode } from '../../base/errors.js';
-import { isObject, isSameFile, listFolder, readJson, statFile } from '../host/files.js';
+import { isObject, isSameFile, listFolder, readJson, statFile, whenChanged } from '../host/files.js';
 import { highest, isVersion } from '../claude-mem/releases.js';
 import { fact } from '../scan.js';
 
@@ -64,10 +64,11 @@ const servesOpenSession = (copy: string): boolean =>
     ({ name }) => /^[1-9]\d*$/.test(name) && isAlive(Number(name)),
   );
 
-const subfolders = (path: string) =>
+const subfolders = whenChanged((path) =>
   listFolder(path)
     .filter((item) => item.isDirectory())
-    .map(({ name }) => name);
+    .map(({ name }) => name),
+);
 
 export const readPlugin = fact(({ locations }): Plugin => {
   const plugins = join(locations.claudeDir, 'plugins');

@@ -21,12 +21,12 @@ interface Known {
 const OBSERVER_CWD = 'observer-sessions';
 const TRANSCRIPTS_TO_TRY = 5;
 
-function allFolders(claudeDir: string): string[] {
-  const projects = join(claudeDir, 'projects');
-  return listFolder(projects)
+const foldersIn = whenChanged((projects) =>
+  listFolder(projects)
     .filter((entry) => entry.isDirectory() && entry.name !== 'lost+found')
-    .map(({ name }) => `${projects}${sep}${name}`);
-}
+    .map(({ name }) => `${projects}${sep}${name}`),
+);
+const allFolders = (claudeDir: string) => foldersIn(join(claudeDir, 'projects'));
 
 export const projectFolders = (claudeDir: string): string[] =>
   allFolders(claudeDir).filter((folder) => !folder.endsWith(OBSERVER_CWD));

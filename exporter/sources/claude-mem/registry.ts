@@ -1,4 +1,3 @@
-import SemVer from 'semver/classes/semver.js';
 import { z } from 'zod';
 import { SourceError, errorCode } from '../../base/errors.js';
 import { DAY, HOUR, MINUTE, SECOND } from '../../base/time.js';
@@ -53,17 +52,8 @@ async function fetchReleases(registry: string, environment: Environment): Promis
   const { latest } = listing['dist-tags'];
   const stable = [...new Set([...Object.keys(listing.versions), latest])]
     .filter((version) => isStable(version) && !isBefore(latest, version))
-    .map((version) => ({
-      version: new SemVer(version),
-      publishedAt: Date.parse(listing.time[version] ?? '') || undefined,
-    }));
-  return {
-    latest,
-    above(version) {
-      const own = new SemVer(version);
-      return stable.filter((release) => own.compare(release.version) < 0);
-    },
-  };
+    .map((version) => ({ version, publishedAt: Date.parse(listing.time[version] ?? '') || undefined }));
+  return { latest, above: (own) => stable.filter(({ version }) => isBefore(own, version)) };
 }
 
 const registryOf = kept(({ registryUrl, host, clock }) => {

@@ -1,14 +1,20 @@
 // What each release of claude-mem does. No other module names a release.
-import compare from 'semver/functions/compare.js';
-import prerelease from 'semver/functions/prerelease.js';
-import valid from 'semver/functions/valid.js';
+import parse from 'semver/functions/parse.js';
 
-export const isVersion = (version: string | undefined): version is string => valid(version) !== null;
+/** The same few versions are compared at every scrape. */
+const parsed = new Map<string, ReturnType<typeof parse>>();
+function semverOf(version = '') {
+  if (!parsed.has(version)) parsed.set(version, parse(version));
+  return parsed.get(version);
+}
+const compare = (version: string | undefined, other: string) =>
+  semverOf(version)?.compare(semverOf(other) ?? other) ?? 0;
 
-export const isStable = (version: string): boolean => isVersion(version) && prerelease(version) === null;
+export const isVersion = (version: string | undefined): version is string => Boolean(semverOf(version));
 
-export const isBefore = (version: string | undefined, other: string): boolean =>
-  isVersion(version) && compare(version, other) < 0;
+export const isStable = (version: string): boolean => semverOf(version)?.prerelease.length === 0;
+
+export const isBefore = (version: string | undefined, other: string): boolean => compare(version, other) < 0;
 
 export const highest = (versions: (string | undefined)[]): string | undefined =>
   versions.filter(isVersion).sort(compare).at(-1);

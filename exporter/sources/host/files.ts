@@ -44,7 +44,11 @@ export function statFile(path: string): fs.Stats | undefined {
 }
 
 export const listFolder = (path: string): fs.Dirent[] =>
-  ifPresent(path, () => fs.readdirSync(path, { withFileTypes: true })) ?? [];
+  // Many folders that are asked for are absent, and an exception costs far more than a stat.
+  ifPresent(
+    path,
+    () => fs.statSync(path, { throwIfNoEntry: false }) && fs.readdirSync(path, { withFileTypes: true }),
+  ) ?? [];
 
 export const signature = (stats: fs.Stats | undefined): string =>
   stats ? `${stats.ino}:${stats.size}:${stats.mtimeMs}:${stats.ctimeMs}` : 'absent';
