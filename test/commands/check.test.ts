@@ -111,9 +111,9 @@ describe('a backlog', () => {
       'recovering',
       expect.stringMatching(/recovering at \d rows? a minute, with about \d+ minutes left/),
     ]);
-    machine.now += 30 * MINUTE;
+    machine.stayAwake(30 * MINUTE);
     expect((await verdict()).slice(0, 2)).toEqual(['unknown', 'too_early']);
-    machine.now += 2 * HOUR;
+    machine.stayAwake(2 * HOUR);
     expect(await verdict()).toEqual(['failing', 'failing', expect.stringContaining('Backfill stopped at')]);
   });
 

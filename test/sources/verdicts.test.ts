@@ -1,20 +1,11 @@
 // Verdicts that depend on what the sources make of time, of broken files and of thresholds.
 import fs from 'node:fs';
 import { join } from 'node:path';
-import { afterEach, describe, expect, test, vi } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { DAY, HOUR, MINUTE, SECOND } from '../../exporter/base/time.js';
 import { status } from '../../exporter/commands/status.js';
 import { Machine } from '../support/machine.js';
 import { eventually, scratchFile, startProcess, stopServer } from '../support/scratch.js';
-
-afterEach(() => vi.restoreAllMocks());
-
-/** Moves both clocks. With the wall's alone, the machine has slept. */
-function stayAwake(machine, duration) {
-  const later = process.hrtime.bigint() + BigInt(duration * 1e6);
-  vi.spyOn(process.hrtime, 'bigint').mockReturnValue(later);
-  machine.now += duration;
-}
 
 const verdictsOf = async (machine, ...names) => {
   const checks = await machine.check();
@@ -38,7 +29,7 @@ describe('a backfill that wrote a moment ago', () => {
     const machine = await backfilling();
     machine.now += 8 * HOUR;
     expect(await verdicts(machine)).toEqual(['recovering', 'recovering']);
-    stayAwake(machine, 3 * HOUR);
+    machine.stayAwake(3 * HOUR);
     expect(await verdicts(machine)).toEqual(['failing', 'failing']);
   });
 
@@ -50,13 +41,13 @@ describe('a backfill that wrote a moment ago', () => {
 });
 
 test.each([
-  ['minutes apart', 'failing', (machine) => stayAwake(machine, 5 * MINUTE)],
-  ['days apart', 'too_early', (machine) => stayAwake(machine, 3 * DAY)],
+  ['minutes apart', 'failing', (machine) => machine.stayAwake(5 * MINUTE)],
+  ['days apart', 'too_early', (machine) => machine.stayAwake(3 * DAY)],
   [
     'with a row stored in between',
     'too_early',
     (machine) => {
-      stayAwake(machine, HOUR);
+      machine.stayAwake(HOUR);
       machine.addRows({ kind: 'prompt', project: 'shop', at: machine.now - MINUTE });
     },
   ],
@@ -64,7 +55,7 @@ test.each([
     'from two workers',
     'too_early',
     (machine) => {
-      stayAwake(machine, HOUR);
+      machine.stayAwake(HOUR);
       const startedAt = new Date(machine.now - MINUTE);
       machine.write(join(machine.dataDir, 'worker.pid'), { pid: 2 ** 30, port: 1, startedAt });
     },
@@ -143,7 +134,6 @@ describe('status', () => {
   test.each([
     ['', 'ok'],
     ['\0\0\0\0', 'ok'],
-    ['{"version":1,"values":[{"key":"lo', 'ok'],
     ['a shopping list', 'no verdict yet'],
     ['{"version":2,"values":[', 'no verdict yet'],
   ])('after a check on the record %j says %s', async (content, expected) => {

@@ -4,7 +4,7 @@ import { dirname } from 'node:path';
 import { z } from 'zod';
 import { attempt, errorCode, toSourceError } from '../../base/errors.js';
 import type { Log } from '../../base/log.js';
-import { MIB, parseJson, readJson, readText, signature, statFile } from '../host/files.js';
+import { MIB, readJson, readText, signature, statFile } from '../host/files.js';
 
 const FORMAT = 1;
 
@@ -23,12 +23,8 @@ const thisFormat = z.looseObject({
 export type Span = z.infer<typeof span>;
 type Content = z.infer<typeof thisFormat>;
 
-/** A crash or a full disk can leave the file empty, zeroed or half written. It is then begun anew. */
-function isCutShort(path: string): boolean {
-  const text = readText(path, 4 * MIB)?.replace(/[\s\0]/g, '') ?? '';
-  const opening = `{"version":${FORMAT},"values":`;
-  return opening.startsWith(text.slice(0, opening.length)) && parseJson(text) === undefined;
-}
+/** A crash or a full disk can leave the file empty or zeroed. It is then begun anew. */
+const isBlank = (path: string) => /^[\s\0]*$/.test(readText(path, 4 * MIB) ?? '');
 
 export class RecordFile {
   #content: Content = { version: FORMAT, values: [] };
@@ -47,7 +43,7 @@ export class RecordFile {
       const current = signature(statFile(this.path));
       if (current === this.#signature) return this.#content;
       this.#signature = current;
-      const found = isCutShort(this.path) ? undefined : readJson(this.path, anyFormat);
+      const found = isBlank(this.path) ? undefined : readJson(this.path, anyFormat);
       const content = found ? thisFormat.safeParse(found).data : this.#content;
       this.#isOurs = true;
       if (content) this.#content = content;
