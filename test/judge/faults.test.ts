@@ -44,6 +44,13 @@ test('a look notes whether it was blind, and forgets the shown faults that have 
   expect(noted(unreadable('integrity'))).toEqual([true, shownKey('SettingsIgnored')]);
 });
 
+test('a machine with no claude-mem is not blind', () => {
+  let isBlind;
+  const notes = { spans: () => [], lastEnded: (_key, holds) => (isBlind = holds) };
+  noteFaults(look('RowsUnrecalled', unreadable('store')), notes, true);
+  expect(isBlind).toBe(false);
+});
+
 test('a source that has been unreadable for two days is a fault', () => {
   const faults = (values, seconds) =>
     faultsIn(look('RowsUnrecalled CollectorFailing', values), blindFor(seconds)).map(

@@ -113,9 +113,9 @@ test('a line gives the cause before its effect, then the most severe, with its o
   expect(
     lineOf('capture', 'CaptureStalled QuotaCooldown SessionStalled', { ...spent, ...stalled }).text,
   ).toMatch(/^The quota is spent.* \(\+1 more\)$/);
-  expect(report('CaptureStalled QuotaCooldown', { ...spent, ...stalled }).afterwards).toEqual([
-    'ClaudeMemCaptureStalled',
-  ]);
+  expect(report('CaptureStalled QuotaCooldown SettingsIgnored', { ...spent, ...stalled }).afterwards).toEqual(
+    ['ClaudeMemCaptureStalled'],
+  );
   expect(
     lineOf('capture', 'QuotaCooldown CooldownStale', { ...spent, quota_cooldown_stale_timestamp_seconds: 1 })
       .text,
@@ -169,6 +169,13 @@ test('with no database and nothing else wrong, there is no claude-mem', () => {
   expect(report('RowsUnrecalled', gone, { hasDatabase: false }).sentence).toMatch(
     /^There is no claude-mem database/,
   );
+});
+
+test('a data dir that was given and is not there is named, whatever else fails', () => {
+  expect(report('SettingsIgnored', { settings_parsable: 0 }, { isMisdirected: true })).toMatchObject({
+    isAbsent: true,
+    sentence: expect.stringMatching(/^There is no folder/),
+  });
 });
 
 test('the notes say what may make a verdict wrong', () => {
