@@ -1,3 +1,4 @@
+import { WEEK } from '../base/time.js';
 import { gauge, readingOf, toSeconds } from '../metrics/metric.js';
 import {
   COLD_START,
@@ -10,7 +11,6 @@ import { readPlugin } from '../sources/claude-code/plugin.js';
 import { CONTEXT_OUTCOMES } from '../sources/claude-code/session-start.js';
 import { readClaudeSettings } from '../sources/claude-code/settings.js';
 import { readSettings } from '../sources/claude-mem/settings.js';
-import { WEEK } from '../sources/claude-mem/store/summary.js';
 import { runningWorker } from '../sources/claude-mem/worker.js';
 import type { Collector } from './collector.js';
 import { MISSED_RUN, lastRepair } from './sessions.js';

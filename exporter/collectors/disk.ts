@@ -1,4 +1,5 @@
 import { optional } from '../base/async.js';
+import { sumOf } from '../base/lists.js';
 import { gauge } from '../metrics/metric.js';
 import { WINDOWS } from '../metrics/windows.js';
 import { COMPONENTS, readDisk } from '../sources/claude-mem/disk.js';
@@ -64,9 +65,9 @@ export const disk: Collector<typeof metrics> = {
     reading.set(metrics.size, filesystem.size);
 
     if (!pluginCopies) return;
-    const total = [...Object.values(components), observerTranscripts, pluginCopies].reduce(
-      (sum, { bytes }) => sum + bytes,
-      0,
+    const total = sumOf(
+      [...Object.values(components), observerTranscripts, pluginCopies],
+      ({ bytes }) => bytes,
     );
     const growthWithin = trackGrowth(notes, total);
     for (const { size, window } of WINDOWS) reading.set(metrics.growth, growthWithin(size), { window });

@@ -1,10 +1,10 @@
 import { Memo, optional } from '../base/async.js';
-import { CLOCK_SKEW } from '../base/time.js';
+import { CLOCK_SKEW, WEEK } from '../base/time.js';
 import { gauge } from '../metrics/metric.js';
 import type { Coverage } from '../sources/claude-mem/chroma/coverage.js';
 import { readCoverage, readStore } from '../sources/claude-mem/store-and-index.js';
 import { INJECTION_STATES, NEWEST_ROWS, readInjectable } from '../sources/claude-mem/store/injectable.js';
-import { type StoreFacts, WEEK } from '../sources/claude-mem/store/summary.js';
+import type { StoreFacts } from '../sources/claude-mem/store/summary.js';
 import { kept } from '../sources/scan.js';
 import type { Collector } from './collector.js';
 

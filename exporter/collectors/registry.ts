@@ -1,4 +1,5 @@
 import { optional } from '../base/async.js';
+import { earliest } from '../base/lists.js';
 import { gauge, toSeconds } from '../metrics/metric.js';
 import { readPlugin } from '../sources/claude-code/plugin.js';
 import { readReleases } from '../sources/claude-mem/registry.js';
@@ -29,6 +30,6 @@ export const registry: Collector<typeof metrics> = {
     const newer = above(current);
     const dates = newer.flatMap(({ publishedAt }) => publishedAt ?? []);
     reading.set(metrics.releasesBehind, newer.length);
-    if (dates.length > 0) reading.set(metrics.behindSince, toSeconds(Math.min(...dates)));
+    reading.set(metrics.behindSince, toSeconds(earliest(dates)));
   },
 };

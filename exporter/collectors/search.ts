@@ -1,12 +1,11 @@
 import { optional } from '../base/async.js';
-import { MINUTE } from '../base/time.js';
+import { MINUTE, WEEK } from '../base/time.js';
 import { gauge, toSeconds } from '../metrics/metric.js';
 import { COLD_START } from '../sources/claude-code/contexts.js';
 import { readPlugin } from '../sources/claude-code/plugin.js';
 import { readSearchLogs } from '../sources/claude-code/search-log.js';
 import { readSessions } from '../sources/claude-code/sessions.js';
 import { readClaudeSettings } from '../sources/claude-code/settings.js';
-import { WEEK } from '../sources/claude-mem/store/summary.js';
 import { runningWorker } from '../sources/claude-mem/worker.js';
 import type { Collector } from './collector.js';
 

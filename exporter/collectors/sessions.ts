@@ -1,6 +1,6 @@
 import { optional } from '../base/async.js';
 import { attempt } from '../base/errors.js';
-import { DAY } from '../base/time.js';
+import { WEEK } from '../base/time.js';
 import { gauge, toSeconds } from '../metrics/metric.js';
 import { readOffReasons } from '../sources/claude-code/scope.js';
 import { type Session, readSessions } from '../sources/claude-code/sessions.js';
@@ -11,7 +11,6 @@ import type { Notes } from '../sources/record/notes.js';
 import type { Scan } from '../sources/scan.js';
 import type { Collector } from './collector.js';
 
-const WEEK = 7 * DAY;
 /** This many missed sessions in a row are no accident. */
 export const MISSED_RUN = 3;
 

@@ -1,9 +1,11 @@
 import { attempt } from '../base/errors.js';
+import { earliest, sumOf } from '../base/lists.js';
 import { gauge, readingOf, toSeconds } from '../metrics/metric.js';
 import { KINDS } from '../sources/claude-mem/kinds.js';
 import { isDoubled } from '../sources/claude-mem/project-name.js';
 import { readSettings } from '../sources/claude-mem/settings.js';
 import { readStore } from '../sources/claude-mem/store-and-index.js';
+import type { ProjectRows } from '../sources/claude-mem/store/rows.js';
 import type { StoreFacts } from '../sources/claude-mem/store/summary.js';
 import type { Collector } from './collector.js';
 
@@ -51,6 +53,8 @@ const countsOf = readingOf((reading, found: StoreFacts) => {
   }
 });
 
+const unadopted = ({ stored, adopted }: ProjectRows) => stored - adopted;
+
 export const store: Collector<typeof metrics> = {
   name: 'store',
   reads: "claude-mem's SQLite database",
@@ -65,19 +69,14 @@ export const store: Collector<typeof metrics> = {
       no_project: (name: string) => name === '',
       doubled_name: (name: string) => isDoubled(name, rules),
     })) {
-      const lost = memories.filter(({ name, stored, adopted }) => isLost(name) && stored > adopted);
-      const rowsIn = (parts: typeof lost) =>
-        parts.reduce((sum, { stored, adopted }) => sum + stored - adopted, 0);
-      reading.set(metrics.unrecalled, rowsIn(lost), { reason });
-      for (const project of new Set(lost.map(({ name }) => name)))
-        reading.set(metrics.projectUnrecalled, rowsIn(lost.filter(({ name }) => name === project)), {
-          project,
-          reason,
-        });
-      if (lost.length > 0)
-        reading.set(metrics.oldestUnrecalled, toSeconds(Math.min(...lost.map(({ oldestAt }) => oldestAt))), {
-          reason,
-        });
+      const lost = memories.filter((rows) => isLost(rows.name) && unadopted(rows) > 0);
+      const firstAt = earliest(lost.map(({ oldestAt }) => oldestAt));
+      reading.set(metrics.unrecalled, sumOf(lost, unadopted), { reason });
+      reading.set(metrics.oldestUnrecalled, toSeconds(firstAt), { reason });
+      for (const project of new Set(lost.map(({ name }) => name))) {
+        const own = lost.filter(({ name }) => name === project);
+        reading.set(metrics.projectUnrecalled, sumOf(own, unadopted), { project, reason });
+      }
     }
   },
 };

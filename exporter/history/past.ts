@@ -1,12 +1,12 @@
 // The past, as far as the rows' times and the documents' prove it, under the live metrics' names and labels.
-import { DAY, HOUR, endOfDay } from '../base/time.js';
+import { earliest, sumOf } from '../base/lists.js';
+import { DAY, HOUR, WEEK, endOfDay } from '../base/time.js';
 import type { Labels, Metric } from '../metrics/metric.js';
 import { byModelLabel } from '../metrics/models.js';
 import type { Coverage } from '../sources/claude-mem/chroma/coverage.js';
 import { KINDS, type Kind } from '../sources/claude-mem/kinds.js';
 import type { Store } from '../sources/claude-mem/store/mirror.js';
 import { HAS_CONTENT, HAS_TITLE, type Rows } from '../sources/claude-mem/store/rows.js';
-import { WEEK } from '../sources/claude-mem/store/summary.js';
 import { routing } from '../collectors/routing.js';
 import { index } from '../collectors/semantic-index.js';
 import { store } from '../collectors/store.js';
@@ -80,10 +80,14 @@ class Totals {
     return [...this.#changes.keys()];
   }
 
-  valuesOf(key: string): Float64Array {
-    const changes = this.#changes.get(key);
+  /** Of several keys, their sum. */
+  valuesOf(...keys: string[]): Float64Array {
+    const changes = keys.flatMap((key) => this.#changes.get(key) ?? []);
     let total = 0;
-    return Float64Array.from(this.timeline.times, (_time, place) => (total += changes?.[place] ?? 0));
+    return Float64Array.from(
+      this.timeline.times,
+      (_time, place) => (total += sumOf(changes, (one) => one[place] ?? 0)),
+    );
   }
 }
 
@@ -119,9 +123,6 @@ function tallyKind(kind: Kind, rows: Rows, timeline: Timeline, { coverage, label
   return totals;
 }
 
-const sumOf = (lists: Float64Array[], place: number) =>
-  lists.reduce((sum, values) => sum + (values[place] ?? 0), 0);
-
 function rowSeries(timeline: Timeline, options: PastOptions, hasIndex: boolean): PastSeries[] {
   const kinds = KINDS.map((kind) => ({
     kind,
@@ -129,8 +130,8 @@ function rowSeries(timeline: Timeline, options: PastOptions, hasIndex: boolean):
   }));
   // A project has samples from its first row of any kind on, as it does live.
   const projects = [...new Set(kinds.flatMap(({ stored }) => stored.keys))].map((project) => {
-    const stored = kinds.map((totals) => totals.stored.valuesOf(project));
-    return { project, first: timeline.times.findIndex((_time, place) => sumOf(stored, place) > 0) };
+    const firsts = kinds.map(({ stored }) => stored.valuesOf(project).findIndex((rows) => rows > 0));
+    return { project, first: earliest(firsts.filter((place) => place >= 0)) };
   });
   const byProject = (metric: Metric, figure: 'stored' | 'indexable' | 'indexed') =>
     kinds.flatMap((totals) =>
@@ -143,14 +144,11 @@ function rowSeries(timeline: Timeline, options: PastOptions, hasIndex: boolean):
   const stored = byProject(store.metrics.storedRows, 'stored');
   if (!hasIndex) return stored;
   const ratios = kinds.map(({ kind, indexable, indexed }) => {
-    const [due, done] = [indexable, indexed].map((totals) => totals.keys.map((key) => totals.valuesOf(key)));
-    const ratioAt = (place: number) =>
-      sumOf(due ?? [], place) > 0 ? sumOf(done ?? [], place) / sumOf(due ?? [], place) : 1;
-    return {
-      metric: index.metrics.coverage,
-      labels: { kind },
-      values: Float64Array.from(timeline.times, (_time, place) => ratioAt(place)),
-    };
+    const done = indexed.valuesOf(...indexed.keys);
+    const values = indexable
+      .valuesOf(...indexable.keys)
+      .map((due, place) => (due > 0 ? (done[place] ?? 0) / due : 1));
+    return { metric: index.metrics.coverage, labels: { kind }, values };
   });
   return [
     ...stored,
@@ -193,9 +191,7 @@ function modelSeries(
     }
   }
   const counts = byModel(routing.metrics.modelObservations, observations, timeline);
-  const all = timeline.times.map((_time, place) =>
-    counts.reduce((sum, { values }) => sum + (values[place] || 0), 0),
-  );
+  const all = observations.valuesOf(...observations.keys);
   const shares = counts.map(({ labels, values }) => ({
     metric: routing.metrics.modelShare,
     labels,
@@ -210,14 +206,9 @@ function modelSeries(
 }
 
 export function rebuildPast(options: PastOptions): Past {
-  const {
-    store: { tables },
-    coverage,
-    interval,
-    now,
-  } = options;
+  const { coverage, interval, now } = options;
   let firstAt = now;
-  for (const { rows } of Object.values(tables)) {
+  for (const { rows } of Object.values(options.store.tables)) {
     rows.forEachBetween(Math.min(EARLIEST, now - 365 * DAY), now, (position) => {
       firstAt = Math.min(firstAt, rows.createdAt[position] ?? now);
     });

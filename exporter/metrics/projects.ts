@@ -32,19 +32,27 @@ const worstFirst = ({ trouble }: Reading, counts: Counts) =>
  * Failing projects come first. Among them each collector's worst leads, so that many faults of one sort hide no other
  * sort, and then those already shown, so that no alert resolves only for lack of room.
  */
+const GROUPS = { worst: 0, shown: 1, failing: 2, troubled: 3, healthy: 4 };
+
+function groupOf(share: number, isWorst: boolean, isShown: boolean): number {
+  if (share < 1) return GROUPS.troubled;
+  if (isWorst) return GROUPS.worst;
+  return isShown ? GROUPS.shown : GROUPS.failing;
+}
+
 function rank(readings: Reading[], counts: Counts, shown: Map<string, string>): string[] {
   const projects = new Map<string, { name: string; time: number; group: number; turn: number }>();
   for (const { activity } of readings) {
     for (const [name, time] of activity) {
       const known = projects.get(name);
       if (known) known.time = Math.max(known.time, time);
-      else if (counts(name)) projects.set(name, { name, time, group: 4, turn: 0 });
+      else if (counts(name)) projects.set(name, { name, time, group: GROUPS.healthy, turn: 0 });
     }
   }
   for (const reading of readings) {
     worstFirst(reading, counts).forEach(([name, share], turn) => {
       const project = projects.get(name);
-      const group = [share >= 1 && turn === 0, share >= 1 && shown.has(name), share >= 1, true].indexOf(true);
+      const group = groupOf(share, turn === 0, shown.has(name));
       if (project && group < project.group) Object.assign(project, { group, turn });
     });
   }

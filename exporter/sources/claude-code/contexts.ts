@@ -1,8 +1,7 @@
 // Finds the sessions that went without their memory, one after another.
 import { Memo } from '../../base/async.js';
-import { CLOCK_SKEW, MINUTE } from '../../base/time.js';
+import { CLOCK_SKEW, MINUTE, WEEK } from '../../base/time.js';
 import { findFirstMemories } from '../claude-mem/store/injectable.js';
-import { WEEK } from '../claude-mem/store/summary.js';
 import { type Scan, kept } from '../scan.js';
 import type { StartHook } from './session-start.js';
 import { type Session, readSessions } from './sessions.js';

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { z } from 'zod';
 import { attempt, errorCode } from '../../base/errors.js';
+import { earliest } from '../../base/lists.js';
 import { isObject, isSameFile, listFolder, readJson, statFile, whenChanged } from '../host/files.js';
 import { highest, isVersion } from '../claude-mem/releases.js';
 import { fact } from '../scan.js';
@@ -88,14 +89,13 @@ export const readPlugin = fact(({ locations }): Plugin => {
   const version = highest(entries.map((item) => item.version)) ?? newestCopy ?? marketplaceVersion;
   const global = entries.filter(({ scope }) => scope === 'user');
   const leading = global.length > 0 ? global : entries;
-  const times = leading.flatMap(({ installedAt }) => installedAt ?? []);
   const current = entries.find((item) => item.version === version);
   const hasFolder = ({ version: own, installPath }: z.infer<typeof entry>) =>
     folders.some((folder) => folder.version === own) ||
     attempt(() => statFile(installPath ?? '')) !== undefined;
   return {
     version: isVersion(version) ? version : undefined,
-    installedAt: times.length > 0 ? Math.min(...times) : undefined,
+    installedAt: earliest(leading.flatMap(({ installedAt }) => installedAt ?? [])),
     updatedAt: current?.lastUpdated ?? current?.installedAt,
     expected: [
       version,

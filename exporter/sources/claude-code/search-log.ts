@@ -2,8 +2,7 @@
 import { basename, join } from 'node:path';
 import { z } from 'zod';
 import { forEachYielding } from '../../base/async.js';
-import { unlessFuture } from '../../base/time.js';
-import { WEEK } from '../claude-mem/store/summary.js';
+import { WEEK, unlessFuture } from '../../base/time.js';
 import { folderWalk } from '../host/background.js';
 import { MIB, listFolder, parseJson, readHead, statFile } from '../host/files.js';
 import type { Host } from '../host/host.js';

@@ -1,6 +1,7 @@
 // Sets this machine's prompts against the observations and summaries that should have followed them.
 import { Memo } from '../../base/async.js';
 import { attempt } from '../../base/errors.js';
+import { earliest, latest } from '../../base/lists.js';
 import { CLOCK_SKEW, DAY, MINUTE } from '../../base/time.js';
 import { isMutedIn } from '../claude-code/scope.js';
 import { findHeads } from '../claude-code/transcripts.js';
@@ -42,25 +43,18 @@ interface Session extends Partial<SessionDetails> {
   isHeadless: boolean;
 }
 
-const earliest = (times: number[]) => times.reduce((a, b) => Math.min(a, b));
-const latest = (times: number[]) => times.reduce((a, b) => Math.max(a, b));
-
 function promptsAfter(sessions: Session[], time: number): Prompts {
   const times = sessions
     .map(({ promptTimes }) => promptTimes.filter((at) => at > time))
     .filter(({ length }) => length > 0);
   const all = times.flat();
-  return {
-    prompts: all.length,
-    sessions: times.length,
-    oldestAt: all.length > 0 ? earliest(all) : undefined,
-  };
+  return { prompts: all.length, sessions: times.length, oldestAt: earliest(all) };
 }
 
 function stallOf({ promptTimes, answeredAt }: Session, observations: Rows): StalledSession | [] {
   const unanswered = promptTimes.filter((at) => at > (answeredAt ?? Infinity));
-  if (unanswered.length === 0) return [];
   const [oldestAt, newestAt] = [earliest(unanswered), latest(unanswered)];
+  if (oldestAt === undefined || newestAt === undefined) return [];
   // Without that, it is the observer that had stopped, and not this session.
   const othersWorked = observations.localBetween(oldestAt, newestAt).count > 0;
   return othersWorked ? { prompts: unanswered.length, oldestAt, newestAt } : [];
@@ -96,7 +90,8 @@ async function measureCapture(scan: Scan, { tables, kinds }: StoreFacts): Promis
       return muted.has(cwd) ? [] : { ...known, promptTimes, isHeadless };
     }
     // A lone prompt gets the benefit of the doubt where its transcript is deleted, or was never to be written.
-    const lacksTranscript = (heads && known?.isClaudeCode) || latest(promptTimes) < now - TRANSCRIPT_LIFETIME;
+    const lacksTranscript =
+      (heads && known?.isClaudeCode) || promptTimes.every((at) => at < now - TRANSCRIPT_LIFETIME);
     const isLone = prompts.countBySession[number] === 1;
     return { ...known, promptTimes, isHeadless: isLone && Boolean(lacksTranscript) };
   });

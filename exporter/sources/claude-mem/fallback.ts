@@ -2,11 +2,9 @@ import { join } from 'node:path';
 import { optional } from '../../base/async.js';
 import { attempt } from '../../base/errors.js';
 import { DAY } from '../../base/time.js';
-import { readPlugin } from '../claude-code/plugin.js';
-import { readHookEnvironment } from '../claude-code/settings.js';
 import { statFile } from '../host/files.js';
 import { fact } from '../scan.js';
-import { type Settings, interpretSettings, readSettings } from './settings.js';
+import { type Settings, readSettings, settingsOf } from './settings.js';
 import { readStore } from './store-and-index.js';
 
 /** A server that is away for a moment costs a prompt or two. */
@@ -21,11 +19,5 @@ export const readSettingsInEffect = fact(async (scan): Promise<Settings> => {
   const files = [settings.file.path, join(scan.locations.claudeDir, 'settings.json')];
   const chosenAt = Math.max(...files.map((path) => attempt(statFile, path)?.mtimeMs ?? 0));
   const { count } = store.tables.prompt.rows.localBetween(Math.max(chosenAt, lastAt - DAY), lastAt);
-  if (count < FEWEST_PROMPTS) return settings;
-  return interpretSettings(
-    settings.file,
-    attempt(readPlugin, scan)?.version,
-    readHookEnvironment(scan),
-    true,
-  );
+  return count < FEWEST_PROMPTS ? settings : settingsOf(scan, true);
 });

@@ -1,12 +1,12 @@
 // claude-mem also serves Codex and other hosts. Where one stores only its prompts, the rows of the others hide it.
 import { Memo } from '../../base/async.js';
-import { CLOCK_SKEW, MINUTE } from '../../base/time.js';
+import { CLOCK_SKEW, MINUTE, WEEK } from '../../base/time.js';
 import { columnsOf, readDatabase } from '../host/sqlite.js';
 import { type Scan, kept } from '../scan.js';
 import { readStore } from './store-and-index.js';
 import { IS_LOCAL } from './store/rows.js';
 import { describeSessions } from './store/sessions.js';
-import { type StoreFacts, WEEK } from './store/summary.js';
+import type { StoreFacts } from './store/summary.js';
 
 /** One or two sessions can be mere conversation. */
 const FEWEST_SESSIONS = 3;

@@ -4,7 +4,7 @@ import { readPlugin } from '../claude-code/plugin.js';
 import { readHookEnvironment } from '../claude-code/settings.js';
 import type { Environment } from '../host/host.js';
 import { httpOrigin } from '../host/http-client.js';
-import { fact } from '../scan.js';
+import { type Scan, fact } from '../scan.js';
 import { type Feature, releaseHas } from './releases.js';
 import { type SettingsFile, readSettingsFile } from './settings-file.js';
 
@@ -132,10 +132,12 @@ export function interpretSettings(
   };
 }
 
-export const readSettings = fact((scan): Settings => {
+export function settingsOf(scan: Scan, fallsBack?: boolean): Settings {
   const installed = attempt(readPlugin, scan)?.version;
   const environment = readHookEnvironment(scan);
   const acceptsMark = releaseHas(installed, 'byteOrderMarkInSettings');
   const file = readSettingsFile(scan.locations.dataDir, environment, { acceptsMark });
-  return interpretSettings(file, installed, environment);
-});
+  return interpretSettings(file, installed, environment, fallsBack);
+}
+
+export const readSettings = fact(settingsOf);

@@ -110,6 +110,9 @@ function explain(path: string, error: unknown): unknown {
   );
 }
 
+export const keepsChanging = (path: string): SourceError =>
+  new SourceError(`${path} is written too often to be read`, 'None: it is read again next time.');
+
 export const unknownLayout = (path: string, detail = 'its tables differ'): SourceError =>
   new SourceError(
     `${path} has a layout that is not understood: ${detail}`,
@@ -225,7 +228,7 @@ export async function readDatabase<T>(
     }
     if (performance.now() > giveUpAt) {
       if (state.journalWrittenAt !== undefined) throw journalError(path);
-      throw new SourceError(`${path} is written too often to be read`, 'None: it is read again next time.');
+      throw keepsChanging(path);
     }
     await sleep(1);
   }

@@ -1,6 +1,7 @@
 // Whether backfill runs, how fast, and how long each gap has waited for it. All of these count only time awake.
 // A Chroma server gives no times, so there a gap that shrinks between two scans is the only sign of backfill.
 import { memoised } from '../../../base/async.js';
+import { earliest, sumOf } from '../../../base/lists.js';
 import { SECOND } from '../../../base/time.js';
 import type { Notes } from '../../record/notes.js';
 import { KINDS, type Kind } from '../kinds.js';
@@ -33,8 +34,7 @@ export const waitingRows = memoised(({ kinds }: Coverage) => {
   return waiting;
 });
 
-const total = (groups: Map<unknown, Waiting>) =>
-  [...groups.values()].reduce((sum, { rows }) => sum + rows, 0);
+const total = (groups: Map<unknown, Waiting>) => sumOf(groups.values(), ({ rows }) => rows);
 
 export function backfillPace(coverage: Coverage, notes: Notes): { rowsPerSecond: number; lastAt?: number } {
   const { record } = notes;
@@ -46,10 +46,10 @@ export function backfillPace(coverage: Coverage, notes: Notes): { rowsPerSecond:
   const writes = falls ?? recentBackfills.map((from) => ({ from, value: 1 }));
   const windowStart = record.awakeAgo(BACKFILL_WINDOW);
   const recent = writes.filter(({ from }) => from > windowStart);
-  const beganAt = recent.reduce((first, { from }) => Math.min(first, from), record.now);
+  const beganAt = earliest(recent.map(({ from }) => from)) ?? record.now;
   const seconds = Math.max(SHORTEST_RUN, record.awakeSince(beganAt)) / SECOND;
   return {
-    rowsPerSecond: recent.reduce((sum, { value }) => sum + value, 0) / seconds,
+    rowsPerSecond: sumOf(recent, ({ value }) => value) / seconds,
     lastAt: falls ? falls.at(-1)?.until : lastBackfillAt,
   };
 }

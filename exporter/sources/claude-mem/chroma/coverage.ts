@@ -1,4 +1,5 @@
 // Compares the store's ids with the index's, and puts each missing row in its state.
+import { earliest } from '../../../base/lists.js';
 import { CLOCK_SKEW } from '../../../base/time.js';
 import { type Scan, kept } from '../../scan.js';
 import { KINDS, type Kind, perKind } from '../kinds.js';
@@ -116,9 +117,7 @@ export function measureCoverage(
     unreached: { rows: 0, oldestAt: Infinity, newestAt: -Infinity },
   };
   const kinds = perKind((kind) => classify(gaps[kind], kind, context));
-  const oldestRecentAt = KINDS.flatMap((kind) => kinds[kind].projects).reduce(
-    (oldest, { oldestAt }) => Math.min(oldest, oldestAt.recent),
-    Infinity,
-  );
-  return { kinds, writes, unreached: context.unreached, store, index, expiresAt: oldestRecentAt + RECENT };
+  const recent = KINDS.flatMap((kind) => kinds[kind].projects.map(({ oldestAt }) => oldestAt.recent));
+  const expiresAt = (earliest(recent) ?? Infinity) + RECENT;
+  return { kinds, writes, unreached: context.unreached, store, index, expiresAt };
 }

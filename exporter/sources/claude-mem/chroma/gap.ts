@@ -1,4 +1,5 @@
 // Follows which rows of one kind have no document, and notes when and how the others got theirs.
+import { latest } from '../../../base/lists.js';
 import { CLOCK_SKEW, DAY, MINUTE } from '../../../base/time.js';
 import { IS_LOCAL, type Rows } from '../store/rows.js';
 import type { IndexedIds } from './documents.js';
@@ -19,7 +20,7 @@ export interface Writes {
 
 /** Both sides only grow, so only the missing rows and the new ones need checking. */
 export class Gap {
-  lastWriteAt = -Infinity;
+  lastWriteAt: number | undefined;
   /** By the project's number. */
   readonly backfilledAt: number[] = [];
   recentBackfills: number[] = [];
@@ -65,18 +66,13 @@ export class Gap {
     const at = this.ids.indexedAt(rows.ids[position] ?? 0) ?? createdAt;
     if (at > now + CLOCK_SKEW) return;
     // Chroma's times are whole seconds, so they can lie just before their row's.
-    this.lastWriteAt = Math.max(this.lastWriteAt, at, Math.min(createdAt, at + MINUTE));
+    this.lastWriteAt = Math.max(this.lastWriteAt ?? at, at, Math.min(createdAt, at + MINUTE));
     // Another device's row is indexed as it arrives, which can be hours after it was created.
     if (at - createdAt <= (rows.has(position, IS_LOCAL) ? RECENT : DAY)) return;
     const project = rows.project[position] ?? 0;
     this.backfilledAt[project] = Math.max(at, this.backfilledAt[project] ?? at);
     if (at > windowStart) this.recentBackfills.push(at);
   }
-}
-
-function latest(times: number[]): number | undefined {
-  const time = times.reduce((a, b) => Math.max(a, b), -Infinity);
-  return time === -Infinity ? undefined : time;
 }
 
 export function combineWrites(gaps: Gap[]): Writes {
@@ -88,7 +84,7 @@ export function combineWrites(gaps: Gap[]): Writes {
     });
   }
   return {
-    lastAt: latest(gaps.map(({ lastWriteAt }) => lastWriteAt)),
+    lastAt: latest(gaps.flatMap(({ lastWriteAt }) => lastWriteAt ?? [])),
     lastBackfillAt: latest([...backfilledAt.values()]),
     backfilledAt,
     recentBackfills: gaps.flatMap(({ recentBackfills }) => recentBackfills),

@@ -1,12 +1,12 @@
 import { dirname } from 'node:path';
 import { yieldToEventLoop } from '../../../base/async.js';
-import { SourceError } from '../../../base/errors.js';
 import { hasElapsed } from '../../../base/time.js';
 import { statFile } from '../../host/files.js';
 import {
   type Connection,
   columnsOf,
   databaseVersion,
+  keepsChanging,
   numberFrom,
   readDatabase,
   unknownLayout,
@@ -155,9 +155,6 @@ export class LocalChroma {
         return pass.rows;
       }
     }
-    throw new SourceError(
-      `${path} keeps being rewritten while it is read`,
-      'None: it is read again next time.',
-    );
+    throw keepsChanging(path);
   }
 }

@@ -1,7 +1,13 @@
-import { SourceError } from '../../../base/errors.js';
 import { MINUTE, hasElapsed } from '../../../base/time.js';
 import { KINDS, type Kind, perKind } from '../kinds.js';
-import { type Connection, databaseVersion, numberFrom, pageBytes, readDatabase } from '../../host/sqlite.js';
+import {
+  type Connection,
+  databaseVersion,
+  keepsChanging,
+  numberFrom,
+  pageBytes,
+  readDatabase,
+} from '../../host/sqlite.js';
 import { type TableLayout, readLayout } from './layout.js';
 import { type Columns, Rows } from './rows.js';
 
@@ -164,9 +170,6 @@ export class StoreMirror {
         return { store: { tables, ...value.pages }, version };
       }
     }
-    throw new SourceError(
-      `${path} keeps being replaced while it is read`,
-      'None: it is read again next time.',
-    );
+    throw keepsChanging(path);
   }
 }

@@ -1,4 +1,5 @@
 import { Memo } from '../../../base/async.js';
+import { earliest, sumOf } from '../../../base/lists.js';
 import { numberFrom, readDatabase, tablesOf } from '../../host/sqlite.js';
 import { type Scan, kept } from '../../scan.js';
 import { readStore } from '../store-and-index.js';
@@ -20,8 +21,8 @@ async function measure(path: string): Promise<Outbox> {
   });
   const waiting = value.filter(({ rows }) => rows > 0);
   return {
-    rows: waiting.reduce((sum, { rows }) => sum + rows, 0),
-    oldestAt: waiting.length > 0 ? Math.min(...waiting.map(({ firstAt }) => firstAt)) : undefined,
+    rows: sumOf(waiting, ({ rows }) => rows),
+    oldestAt: earliest(waiting.map(({ firstAt }) => firstAt)),
   };
 }
 

@@ -1,9 +1,7 @@
-import { CLOCK_SKEW, DAY, MINUTE } from '../../../base/time.js';
+import { CLOCK_SKEW, MINUTE, WEEK } from '../../../base/time.js';
 import { type Kind, perKind } from '../kinds.js';
 import type { Store } from './mirror.js';
 import { IS_LOCAL, type ProjectRows, type Rows } from './rows.js';
-
-export const WEEK = 7 * DAY;
 
 export interface KindFacts {
   /** Rows without a project are under the empty name. */
