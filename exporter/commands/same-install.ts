@@ -18,10 +18,10 @@ export function sameInstall(options: MonitorOptions, { locations, host }: Scan):
     'registry.url': sources.registryUrl,
     'check.record-file': recordFile,
   };
-  const holdsPassword = (value: string) => /^\w+:\/\/.*@/.test(value);
+  const mayHoldSecret = (value: string) => /^\w+:\/\/.*[@?#]/.test(value);
   return [
     ...Object.entries(settings).flatMap(([name, value]) =>
-      value && !holdsPassword(value) ? `--${name}=${value}` : [],
+      value && !mayHoldSecret(value) ? `--${name}=${value}` : [],
     ),
     ...COLLECTORS.flatMap((collector) => {
       const isOn = collectors.includes(collector);

@@ -63,7 +63,7 @@ test('both outboxes count, from their oldest change, and only where sync is set 
 describe('excess', () => {
   const FILL = `CREATE TABLE pending_messages (status, body);
     INSERT INTO pending_messages VALUES ('failed', zeroblob(4e6)), ('pending', zeroblob(3e6));
-    CREATE TABLE tool_uses AS SELECT zeroblob(6e6) AS body;
+    CREATE TABLE tool_uses AS SELECT zeroblob(6e6) AS body, 1 AS observation_id;
     CREATE TABLE sync_outbox AS SELECT zeroblob(5e6) AS body, 1 AS created_at_epoch;
     INSERT INTO observations_fts_data VALUES (1e15, zeroblob(8e6))`;
   const megabytes = (scrape) =>

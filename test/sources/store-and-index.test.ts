@@ -295,6 +295,8 @@ test('after any changes, a long-running exporter equals a fresh one', async () =
   const figures = ({ samples }) =>
     samples
       .filter(({ name }) => /_rows$|_7d$|_ratio$|_since_|_tokens$|^last_stored|^collector_success/.test(name))
+      // A loss shows against what an exporter saw earlier, so there the two rightly differ.
+      .filter(({ name }) => name !== 'lost_rows')
       .map((sample) => JSON.stringify(sample))
       .sort();
   await fc.assert(
