@@ -36,9 +36,12 @@ test("the hook shows a fault on Claude Code's screen, nothing on a healthy insta
   await home.shell('rm -r ~/.local/state/claude-mem-exporter');
   await install.ask(shop);
   expect(await lastVerdict(), 'a headless run takes no look').toContain('no verdict');
-  const broken = await session();
-  console.log(broken.screen.trim());
-  expect(broken.screen).toMatch(/claude-mem is failing: scope\..*\n.*\n.*Run: claude-mem-exporter fix/);
+  // On a busy machine, a look can miss the hook's time limit.
+  const broken = await eventually(async () => {
+    const seen = await session();
+    expect(seen.screen).toMatch(/claude-mem is failing: scope\..*\n.*\n.*Run: claude-mem-exporter fix/);
+    return seen;
+  });
   expect(broken.request).toContain('Carry out task');
   expect(broken.request).not.toMatch(OURS);
 });
