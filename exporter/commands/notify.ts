@@ -11,6 +11,7 @@ import type { Snapshot } from '../judge/snapshot.js';
 import type { Environment } from '../sources/host/host.js';
 import { loginHeader, requestJson } from '../sources/host/http-client.js';
 import { proxyTransport } from '../sources/host/proxy.js';
+import { nameHider } from '../web/hidden-names.js';
 import type { Config } from './config/config.js';
 import type { Context, Monitor } from './monitor.js';
 
@@ -82,7 +83,8 @@ export function createNotifier(
     if (!changes) return;
     const { sent, unsent, begun, ended, missed } = changes;
     const names = begun.map(({ name }) => name);
-    const cause = await post(notifyUrl, message(begun, ended, missed), host.environment);
+    const text = nameHider(snapshot.hiddenNames())(message(begun, ended, missed));
+    const cause = await post(notifyUrl, text, host.environment);
     recordFile.write({
       notified: cause
         ? { sent, unsent: [...new Set([...unsent, ...names])] }

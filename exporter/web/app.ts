@@ -5,6 +5,7 @@ import { errorMessage } from '../base/errors.js';
 import type { Log } from '../base/log.js';
 import { CONTENT_TYPE, renderSamples } from '../prometheus/exposition.js';
 import type { Snapshot, Place } from '../judge/snapshot.js';
+import { nameHider } from './hidden-names.js';
 import { runbookHtml, runbookIndex } from './runbooks.js';
 import type { Budget } from '../sources/scan.js';
 import { MINUTE, SECOND } from '../base/time.js';
@@ -63,7 +64,10 @@ export function createApp(
   });
 
   app.get('/check.json', async (_request, response) => {
-    response.json(await asJson(await snapshot(budgetFor())));
+    const taken = await snapshot(budgetFor());
+    const hide = nameHider(taken.hiddenNames());
+    const cleared = (_key: string, value: unknown) => (typeof value === 'string' ? hide(value) : value);
+    response.type('json').send(JSON.stringify(await asJson(taken), cleared));
   });
 
   app.get(['/runbooks', '/runbooks/index.html'], (_request, response) => {
