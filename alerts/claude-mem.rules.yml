@@ -542,7 +542,7 @@ groups:
               range printf `last_over_time(claude_mem_filesystem_avail_bytes{%s}[14d])` $on | query }}{{
               value . | humanize }}B{{ else }}unknown{{ end }} is free, and claude-mem's growth in 1 day is {{
               range printf `max(last_over_time(claude_mem_disk_growth_bytes{%s, window="1d"}[14d]))` $on | query }}{{
-              value . | humanize }}B{{ else }}unknown{{ end }}. Fix: Stop the growth, and free some space. Close Claude Code, and see what is large in ~/.claude-mem. A log can be deleted with no loss of memory.
+              value . | humanize }}B{{ else }}unknown{{ end }}. Fix: Free some space. If it is claude-mem that grows, close Claude Code, and see what is large in ~/.claude-mem. A log can be deleted with no loss of memory.
           runbook_url: http://127.0.0.1:19777/runbooks/ClaudeMemDiskFilling.html
   - name: claude-mem-capture
     interval: 1m
@@ -645,7 +645,7 @@ groups:
             On {{ $labels.instance }}: The quota is spent, and the observer is in a cooldown until {{
               range printf `last_over_time(claude_mem_quota_wait_end_timestamp_seconds{%s}[14d])` $on | query }}{{
               value . | humanizeTimestamp | printf "%.16s" }} UTC{{ else }}unknown{{ end }}. Fix: {{
-              if printf `last_over_time(claude_mem_diagnosis_info{%s, cause="spend_limit"}[14d])` $on | query }}Raise the spend limit. The model answers that a limit is reached, and the work is dropped. Raise the limit or add credit, or choose another CLAUDE_MEM_PROVIDER.{{ else }}Wait for the quota. Leave the worker running: it tries again by itself with the first tool call.{{ end }}
+              if printf `last_over_time(claude_mem_diagnosis_info{%s, cause="spend_limit"}[14d])` $on | query }}Raise the limit, or let it reset. The model answers that a limit is reached, and the work is dropped. A plan's limit resets by itself; a spend limit needs raising, or more credit. Or choose another CLAUDE_MEM_PROVIDER.{{ else }}Wait for the quota. Leave the worker running: it tries again by itself with the first tool call.{{ end }}
           runbook_url: http://127.0.0.1:19777/runbooks/ClaudeMemQuotaCooldown.html
       - alert: ClaudeMemCooldownStale
         expr: |-
@@ -1139,7 +1139,7 @@ groups:
             {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
             On {{ $labels.instance }}: {{
               range printf `sum(last_over_time(claude_mem_lost_rows{%s}[14d]))` $on | query }}{{
-              value . | printf "%.0f" | reReplaceAll `^(.+?)(...)?(...)?(...)?$` "$1,$2,$3,$4" | reReplaceAll `,+$` "" }}{{ else }}unknown{{ end }} rows that were stored are gone from the database. Fix: Restore the database from a backup. It restores the newest backup that reads whole and restarts the worker. What it replaces is kept beside the backups. If you choose this, run `claude-mem-exporter fix restore-backup`.
+              value . | printf "%.0f" | reReplaceAll `^(.+?)(...)?(...)?(...)?$` "$1,$2,$3,$4" | reReplaceAll `,+$` "" }}{{ else }}unknown{{ end }} rows that were stored are gone from the database. Fix: Restore the database from a backup. It restores the newest backup that holds more and restarts the worker. What it replaces is kept beside the backups. If you choose this, run `claude-mem-exporter fix restore-backup`.
           runbook_url: http://127.0.0.1:19777/runbooks/ClaudeMemRowsLost.html
       - alert: ClaudeMemRowsUnrecalled
         expr: |-
@@ -1224,7 +1224,7 @@ groups:
             On {{ $labels.instance }}: The last {{
               range printf `last_over_time(claude_mem_contexts_missed_in_a_row{%s, reason=%q}[14d])` $on $labels.reason | query }}{{
               value . | printf "%.0f" }}{{ else }}unknown{{ end }} sessions began without their memory ({{ $labels.reason }}). Fix: {{
-              if printf `last_over_time(claude_mem_contexts_missed_in_a_row{%s, reason=%q, reason="failed"}[14d])` $on $labels.reason | query }}Renew the plugin's files: `claude-mem-exporter fix renew-plugin`. It backs up the database, reinstalls the plugin, repairs its packages and restarts the worker. Claude Code skips a search server that failed for 15 minutes more. {{ end }}Run `claude-mem-exporter check` there for the steps.
+              if printf `last_over_time(claude_mem_contexts_missed_in_a_row{%s, reason=%q, reason="failed"}[14d])` $on $labels.reason | query }}Renew the plugin's files: `claude-mem-exporter fix renew-plugin`. It backs up the database, reinstalls the plugin, repairs its packages and restarts the worker. That brings the newest release. Claude Code skips a search server that failed for 15 minutes more. {{ end }}Run `claude-mem-exporter check` there for the steps.
           since: |-
             {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
             {{ range printf `last_over_time(claude_mem_check_since_timestamp_seconds{%s, alert="ClaudeMemContextMissing"}[14d])` $on | query }}{{ value . | humanizeTimestamp | printf "%.10s" }}{{ end }}
@@ -1291,7 +1291,7 @@ groups:
             On {{ $labels.instance }}: {{
               range printf `last_over_time(claude_mem_sessions_without_search{%s, reason=%q}[14d])` $on $labels.reason | query }}{{
               value . | printf "%.0f" }}{{ else }}unknown{{ end }} sessions in a row could not search their memory ({{ $labels.reason }}). Fix: {{
-              if printf `last_over_time(claude_mem_sessions_without_search{%s, reason=%q, reason="no_connection"}[14d])` $on $labels.reason | query }}Renew the plugin's files: `claude-mem-exporter fix renew-plugin`. It backs up the database, reinstalls the plugin, repairs its packages and restarts the worker. Claude Code skips a search server that failed for 15 minutes more. {{ end }}Run `claude-mem-exporter check` there for the steps.
+              if printf `last_over_time(claude_mem_sessions_without_search{%s, reason=%q, reason="no_connection"}[14d])` $on $labels.reason | query }}Renew the plugin's files: `claude-mem-exporter fix renew-plugin`. It backs up the database, reinstalls the plugin, repairs its packages and restarts the worker. That brings the newest release. Claude Code skips a search server that failed for 15 minutes more. {{ end }}Run `claude-mem-exporter check` there for the steps.
           since: |-
             {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
             {{ range printf `last_over_time(claude_mem_check_since_timestamp_seconds{%s, alert="ClaudeMemSearchUnavailable"}[14d])` $on | query }}{{ value . | humanizeTimestamp | printf "%.10s" }}{{ end }}

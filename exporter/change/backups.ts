@@ -2,11 +2,13 @@
 import fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import prettyBytes from 'pretty-bytes';
+import { DamagedError } from '../base/errors.js';
 import { openDatabase } from '../base/sqlite-driver.js';
 import { OWN_BACKUP, backupFolder, countRows } from '../sources/claude-mem/copies.js';
 import { readFilesystem } from '../sources/host/disk-usage.js';
 import { listFolder, readHead, realPath, statFile } from '../sources/host/files.js';
 import { type Connection, closeDatabases, pageBytes, readDatabase } from '../sources/host/sqlite.js';
+import type { Install } from '../sources/install.js';
 import type { Locations } from '../sources/locations.js';
 import { Refusal } from './refusal.js';
 
@@ -14,6 +16,11 @@ export const BACKUPS_KEPT = 3;
 /** What the worker must still be able to write. */
 const SPARE_BYTES = 50e6;
 const DRAFT = 'draft.tmp';
+
+const damaged = (path: string) =>
+  new Refusal(
+    `${path} fails SQLite's integrity check. If it is a copy, move it out of the data dir and try again. If not, sqlite3's REINDEX or .recover may mend it.`,
+  );
 
 export const stamp = (): string => new Date().toISOString().replace(/[:.]/g, '-');
 
@@ -43,9 +50,17 @@ function isWhole(connection: Connection): boolean {
     .every((table) => check.get(table) === 'ok');
 }
 
-export async function requireWhole(path: string): Promise<void> {
-  if (!(await readDatabase(path, isWhole)).value)
-    throw new Refusal(`${path} fails SQLite's integrity check. See ClaudeMemStoreDamaged.`);
+/** `check` reads only some of a file's pages, so this can be the first to meet damage. */
+async function read<T>(path: string, query: (connection: Connection) => T, ignoresLog = false): Promise<T> {
+  try {
+    return (await readDatabase(path, query, { ignoresLog })).value;
+  } catch (error) {
+    throw error instanceof DamagedError ? damaged(path) : error;
+  }
+}
+
+export async function requireWhole(path: string, origin = path): Promise<void> {
+  if (!(await read(path, isWhole))) throw damaged(origin);
 }
 
 /** VACUUM INTO always gives a file with a rollback journal. */
@@ -57,22 +72,28 @@ function keepJournalMode(source: string, copy: string): void {
 
 /** It reads as the exporter always does, so the worker goes on writing. Gives the copy, which the caller renames. */
 async function draftCopy(source: string, draft: string, ignoresLog = false): Promise<string> {
-  const read = async <T>(query: (connection: Connection) => T) =>
-    (await readDatabase(source, query, { ignoresLog })).value;
   fs.rmSync(draft, { force: true });
-  requireSpace(dirname(draft), (await read(pageBytes)).usedBytes, 'A copy of the database');
+  requireSpace(
+    dirname(draft),
+    (await read(source, pageBytes, ignoresLog)).usedBytes,
+    'A copy of the database',
+  );
   try {
-    const rows = await read((connection) => {
-      const before = countRows(connection);
-      fs.writeFileSync(draft, '', { mode: 0o600 });
-      // VACUUM is one read of its own, and cannot run inside another.
-      connection.exec('COMMIT').prepare('VACUUM INTO ?').run(draft);
-      connection.exec('BEGIN');
-      return before;
-    });
+    const rows = await read(
+      source,
+      (connection) => {
+        const before = countRows(connection);
+        fs.writeFileSync(draft, '', { mode: 0o600 });
+        // VACUUM is one read of its own, and cannot run inside another.
+        connection.exec('COMMIT').prepare('VACUUM INTO ?').run(draft);
+        connection.exec('BEGIN');
+        return before;
+      },
+      ignoresLog,
+    );
     keepJournalMode(source, draft);
-    await requireWhole(draft);
-    if ((await readDatabase(draft, countRows)).value < rows)
+    await requireWhole(draft, source);
+    if ((await read(draft, countRows)) < rows)
       throw new Refusal('The copy holds fewer rows than the database did. Try again.');
     // VACUUM INTO does not wait for the disk.
     fs.appendFileSync(draft, '', { flush: true });
@@ -83,21 +104,22 @@ async function draftCopy(source: string, draft: string, ignoresLog = false): Pro
   }
 }
 
-export async function backUp(locations: Locations): Promise<string> {
+export async function backUp({ locations, release = 'unknown' }: Install): Promise<string> {
   const folder = ownFolder(locations);
-  const path = join(folder, `claude-mem-${stamp()}.db`);
+  const path = join(folder, `claude-mem-${stamp()}-${release}.db`);
   fs.renameSync(await draftCopy(locations.database, join(folder, DRAFT)), path);
   return path;
 }
 
-/** The backups that the newest few make needless. */
-export function surplusBackups(locations: Locations, newest: string): string[] {
+/** All but the newest few, and the last from before an upgrade, which alone the older release can open. */
+export function surplusBackups({ locations, release = 'unknown' }: Install, newest: string): string[] {
   const folder = backupFolder(locations);
-  return listFolder(folder)
+  const older = listFolder(folder)
     .flatMap(({ name }) => (OWN_BACKUP.test(name) ? join(folder, name) : []))
     .filter((path) => path !== newest)
-    .sort()
-    .slice(0, 1 - BACKUPS_KEPT);
+    .sort();
+  const beforeUpgrade = older.findLast((path) => !path.endsWith(`Z-${release}.db`));
+  return older.slice(0, 1 - BACKUPS_KEPT).filter((path) => path !== beforeUpgrade);
 }
 
 /** Made while the worker still runs: one that stops writes its log into the database, damaged or not. */

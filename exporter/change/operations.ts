@@ -94,7 +94,9 @@ export async function operationFor(action: Action, install: Install, tools: Tool
       return { lines: [`set ${setting}`], run };
     }
     case 'claudeMem':
-      return runs(tools, install, (now) => claudeMemCommand(now, action.words, action.release));
+      return runs(tools, install, (now) =>
+        claudeMemCommand(now, action.words, action.release ?? now.release ?? install.release),
+      );
     case 'claude': {
       const words: Command['words'] = ['claude', ...action.words];
       const { lines, run } = runs(tools, install, () => ({

@@ -13,7 +13,7 @@ import type { Step } from '../judge/plan.js';
 import type { Snapshot } from '../judge/snapshot.js';
 import type { Status } from '../judge/verdicts.js';
 import type { View } from '../metrics/expression.js';
-import { backupFolder, isAheadOf } from '../sources/claude-mem/copies.js';
+import { backupFolder, holdsMoreThan } from '../sources/claude-mem/copies.js';
 import { noteFile } from '../sources/claude-mem/fix-notes.js';
 import type { Install } from '../sources/install.js';
 import { BACKUPS_KEPT, backUp, requireWhole, surplusBackups } from './backups.js';
@@ -42,18 +42,18 @@ async function requireOtherCopy(view: View, { locations }: Install, paths: strin
     );
   await requireWhole(locations.database);
   for (const path of paths)
-    if (await isAheadOf(path, locations.database))
+    if (await holdsMoreThan(path, locations.database))
       throw new Refusal(
-        `${path} has rows that the database never had, so it stays. If it can go, delete it.`,
+        `${path} holds far more rows than the database has left of them, so it stays. If it can go, delete it.`,
       );
 }
 
-export async function takeBackup(tools: Tools, view: View, { locations }: Install): Promise<void> {
-  const path = await backUp(locations);
+export async function takeBackup(tools: Tools, view: View, install: Install): Promise<void> {
+  const path = await backUp(install);
   tools.say(`Backed up the database to ${path}`);
   if (!isStoreSound(view)) return;
-  for (const old of surplusBackups(locations, path))
-    if (!(await isAheadOf(old, locations.database))) fs.rmSync(old);
+  for (const old of surplusBackups(install, path))
+    if (!(await holdsMoreThan(old, install.locations.database))) fs.rmSync(old);
 }
 
 async function apply(actions: Action[], { view, verdicts }: Snapshot, install: Install, tools: Tools) {
@@ -64,6 +64,7 @@ async function apply(actions: Action[], { view, verdicts }: Snapshot, install: I
   const operations = [];
   for (const action of actions) operations.push({ action, ...(await operationFor(action, install, tools)) });
 
+  let previous: Action | undefined;
   let needsNoBackup = !install.hasDatabase;
   try {
     for (const { action, paths = [], prepare, run } of operations) {
@@ -73,9 +74,14 @@ async function apply(actions: Action[], { view, verdicts }: Snapshot, install: I
       needsNoBackup ||= action.needsBackup === true;
       await prepare?.();
       if (action.stopsWorker) await worker.stop();
-      // The waits can be long, so the store is judged anew.
-      if (action.removesCopy) await requireOtherCopy((await tools.watch()()).view, install, paths);
-      tools.interruption.throwIfAborted();
+      if (action.removesCopy) {
+        // The waits can be long, so the store is judged anew. That takes time too, in which a hook can come.
+        await requireOtherCopy((await tools.watch()()).view, install, paths);
+        if (action.stopsWorker) await worker.stop();
+      }
+      // Claude Code's commands belong together: between two, the plugin can be uninstalled.
+      if (!(action.type === 'claude' && previous?.type === 'claude')) tools.interruption.throwIfAborted();
+      previous = action;
       const done = await run();
       if (done) tools.say(done);
     }
@@ -105,12 +111,18 @@ export async function dryRun({ actions }: Step, tools: Tools): Promise<string[]>
 }
 
 const stepFor = async (repair: Repair, snapshot: Snapshot) =>
-  (await snapshot.steps()).find((step) => step.repair === repair && step.actions.length > 0);
+  (await snapshot.steps()).find((step) => step.repair === repair);
 
 const alertsThatAre = (wanted: Status, names: string[], { verdicts }: Snapshot) =>
   verdicts.flatMap(({ alert, status }) =>
     status === wanted && names.includes(alert.name) ? alert.name : [],
   );
+
+function requireJudged(soFar: string, alerts: string[], snapshot: Snapshot): void {
+  const unknown = alertsThatAre('unknown', alerts, snapshot);
+  if (unknown.length > 0)
+    throw new Refusal(`${soFar}, and ${listed(unknown)} cannot be judged. Run check to see why.`);
+}
 
 async function confirm({ repair, alerts }: Step, before: Snapshot, tools: Tools): Promise<Outcome> {
   const snapshot = tools.watch();
@@ -125,51 +137,45 @@ async function confirm({ repair, alerts }: Step, before: Snapshot, tools: Tools)
     after = await snapshot();
   }
   const { confirm: shown, otherwise = 'See its runbook.' } = repair;
-  const change =
+  const change = capitalised(
     typeof shown === 'string'
-      ? `To see that it took, ${shown}`
-      : `${shown[0]}: ${shown[1](remarksOn(before.view))} → ${shown[1](remarksOn(after.view))}.`;
-  const unknown = alertsThatAre('unknown', alerts, after);
-  const early = alertsThatAre('too_early', alerts, after).length > 0;
-  if (await stepFor(repair, after))
-    return {
-      status: 'failed',
-      text: `It ran, and the fault is still there. ${capitalised(change)} ${otherwise}`,
-    };
-  if (unknown.length > 0)
-    return {
-      status: 'failed',
-      text: `It ran, and ${listed(unknown)} cannot be judged. Run check to see why.`,
-    };
-  return { status: 'done', text: capitalised(change) + (early ? ' Run check again in a few minutes.' : '') };
+      ? `to see that it took, ${shown}`
+      : `${shown[0]}: ${shown[1](remarksOn(before.view))} → ${shown[1](remarksOn(after.view))}.`,
+  );
+  const left = await stepFor(repair, after);
+  // What only the next session can show, or a choice that leaves another, has done its part.
+  const hasMoreToCome = left?.actions.length === 0 && (typeof shown === 'string' || repair.isChoice);
+  if (left && !hasMoreToCome)
+    throw new Refusal(`It ran, and the fault is still there. ${change} ${otherwise}`);
+  requireJudged('It ran', alerts, after);
+  const isOpen = left ?? alertsThatAre('too_early', alerts, after)[0];
+  return {
+    status: 'done',
+    text: change + (isOpen ? ' Run check again afterwards, to see what is left.' : ''),
+  };
 }
 
 /** Looks again, and takes the step if that snapshot calls for it. */
-export async function takeStep(repair: Repair, tools: Tools): Promise<Outcome> {
-  const before = await tools.watch()();
-  const step = await stepFor(repair, before);
-  if (!step) {
-    const cured = before.verdicts.filter(({ alert }) => alert.repairs.some((one) => one.repair === repair));
-    const unknown = alertsThatAre(
-      'unknown',
-      cured.map(({ alert }) => alert.name),
-      before,
-    );
-    return unknown.length > 0
-      ? {
-          status: 'failed',
-          text: `Nothing was done: ${listed(unknown)} cannot be judged. Run check to see why.`,
-        }
-      : { status: 'skipped', text: 'Nothing calls for it now.' };
-  }
-  return guarded(async () => {
+export const takeStep = (repair: Repair, tools: Tools): Promise<Outcome> =>
+  guarded(async () => {
+    const before = await tools.watch()();
+    const step = await stepFor(repair, before);
+    if (!step) {
+      const cured = before.verdicts.filter(({ alert }) => alert.repairs.some((one) => one.repair === repair));
+      requireJudged(
+        'Nothing was done',
+        cured.map(({ alert }) => alert.name),
+        before,
+      );
+      return { status: 'skipped', text: 'Nothing calls for it now.' };
+    }
+    if (step.actions.length === 0) throw new Refusal(`This is for you to do. ${step.note}`);
     const install = await before.install();
     if (install.doubt) throw new Refusal(install.doubt);
     if (step.after[0]) throw new Refusal(`Take the step ${step.after[0].id} first.`);
     await apply(step.actions, before, install, tools);
     return confirm(step, before, tools);
   });
-}
 
 /** Any error ends the step, and not the program. */
 export const guarded = (work: () => Promise<Outcome>): Promise<Outcome> =>

@@ -91,7 +91,7 @@ export class Worker {
   /** Waits for as long as its work shrinks. Its queue is in memory, and dies with it. */
   async finishWork(): Promise<WorkerState> {
     const snapshot = this.tools.watch();
-    const byHand = `To drop that work knowingly, run \`npx claude-mem@${this.install.release ?? 'VERSION'} stop\`, and then this step.`;
+    const byHand = `To drop that work knowingly, run \`npx claude-mem@${this.install.release ?? 'VERSION'} stop\` with CLAUDE_MEM_WORKER_PORT set to ${new URL(this.install.workerUrl).port}, and then this step.`;
     for (let waited = 0, changedAt = 0, last = ''; ; waited += WORK_POLL) {
       this.tools.interruption.throwIfAborted();
       const { view } = await snapshot();
@@ -162,7 +162,7 @@ export class Worker {
       this.tools.run(onPort({ ...install, release }, 'start', install.workerUrl));
     // An upgrade has changed the release, and npm may not have the new one yet.
     const release = await optional(async () => (await (await this.tools.watch()()).install()).release);
-    if (release === install.release) await startWith(release);
+    if (!release || release === install.release) await startWith(install.release);
     else await startWith(release).catch(() => startWith(install.release));
     const hasStarted = await this.#until(PATIENCE.start, answers);
     setInJsonFile(noteFile(install.locations), ['restartedAt'], install.clock());

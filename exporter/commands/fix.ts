@@ -1,7 +1,7 @@
 import { dirname, join } from 'node:path';
 import { createInterface } from 'node:readline/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { EXIT_CODES, type Result, UsageError } from '../base/errors.js';
-import { PROGRAM } from '../base/package.js';
 import { printable } from '../base/text.js';
 import { MINUTE, SECOND } from '../base/time.js';
 import { lock } from '../change/lock.js';
@@ -42,7 +42,7 @@ function repairNamed(id: string): Repair {
   const repair = REPAIRS.find((known) => known.id === id);
   if (repair) return repair;
   throw new UsageError(
-    `there is no step ${JSON.stringify(id)}. \`${PROGRAM} fix --dry-run\` lists those that are due.`,
+    `there is no step ${JSON.stringify(id)}. Without it, \`fix\` lists those that are due.`,
   );
 }
 
@@ -61,16 +61,14 @@ async function show(steps: Step[], tools: Tools, { print }: Terminal, isDryRun =
 }
 
 /** The plan is made anew after each step, since one step can end or reveal another. */
-async function takePlan(tools: Tools, take: (repair: Repair) => Promise<void>, ask?: Terminal['ask']) {
+async function takePlan(tools: Tools, offer: (step: Step) => Promise<void>): Promise<void> {
   const offered = new Set<string>();
   while (!tools.interruption.aborted) {
     const { plan } = await (await tools.watch()()).report();
-    const step = plan.find(
-      ({ id, actions, repair }) => actions.length > 0 && !offered.has(id) && (ask ?? !repair.isChoice),
-    );
+    const step = plan.find(({ id, actions }) => actions.length > 0 && !offered.has(id));
     if (!step) return;
     offered.add(step.id);
-    if (!ask || (await ask(`\n${heading(step)}\nTake this step? [y/N] `))) await take(step.repair);
+    await offer(step);
   }
 }
 
@@ -79,17 +77,16 @@ export async function fixInstall(tools: Tools, terminal: Terminal, flags: FixFla
   const chosen = flags.step && flags.step !== 'backup' ? repairNamed(flags.step) : undefined;
   const snapshot = await tools.watch()();
   const { plan, sentence } = await snapshot.report();
-  const due = chosen ? (await snapshot.steps()).filter(({ repair }) => repair === chosen) : plan;
-  const onlyShows = flags.dryRun || !(flags.step ?? flags.yes ?? ask);
+  const due = flags.step ? (await snapshot.steps()).filter(({ repair }) => repair === chosen) : plan;
+  const isUnasked = Boolean(flags.step) || flags.yes === true;
   if (!flags.step) print(sentence);
-  if (flags.step === 'backup' && onlyShows) print('It would copy the database, and verify the copy.');
-  else if (onlyShows || !(flags.step ?? flags.yes)) await show(due, tools, terminal, flags.dryRun);
-  if (onlyShows) {
-    print(
-      due.length > 0
-        ? `Nothing was changed. \`${PROGRAM} fix --yes\` takes the steps.`
-        : 'Nothing was changed.',
-    );
+  if (flags.dryRun && flags.step === 'backup') print('It would copy the database, and verify the copy.');
+  if (flags.dryRun || !isUnasked) await show(due, tools, terminal, flags.dryRun);
+  if (flags.dryRun || (!isUnasked && !ask)) {
+    const command = due
+      .flatMap(({ commands }) => commands)[0]
+      ?.replace(/ fix \S+/, ` fix ${flags.step ?? '--yes'}`);
+    print(command ? `Nothing was changed. To go ahead, run: ${command}` : 'Nothing was changed.');
     return 0;
   }
 
@@ -102,6 +99,11 @@ export async function fixInstall(tools: Tools, terminal: Terminal, flags: FixFla
     print(`\n${repair.title}`);
     report(await takeStep(repair, tools));
   }
+  async function offer(step: Step): Promise<void> {
+    if (flags.yes && !step.repair.isChoice) await take(step.repair);
+    if (!flags.yes && (await ask?.(`\n${heading(step)}\nTake this step? [y/N] `)))
+      report(await takeStep(step.repair, tools));
+  }
   const last = await guarded(async () => {
     const unlock = lock(join(dirname(defaultRecordFile('', host)), 'fix.lock'));
     try {
@@ -109,7 +111,7 @@ export async function fixInstall(tools: Tools, terminal: Terminal, flags: FixFla
       for (const repair of (flags.demo && chosen && due[0]?.after) || []) await take(repair);
       if (flags.step === 'backup') await takeBackup(tools, snapshot.view, await snapshot.install());
       else if (chosen) await take(chosen);
-      else await takePlan(tools, take, flags.yes ? undefined : ask);
+      else await takePlan(tools, offer);
     } finally {
       unlock();
     }
@@ -128,7 +130,10 @@ export async function fixInstall(tools: Tools, terminal: Terminal, flags: FixFla
 
 function thisTerminal(): Terminal {
   const stop = new AbortController();
-  const interrupt = () => stop.abort(new Error('Interrupted.'));
+  function interrupt(): void {
+    process.stdout.write('\nStopping, once what is under way has ended and the worker runs again.\n');
+    stop.abort(new Error('Interrupted.'));
+  }
   // A step that is cut short still starts the worker again.
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, interrupt);
   const clean = (text: string) => text.split('\n').map(printable).join('\n');
@@ -136,6 +141,9 @@ function thisTerminal(): Terminal {
     const lines = createInterface(process.stdin, process.stdout)
       .on('SIGINT', interrupt)
       .on('close', interrupt);
+    // What was typed during the last step is no answer to this question.
+    await sleep(SECOND / 10);
+    lines.write(null, { ctrl: true, name: 'u' });
     const answer = await lines.question(clean(question), { signal: stop.signal }).catch(() => '');
     lines.off('close', interrupt).close();
     return /^y(es)?$/i.test(answer.trim());

@@ -117,6 +117,20 @@ describe('backups', () => {
     expect(backupsOf(machine)).toContain(whole);
   });
 
+  test('keep the last from before an upgrade', async () => {
+    const { machine, fixer } = await fixable();
+    for (let run = 0; run < 6; run++) {
+      if (run === 2) machine.installPlugin('13.26.0', 'user', machine.now);
+      await fixer.fix({ step: 'backup' });
+    }
+    expect(backupsOf(machine).map((path) => /Z-(.*)\.db/.exec(path)[1])).toEqual([
+      CURRENT,
+      '13.26.0',
+      '13.26.0',
+      '13.26.0',
+    ]);
+  });
+
   test('are all kept after a migration has thinned the rows', async () => {
     const { machine, fixer } = await fixable();
     machine.addRows({ kind: 'observation', project: 'shop', at: machine.now, count: 100 });
@@ -246,6 +260,17 @@ describe('the worker', () => {
     expect(fixer.verbs).toBe('stop,stop,start');
   });
 
+  test('that a hook starts while the store is checked is stopped again', async () => {
+    const { machine, fixer } = await withFault('strandedRows');
+    // Each fresh snapshot asks the registry.
+    machine.registry.handler = async (_request, response) => {
+      if (fixer.verbs === 'stop') await fixer.startWorker();
+      response.end(JSON.stringify(machine.registry.routes['/claude-mem']));
+    };
+    await fixer.fix(RESET);
+    expect(fixer.verbs).toBe('stop,stop,start');
+  });
+
   test('is not started by a step that found it stopped', async () => {
     const { fixer } = await withFault('keywordGap');
     fixer.stopWorker();
@@ -334,6 +359,14 @@ describe('a process', () => {
   });
 });
 
+test('Ctrl-C does not come between the commands that bring the plugin', async () => {
+  const { machine, fixer } = await fixable();
+  machine.installPlugin(CURRENT, 'project', machine.now - DAY);
+  fixer.onEvent = (event) => event.includes('marketplace add') && fixer.interrupt();
+  await fixer.fix({ yes: true });
+  expect(fixer.verbs).toBe('marketplace,install');
+});
+
 test('a second `fix` is refused while one runs', async () => {
   const { fixer } = await withFault('keywordGap');
   let second;
@@ -347,7 +380,7 @@ test('it only shows with no terminal, and leaves a step that is declined', async
   const before = filesOf(machine);
   expect(await fixer.fix({})).toEqual({
     code: 0,
-    output: expect.stringMatching(/1\. Rebuild.*Nothing was changed/s),
+    output: expect.stringMatching(/1\. Rebuild.*Nothing was changed.* fix --yes --config.file/s),
   });
   expect((await fixer.fix({}, [false, true])).code).toBe(0);
   expect(changedFiles(before, filesOf(machine))).toEqual(['.claude-mem/settings.json']);

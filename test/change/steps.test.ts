@@ -23,7 +23,7 @@ import {
   makeDatabaseAnew,
 } from './troubles.js';
 
-const BACKUP = '.claude-mem/backups/exporter/claude-mem-TIME.db';
+const BACKUP = '.claude-mem/backups/exporter/claude-mem-TIME-13.25.3.db';
 const REPLACED = '.claude-mem/backups/exporter/replaced-TIME.db';
 const NOTE = '.claude-mem/claude-mem-exporter.json';
 const INDEX = [WATERMARKS, '.claude-mem/chroma/chroma.sqlite3'];
@@ -85,6 +85,7 @@ describe.each([
     expect(await planOf(machine)).toEqual([step]);
     const before = filesOf(machine);
     const dryRun = await fixer.fix({ step, dryRun: true });
+    expect(dryRun.output).toContain(`run: claude-mem-exporter fix ${step} --config.file`);
     expect([dryRun.code, fixer.verbs, changedFiles(before, filesOf(machine))]).toEqual([0, '', []]);
 
     expect(await fixer.fix({ step })).toEqual({ code: 0, output: expect.stringContaining(figure) });
@@ -111,6 +112,16 @@ test('compacting keeps the tool calls that have no observation, and all of them 
     await fixer.fix({ step: 'compact-database' });
     expect([count(machine, 'tool_uses'), count(machine, 'sync_outbox')]).toEqual([left, 0]);
   }
+});
+
+test('compacting has failed where what may not go is too much', async () => {
+  const { machine, fixer } = await fixable();
+  FAULTS.bloatedDatabase(machine);
+  machine.sql('INSERT INTO tool_uses VALUES (NULL, zeroblob(22e6))');
+  expect(await fixer.fix({ yes: true })).toEqual({
+    code: 1,
+    output: expect.stringMatching(/still there.*RETENTION_DAYS/),
+  });
 });
 
 test('where claude-mem can merge projects itself, it is asked to', async () => {
@@ -288,6 +299,22 @@ describe('the choices', () => {
       true,
       40,
     ]);
+  });
+
+  test('an older copy is restored where the newest is broken, and what is still lost is said', async () => {
+    const { machine, fixer } = await fixable();
+    copyDatabase(machine, MINE);
+    machine.addRows({ kind: 'observation', project: 'shop', at: machine.now, count: 5 });
+    damageTable(machine);
+    copyDatabase(machine, '.claude-mem/backups/newer.db', 0);
+    expect(await fixer.fix({ step: 'restore-backup' })).toEqual({
+      code: 0,
+      output: expect.stringMatching(/→ 95.*what is left/),
+    });
+    expect(await fixer.fix({ step: 'restore-backup' })).toEqual({
+      code: 1,
+      output: expect.stringContaining('No copy was found'),
+    });
   });
 
   test('accepting ends the alert, keeps the old index, and does not hide the next loss', async () => {

@@ -25,6 +25,8 @@ export const LOOKALIKES = [
   '.claude-mem/backups/claude-mem-pre-upgrade.db',
   '.claude-mem/backups/exporter/notes.txt',
   '.claude-mem/logs/notes.txt',
+  '.claude-mem/chroma/my-backup/claude-mem.db',
+  '.claude/plugins/cache/thedotmack/claude-mem/my-patched/bundle.js',
   '.claude-mem/chroma/chroma.sqlite3.mine',
   '.claude/projects/-home-me-bird-observer-sessions/talk.jsonl',
   '.claude/projects/-home-me-bird-observer-sessions/memory/MEMORY.md',
@@ -61,7 +63,10 @@ export const FAULTS = {
     m.addMode();
     m.writeSettings({ CLAUDE_MEM_CONTEXT_OBSERVATION_TYPES: 'bugfix' });
   },
-  oldLog: (m) => writeOld(m, OLD_LOG, randomBytes(MB / 4)),
+  oldLog(m) {
+    writeOld(m, OLD_LOG, randomBytes(MB / 4));
+    writeOld(m, '.claude-mem/logs/my-notes.log', '');
+  },
   migrationCopy(m) {
     copyDatabase(m, MIGRATION_COPY);
     openDatabase(join(m.home, MIGRATION_COPY))

@@ -69,6 +69,17 @@ test.each([
     'renew-key',
   ],
   ['a line from before the last observation', logs(LIMIT, 5 * HOUR), 'find-stall-cause'],
+  ['talk of a limit', logs(LIMIT.replace('spend', 'about the rate')), 'find-stall-cause'],
+  [
+    'a throttle that speaks of billing',
+    fails({ lastErrorKind: 'rate_limit', lastErrorMessage: 'see billing' }),
+    'find-stall-cause',
+  ],
+  [
+    'an outage of the login service',
+    fails({ lastErrorKind: 'transient', lastErrorMessage: 'status 503 authentication' }),
+    'find-stall-cause',
+  ],
   ['a line from the future', logs(LIMIT, -DAY), 'find-stall-cause'],
   [
     'a refusal before a success',

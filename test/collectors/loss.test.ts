@@ -75,10 +75,20 @@ async function withSessions() {
 }
 
 test.each([
-  ['a migration keeps one observation of each session', 'DELETE FROM observations WHERE id % 10 != 1', 171],
+  ['a migration keeps one observation of each session', 'DELETE FROM observations WHERE id % 10 != 1', 180],
   ['fewer than half are deleted one by one', 'DELETE FROM observations WHERE id % 3 = 0', 0],
-  ['the oldest are pruned', 'DELETE FROM observations WHERE id < 180', 0],
-  ['the newest are deleted', 'DELETE FROM observations WHERE id > 20', 0],
+  ['all but the newest observations vanish', 'DELETE FROM observations WHERE id < 196', 195],
+  ['every observation vanishes', 'DELETE FROM observations', 200],
+  [
+    'the oldest sessions are pruned',
+    'DELETE FROM observations WHERE id <= 180; DELETE FROM user_prompts WHERE id <= 36',
+    0,
+  ],
+  [
+    'the newest sessions are deleted',
+    'DELETE FROM observations WHERE id > 20; DELETE FROM user_prompts WHERE id > 4',
+    0,
+  ],
   ['most prompts are deleted', 'DELETE FROM user_prompts WHERE id % 10 != 1', 0],
   [
     'a project is deleted',

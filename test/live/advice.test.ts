@@ -128,7 +128,7 @@ test('a worker that has never started gets its packages', async () => {
   await exporter.expectHealthy();
 });
 
-test('a worker that cannot find `claude` is told where it is', async () => {
+test('a worker that cannot find `claude` is told where it is, and works off its queue', async () => {
   const install = await ClaudeCodeInstall.start();
   const { exporter, home } = install;
   const shop = await install.repository('shop');
@@ -137,11 +137,12 @@ test('a worker that cannot find `claude` is told where it is', async () => {
   await install.worker('restart');
   const terminal = await install.open(shop);
   await install.turn(terminal, [readCall(shop)]);
-  await terminal.close();
 
   await exporter.follow(await exporter.expectFailing('ClaudeNotFound'));
   // The worker looks for it at most twice a minute.
   await sleep(30_000);
-  await install.capturedSession(shop);
+  await install.turn(terminal, [bashCall()]);
+  await install.untilStored('observations', 2);
+  await terminal.close();
   await exporter.expectHealthy();
 });

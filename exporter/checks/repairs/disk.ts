@@ -78,9 +78,9 @@ export const deleteUvLeftovers: Repair = {
 
 export const stopGrowth: Repair = {
   id: 'stop-growth',
-  title: 'Stop the growth, and free some space',
+  title: 'Free some space',
   advise: ({ dataDir }) => ({
-    note: `Close Claude Code, and see what is large in ${dataDir}. A log can be deleted with no loss of memory.`,
+    note: `If it is claude-mem that grows, close Claude Code, and see what is large in ${dataDir}. A log can be deleted with no loss of memory.`,
   }),
   confirm: '`claude_mem_filesystem_avail_bytes` rises, or `claude_mem_disk_growth_bytes` falls.',
 };

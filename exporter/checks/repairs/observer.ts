@@ -47,10 +47,10 @@ export const renewKey: Repair = {
 
 export const raiseLimit: Repair = {
   id: 'raise-limit',
-  title: 'Raise the spend limit',
+  title: 'Raise the limit, or let it reset',
   when: 'For the cause `spend_limit`',
   advise: () => ({
-    note: 'The model answers that a limit is reached, and the work is dropped. Raise the limit or add credit, or choose another CLAUDE_MEM_PROVIDER.',
+    note: "The model answers that a limit is reached, and the work is dropped. A plan's limit resets by itself; a spend limit needs raising, or more credit. Or choose another CLAUDE_MEM_PROVIDER.",
   }),
   confirm: IS_OBSERVED,
   untried: NOT_RUN,

@@ -1,17 +1,12 @@
 // Repairs of the way back: the start hook, what it may inject, and the search server.
-import { type Feature, SINCE, releaseHas } from '../../sources/claude-mem/releases.js';
+import { SINCE } from '../../sources/claude-mem/releases.js';
 import { context, observations, scope } from '../series.js';
 import { fetchPlugin, repairPackages, restartWorker, set, uninstallPlugin } from './actions.js';
 import { type Repair, type Situation, mayHold } from './repair.js';
-import { reinstall, restart, upgrade, versionsOf } from './worker.js';
+import { reinstall, restart, upgradeFor } from './worker.js';
 
 const IS_GIVEN = 'start a session there and send a prompt. `claude_mem_contexts_missed_in_a_row` falls to 0.';
 const ARE_INJECTABLE = '`claude_mem_newest_observations` counts most rows as `injectable`.';
-
-const upgradeFor = (feature: Feature) => (situation: Situation) => {
-  const { current, latest } = versionsOf(situation);
-  return latest && !releaseHas(current, feature) && releaseHas(latest, feature) ? [upgrade] : [];
-};
 
 const isUsualInstall = (situation: Situation) =>
   situation.marketplace === 'thedotmack' && mayHold(situation, scope.enabledGlobally.is(1));
@@ -21,7 +16,8 @@ export const renewPlugin: Repair = {
   title: "Renew the plugin's files",
   when: 'For `failed` and `no_connection`',
   advise(situation) {
-    const note = 'Claude Code skips a search server that failed for 15 minutes more.';
+    const note =
+      'That brings the newest release. Claude Code skips a search server that failed for 15 minutes more.';
     if (!isUsualInstall(situation))
       return { note: `Uninstall claude-mem in \`/plugin\`, and install it again. ${note}` };
     // Installing alone keeps damaged files, and so does `repair`. The marketplace comes first, as it may be out of reach.
@@ -82,7 +78,7 @@ export const mendConcepts: Repair = {
   advise: () => ({
     note: `From ${SINCE.mendsConcepts}, claude-mem mends a concept that has a remark after it, in old rows too. Otherwise the observer's model leaves concepts out or makes up its own: choose a stronger one.`,
   }),
-  needs: upgradeFor('mendsConcepts'),
+  needs: (situation) => upgradeFor(situation, 'mendsConcepts'),
   confirm: ARE_INJECTABLE,
   untried: 'No test has run this: the migration was read, and the tests have no real model.',
 };
@@ -110,7 +106,7 @@ export const speedUpStart: Repair = {
   advise: () => ({
     note: `Before ${SINCE.hooksSkipLoginShell} each hook starts a login shell: time \`$SHELL -lc true\`, and move what is slow out of your profile. A worker that is not running is started first, so leave it running between sessions.`,
   }),
-  needs: upgradeFor('hooksSkipLoginShell'),
+  needs: (situation) => upgradeFor(situation, 'hooksSkipLoginShell'),
   confirm: 'start a session and send a prompt. `claude_mem_context_hook_fastest_seconds` falls.',
   untried: 'No test has run this.',
 };

@@ -1,14 +1,8 @@
-import { type Feature, SINCE, releaseHas } from '../../sources/claude-mem/releases.js';
+import { SINCE } from '../../sources/claude-mem/releases.js';
 import { disk, index, worker } from '../series.js';
 import { remove, repairPackages, restartWorker } from './actions.js';
 import { type Repair, type Situation, mayHold } from './repair.js';
-import { restart, upgrade, versionsOf } from './worker.js';
-
-/** The upgrade, where the release in use lacks a fix that a newer one has. */
-export function upgradeFor(situation: Situation, fix: Feature): Repair[] {
-  const { current, latest } = versionsOf(situation);
-  return !releaseHas(current, fix) && releaseHas(latest, fix) ? [upgrade] : [];
-}
+import { restart, upgradeFor } from './worker.js';
 
 /** Only a worker that was running is started again. */
 const restartIfRunning = (situation: Situation) => (mayHold(situation, worker.up.is(1)) ? [restart] : []);
@@ -62,6 +56,6 @@ export const reviveChroma: Repair = {
   advise: ({ dataDir, isIndexRemote }) => ({
     note: `Search the newest file in ${dataDir}/logs for CHROMA, and see that \`uvx --version\` works${isIndexRemote ? ' and the server runs' : ''}. Once it does, the next worker start indexes these rows.`,
   }),
-  needs: (situation) => (versionsOf(situation).latest ? upgradeFor(situation, 'startsNewChroma') : []),
+  needs: (situation) => upgradeFor(situation, 'startsNewChroma'),
   confirm: '`claude_mem_index_last_write_timestamp_seconds` moves again.',
 };

@@ -34,7 +34,7 @@ export const restoreDatabase: Repair = {
   when: 'Where the database is damaged or has lost rows',
   isChoice: true,
   advise({ copy, database, view }) {
-    if (!view) return { actions: [restore('the newest backup that reads whole')], note: IS_KEPT };
+    if (!view) return { actions: [restore('the newest backup that holds more')], note: IS_KEPT };
     if (!copy)
       return {
         note: `No copy was found that holds more. Look in your own backups for ${database}; from a damaged one, sqlite3's .recover may save some rows.`,

@@ -1,6 +1,6 @@
 // Repairs of the worker and the release that it runs.
 import type { Expression } from '../../metrics/expression.js';
-import { SINCE, isBefore, isVersion, releaseHas } from '../../sources/claude-mem/releases.js';
+import { type Feature, SINCE, isBefore, isVersion, releaseHas } from '../../sources/claude-mem/releases.js';
 import type { Remarks } from '../figures.js';
 import { index, registry, settings, version, worker } from '../series.js';
 import { backUp, fetchPlugin, repairPackages, restartWorker, updateTo } from './actions.js';
@@ -59,12 +59,13 @@ function adviseUpgrade(situation: Situation): Advice {
         : `${installed} is installed, and the worker runs another.`;
     return { actions: [backUp, repairPackages, ...start], note };
   }
-  const curesChroma =
-    latest && !releaseHas(current, 'startsNewChroma') && releaseHas(latest, 'startsNewChroma');
-  const note = curesChroma && `Releases before ${SINCE.startsNewChroma} cannot start a newly fetched Chroma.`;
+  const curesChroma = upgradeFor(situation, 'startsNewChroma').length > 0;
+  const note = curesChroma
+    ? `Releases before ${SINCE.startsNewChroma} cannot start a newly fetched Chroma.`
+    : undefined;
   const update = safeUpdate(situation);
-  if (update) return { actions: [updateTo(update), ...start], note: note || undefined };
-  if (hasClaudeCode) return { actions: [...viaPlugin, repairPackages, ...start], note: note || undefined };
+  if (update) return { actions: [updateTo(update), ...start], note };
+  if (hasClaudeCode) return { actions: [...viaPlugin, repairPackages, ...start], note };
   return {
     note: `Upgrade it as your editor's set-up describes, but first run \`claude-mem-exporter fix backup\`, and copy .env and settings.json from ${situation.dataDir}: before ${SINCE.safeUpdate} its installer can erase the provider's keys and turn sync off.`,
   };
@@ -79,6 +80,12 @@ export const upgrade: Repair = {
   otherwise: 'Start a new Claude Code session, and see in `/plugin` which release it has.',
   untried: `Where npm serves ${SINCE.safeUpdate} or later, it runs that release's own \`update\` instead. That command was read, not run.`,
 };
+
+/** The upgrade, where the release in use lacks a fix that the newest is known to have. */
+export function upgradeFor(situation: Situation, fix: Feature): Repair[] {
+  const { current, latest } = versionsOf(situation);
+  return latest && !releaseHas(current, fix) && releaseHas(latest, fix) ? [upgrade] : [];
+}
 
 export const endLeaks: Repair = {
   id: 'end-leaks',

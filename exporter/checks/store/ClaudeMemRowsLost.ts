@@ -12,6 +12,6 @@ export const rowsLost = defineAlert({
     failing([lost.above(0), "3 or more rows are gone, other than by a deletion of the user's"]),
   ],
   describe: ({ number }) => `${number('rows', lost)} rows that were stored are gone from the database.`,
-  detail: () => 'It was made anew, put back to an older copy, or thinned by a migration.',
+  detail: () => 'It was made anew, put back to an older copy, or thinned by a migration or by hand.',
   repairs: [{ repair: restoreDatabase }, { repair: acceptTheLoss }],
 });

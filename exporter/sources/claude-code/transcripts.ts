@@ -35,7 +35,8 @@ export const projectFolders = (claudeDir: string): string[] =>
 export function observerFolders({ claudeDir, dataDir }: Locations): string[] {
   const endings = [join(dataDir, OBSERVER_CWD), join(sep, '.claude-mem', OBSERVER_CWD)];
   return allFolders(claudeDir).filter((folder) => {
-    if (!endings.some((ending) => folder.endsWith(ending.replace(/[^a-zA-Z0-9]/g, '-')))) return false;
+    if (!endings.some((ending) => folder.endsWith(ending.slice(1).replace(/[^a-zA-Z0-9]/g, '-'))))
+      return false;
     const cwd = cwdOf(folder);
     return cwd === undefined || endings.some((ending) => cwd.endsWith(ending));
   });

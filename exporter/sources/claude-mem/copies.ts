@@ -7,12 +7,12 @@ import type { Locations } from '../locations.js';
 import type { Scan } from '../scan.js';
 import { KINDS, TABLES } from './kinds.js';
 import { readStore } from './store-and-index.js';
-import { highestIdGiven } from './store/mirror.js';
 
 /** Exactly the names that claude-mem gives. People name their own copies much alike. */
 export const MIGRATION_COPY =
   /^(claude-mem\.db\.bak-cwd-remap-\d{13}|backups\/claude-mem-pre-12\.4\.3-\d{4}-[\dT-]{18}Z\.db(-wal|-shm)?)$/;
-export const OWN_BACKUP = /^claude-mem-\d{4}-[\dT-]{18}Z\.db$/;
+/** The time, and the release that was installed. */
+export const OWN_BACKUP = /^claude-mem-\d{4}-[\dT-]{18}Z-[\w.+-]+\.db$/;
 const ANY_COPY = /^(claude-mem\.db\.bak|backups\/(?!exporter\/replaced-).*\.db).*(?<!-wal|-shm|-journal)$/;
 
 export const backupFolder = ({ dataDir }: Locations): string => join(dataDir, 'backups', 'exporter');
@@ -31,19 +31,23 @@ export function listCopies({ dataDir }: Locations) {
     .sort((a, b) => b.madeAt - a.madeAt);
 }
 
-const acrossTables = (connection: Connection, figure: string) =>
-  KINDS.map((kind) => numberFrom(connection, `SELECT ${figure} FROM ${TABLES[kind]}`));
+const acrossTables = (connection: Connection, figure: string, where = '') =>
+  KINDS.map((kind) => numberFrom(connection, `SELECT ${figure} FROM ${TABLES[kind]} ${where}`));
 
+/** Not by an index, which can be whole where its table is not. */
 export const countRows = (connection: Connection): number =>
-  acrossTables(connection, 'count(*)').reduce((a, b) => a + b);
+  acrossTables(connection, 'count(*)', 'NOT INDEXED').reduce((a, b) => a + b);
 
-/** Whether a copy has given out ids that the database never has. A file that is no database has not. */
-export async function isAheadOf(copy: string, database: string): Promise<boolean> {
-  const idsOf = async (path: string) =>
-    (await readDatabase(path, (connection) => KINDS.map((kind) => highestIdGiven(connection, TABLES[kind]))))
-      .value;
-  const [copied, given] = [await optional(idsOf, copy), await idsOf(database)];
-  return copied?.some((id, place) => id > (given[place] ?? 0)) ?? false;
+const newestIn = (connection: Connection) => Math.max(...acrossTables(connection, 'max(created_at_epoch)'));
+
+/** Whether the database has under half of a copy's rows of some kind. A file that is no database holds none. */
+export async function holdsMoreThan(copy: string, database: string): Promise<boolean> {
+  const read = (connection: Connection) => [newestIn(connection), ...acrossTables(connection, 'count(*)')];
+  const [newestAt = 0, ...copied] = (await optional(() => readDatabase(copy, read)))?.value ?? [];
+  const { value: left } = await readDatabase(database, (connection) =>
+    acrossTables(connection, 'count(*)', `WHERE created_at_epoch <= ${newestAt}`),
+  );
+  return copied.some((rows, place) => rows > 2 * (left[place] ?? 0));
 }
 
 export interface Copy {
@@ -62,7 +66,7 @@ export async function chooseCopy(scan: Scan): Promise<Copy | undefined> {
   for (const { path, madeAt } of listCopies(scan.locations)) {
     const read = (connection: Connection) => ({
       rows: countRows(connection),
-      newestAt: Math.max(...acrossTables(connection, 'max(created_at_epoch)')),
+      newestAt: newestIn(connection),
     });
     const { rows = 0, newestAt = 0 } = (await optional(() => readDatabase(path, read)))?.value ?? {};
     const older = times?.filter((time) => time <= newestAt).length ?? 0;

@@ -1,6 +1,6 @@
 // Which files `fix` may delete. The sizes in disk.ts go by the same rules.
 import fs from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { DAY } from '../../base/time.js';
 import { readPlugin } from '../claude-code/plugin.js';
 import { observerFolders } from '../claude-code/transcripts.js';
@@ -10,10 +10,13 @@ import { UV_LEFTOVER, uvFolders } from '../host/uv.js';
 import type { Scan } from '../scan.js';
 import { SYNC_STATE_FILE } from './chroma/sync-state.js';
 import { MIGRATION_COPY } from './copies.js';
+import { isVersion } from './releases.js';
 import { LOG_LIFETIME, readSettings } from './settings.js';
 import { runningVersion } from './worker.js';
 
 const COPY_LIFETIME = 14 * DAY;
+const OWN_LOG = /^(claude-mem|worker)-[\d-]+\.log$/;
+const SEGMENT_FILE = /\.(bin|pickle)$/;
 
 /** `name` is below the data dir. Age goes by the last write: a log is named for the day its worker started. */
 export function isDeadInDataDir(name: string, stats: fs.Stats, logLifetime: number, now: number): boolean {
@@ -30,7 +33,7 @@ export async function readPluginCopies(scan: Scan) {
   const version = await runningVersion(scan);
   return readPlugin(scan).cached.map(({ path, ...copy }) => ({
     path,
-    isInUse: copy.isInUse || copy.version === version,
+    isInUse: copy.isInUse || copy.version === version || !isVersion(copy.version),
   }));
 }
 
@@ -67,7 +70,7 @@ const transcripts = (lifetime: number) => (scan: Scan) =>
   );
 
 export const FILE_SETS = {
-  oldLogs: (scan) => deadIn(scan, 'logs/'),
+  oldLogs: (scan) => deadIn(scan, 'logs/').filter(({ path }) => OWN_LOG.test(basename(path))),
   migrationCopies: (scan) => deadIn(scan, '', 'backups/'),
   unusedPlugins: async (scan) =>
     (await readPluginCopies(scan)).flatMap(({ path, isInUse }) => (isInUse ? [] : measured(path))),
@@ -84,7 +87,9 @@ export const FILE_SETS = {
   index: ({ locations }) => {
     const folder = join(locations.dataDir, 'chroma');
     const files = ['-journal', '-wal', '-shm', ''].map((suffix) => join(folder, `chroma.sqlite3${suffix}`));
-    return [...files, ...pathsIn(folder, (entry) => entry.isDirectory())].map((path) => ({ path }));
+    const isSegment = (path: string) => listFolder(path).every(({ name }) => SEGMENT_FILE.test(name));
+    const segments = pathsIn(folder, (entry) => entry.isDirectory()).filter(isSegment);
+    return [...files, ...segments].map((path) => ({ path }));
   },
 } satisfies Record<string, (scan: Scan) => MeasuredFile[] | Promise<MeasuredFile[]>>;
 

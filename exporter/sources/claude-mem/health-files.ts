@@ -27,6 +27,12 @@ const CAUSES = {
   spend_limit: /spend|credit|billing|status 402/i,
 };
 
+function causeOf(kind = '', message: string): string | undefined {
+  // claude-mem's own verdict of a passing fault outranks any word in the message.
+  if (kind === 'rate_limit' || (/status (429|5\d\d)/.test(message) && kind === 'transient')) return undefined;
+  return Object.entries(CAUSES).find(([, signs]) => signs.test(`${kind} ${message}`))?.[0];
+}
+
 const observerFields = z.object({
   consecutiveFailures: count,
   failingSinceAt: time,
@@ -38,9 +44,7 @@ const observerFields = z.object({
 });
 const observerFile = observerFields.transform(({ lastErrorMessage = '', ...health }) => ({
   ...health,
-  cause: Object.entries(CAUSES).find(([, signs]) =>
-    signs.test(`${health.lastErrorKind ?? ''} ${lastErrorMessage}`),
-  )?.[0],
+  cause: causeOf(health.lastErrorKind, lastErrorMessage),
 }));
 const hookFile = z.object({ consecutiveFailures: count, lastFailureAt: time });
 const cooldownFile = z.array(

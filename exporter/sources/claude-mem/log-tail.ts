@@ -8,7 +8,8 @@ const TAIL_BYTES = MIB / 8;
 
 /** Each must begin before a line's first brace, where claude-mem puts what it quotes. */
 const PHRASES = {
-  spend_limit: 'non-XML.*preview.*\\blimit\\b',
+  spend_limit:
+    'non-XML.*preview.*((spend|credit|usage|session|weekly|monthly|your) limit|limit (reached|exceeded))',
   closed_keychain: 'keychain lookup failed',
   damaged_segment: 'Batch add failed.*hnsw',
   port_held: 'Port already in use',
