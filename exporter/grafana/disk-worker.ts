@@ -54,10 +54,7 @@ function recentFailures(context: Context) {
   ] as const;
   return counts.map(([name, { failures, failureAge }, alert]) => {
     const isRecent = failureAge.shorterThan(limitOf(context, alert, 'within'));
-    return {
-      query: live(failures.and(isRecent).or(failures.times(0))),
-      legend: `{{instance}}: ${name}`,
-    };
+    return { query: live(failures.and(isRecent).or(failures.times(0))), legend: `{{instance}}: ${name}` };
   });
 }
 
@@ -80,7 +77,7 @@ export function diskAndWorker(context: Context): Page {
   const known = (expression: Expression) => lastRead(expression, hold);
   // The last reading before then, since a day ago the machine may have been asleep.
   const dayAgo = lastValue(diskByComponent, hold).replaceAll(']', `] offset ${durationLiteral(DAY)}`);
-  const reclaimable = disk.reclaimable;
+  const neverDead = disk.bytes.where({ component: ['index', 'media', 'other'] }).times(0);
 
   return {
     uid: UIDS.cost,
@@ -138,12 +135,7 @@ export function diskAndWorker(context: Context): Page {
         labels: { component: 'Component' },
         columns: [
           { title: 'Size', query: known(diskByComponent) },
-          {
-            title: 'Dead weight',
-            query: known(
-              reclaimable.or(disk.bytes.where({ component: ['index', 'media', 'other'] }).times(0)),
-            ),
-          },
+          { title: 'Dead weight', query: known(disk.reclaimable.or(neverDead)) },
           {
             title: 'Growth in a day',
             query: `max by (job, instance, component) (${lastValue(diskByComponent, hold)} - ${dayAgo})`,

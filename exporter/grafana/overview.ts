@@ -1,17 +1,7 @@
 import { capitalised } from '../base/text.js';
 import { durationLiteral } from '../base/time.js';
 import { FAILURES } from '../checks/all.js';
-import {
-  capture,
-  index,
-  native,
-  registry,
-  routing,
-  sessions,
-  store,
-  tokens,
-  version,
-} from '../checks/series.js';
+import * as series from '../checks/series.js';
 import { COSTS, STAGES, type Stage } from '../judge/funnel.js';
 import { type Expression, machineAnd } from '../metrics/expression.js';
 import type { Kind } from '../sources/claude-mem/kinds.js';
@@ -22,8 +12,10 @@ import { matrix, table } from './tables.js';
 import { DETAIL_PANELS, verdictTiles } from './tiles.js';
 import { VERDICT_WORDS, verdictsByMachine, verdictsOverTime } from './verdict.js';
 
+const { capture, index, native, observations, registry, routing, sessions, store, tokens, version } = series;
+
 function indexGrowth(title: string, kind: Kind) {
-  const indexable = index.indexable.where({ kind }).sumBy();
+  const rows = (selector: typeof index.indexed) => trend(selector.where({ kind }).sumBy());
   return timeSeries({
     title: `${title} in the index`,
     description:
@@ -31,21 +23,20 @@ function indexGrowth(title: string, kind: Kind) {
     width: 8,
     height: 7,
     queries: [
-      { query: trend(indexable), legend: '{{instance}}: indexable' },
+      { query: rows(index.indexable), legend: '{{instance}}: indexable' },
+      { query: rows(index.indexed), legend: '{{instance}}: indexed', isDashed: true },
       {
-        query: trend(index.indexed.where({ kind }).sumBy()),
-        legend: '{{instance}}: indexed',
-        isDashed: true,
-      },
-      {
-        query: `(${trend(store.storedRows.where({ kind }).sumBy())}) unless (${trend(indexable)})`,
+        query: `(${rows(store.storedRows)}) unless (${rows(index.indexable)})`,
         legend: '{{instance}}: stored',
       },
     ],
   });
 }
 
-const NOT_SET = 'Not set';
+const whenBlank = (text: string) => [
+  { id: 'noValue', value: text },
+  { id: 'mappings', value: mappings({}, text) },
+];
 
 export function overview(context: Context): Page {
   const { hold } = context;
@@ -55,10 +46,15 @@ export function overview(context: Context): Page {
     isHidden: true,
     query: `max without (version) (label_replace(${known(selector, ['version'])}, "${label}", "$1", "version", "(.*)"))`,
   });
-  const total = ({ label, expression }: Stage) => ({
-    legend: capitalised(label),
-    query: `sum(${lastSum(expression, hold)})`,
+  const totals = (stages: Stage[]) =>
+    stages.map((one) => ({ legend: capitalised(one.label), query: `sum(${lastSum(one.expression, hold)})` }));
+  const sum = (title: string, selector: Expression) => ({
+    title,
+    query: lastKnown(selector, hold, 'sum', []),
   });
+  const inState = (state: string) => known(sessions.sessions.where({ state }), ['project']);
+  const redAbove = (limit: string) =>
+    colourFrom(limitOf(context, 'ClaudeMemNativeMemoryTruncated', limit) + 1, 'red');
   const byMachine = `max by (${machineAnd()})`;
   const seenAt = `${byMachine} (timestamp(${isScraped})) or max_over_time((${byMachine} (${isScraped}) * time())[${durationLiteral(hold)}:5m])`;
 
@@ -68,22 +64,18 @@ export function overview(context: Context): Page {
     description: 'Is my memory working?',
     panels: [
       ...verdictTiles(context),
-      figures(
-        {
-          title: 'From session to memory and back, in 7 days',
-          description: 'Whether memory is stored, indexed and given back, on the selected machines together.',
-          width: 14,
-        },
-        STAGES.map(total),
-      ),
-      figures(
-        {
-          title: 'Cost, in 7 days',
-          description: "What the observer spent, and the injected contexts' size at 4 characters a token.",
-          width: 6,
-        },
-        COSTS.map(total),
-      ),
+      figures({
+        title: 'From session to memory and back, in 7 days',
+        description: 'Whether memory is stored, indexed and given back, on the selected machines together.',
+        queries: totals(STAGES),
+        width: 14,
+      }),
+      figures({
+        title: 'Cost, in 7 days',
+        description: "What the observer spent, and the injected contexts' size at 4 characters a token.",
+        queries: totals(COSTS),
+        width: 6,
+      }),
       indexGrowth('Observations', 'observation'),
       indexGrowth('Summaries', 'summary'),
       indexGrowth('Prompts', 'prompt'),
@@ -160,10 +152,32 @@ export function overview(context: Context): Page {
         height: 5,
       })
         .overrideByName('Default', [{ id: 'custom.width', value: 215 }])
-        .overrideByRegexp('/^(Simple|Summary)$/', [
-          { id: 'noValue', value: NOT_SET },
-          { id: 'mappings', value: mappings({}, NOT_SET) },
-        ]),
+        .overrideByRegexp('/^(Simple|Summary)$/', whenBlank('Not set')),
+      table({
+        title: DETAIL_PANELS.recall,
+        description:
+          "Sessions in a row without their context or search, the newest observations that no context can hold, and the start hook's median time.",
+        columns: [
+          sum('No context', series.context.missed),
+          sum('No search', series.search.missed),
+          sum('Never injected', observations.newest.where({ state: { not: 'injectable' } })),
+          { ...sum('Start hook', series.context.medianTime), unit: 's' },
+        ],
+        height: 5,
+      }),
+      table({
+        title: DETAIL_PANELS.store,
+        description:
+          "Rows that vanished, work that became no memory, and a stall's cause where claude-mem's files name one.",
+        labels: { cause: 'Cause' },
+        columns: [
+          { title: 'Diagnosis', query: known(series.diagnosis.info), isHidden: true },
+          { ...sum('Lost rows', series.loss.rows), steps: colourFrom(1, 'red') },
+          sum('Dropped work', series.dropped.work),
+          { title: 'Last backup', query: `${known(series.backups.newest)} * 1000`, unit: 'dateTimeFromNow' },
+        ],
+        height: 5,
+      }).overrideByRegexp('/^(Cause|Last backup)$/', whenBlank('None known')),
       shares({
         title: 'Models, last 7 days',
         description: 'The share of observations that each model wrote.',
@@ -185,14 +199,8 @@ export function overview(context: Context): Page {
         description: 'Claude Code sessions of the last 7 days, and whether claude-mem saw them.',
         labels: { project: 'Project' },
         columns: [
-          {
-            title: 'Captured',
-            query: known(sessions.sessions.where({ state: 'captured' }), ['project']),
-          },
-          {
-            title: 'Missed',
-            query: known(sessions.sessions.where({ state: 'missed' }), ['project']),
-          },
+          { title: 'Captured', query: inState('captured') },
+          { title: 'Missed', query: inState('missed') },
           {
             title: 'In a row',
             query: known(sessions.missedInARow),
@@ -207,16 +215,8 @@ export function overview(context: Context): Page {
         description: 'Claude Code loads only the start of this file. Red is past that point.',
         labels: { project: 'Project' },
         columns: [
-          {
-            title: 'Lines',
-            query: known(native.lines),
-            steps: colourFrom(limitOf(context, 'ClaudeMemNativeMemoryTruncated', 'lines') + 1, 'red'),
-          },
-          {
-            title: 'Characters',
-            query: known(native.characters),
-            steps: colourFrom(limitOf(context, 'ClaudeMemNativeMemoryTruncated', 'size') + 1, 'red'),
-          },
+          { title: 'Lines', query: known(native.lines), steps: redAbove('lines') },
+          { title: 'Characters', query: known(native.characters), steps: redAbove('size') },
         ],
         worstFirstBy: 'Lines',
         whenEmpty: 'None known',

@@ -124,8 +124,8 @@ export const stat = (frame: Frame & Query): StatBuilder =>
   statOf(frame, [frame], 22).colorMode(common.BigValueColorMode.Value).textMode(common.BigValueTextMode.Auto);
 
 /** Named figures side by side. One that has no answer keeps its place, and is never a zero. */
-export function figures(frame: Frame, queries: Required<Query>[]): StatBuilder {
-  const answered = queries.map(({ query, legend }) => ({ query: `${query} or vector(-1)`, legend }));
+export function figures({ queries, ...frame }: Frame & { queries: Query[] }): StatBuilder {
+  const answered = queries.map((one) => ({ ...one, query: `${one.query} or vector(-1)` }));
   return statOf({ ...frame, decimals: 0, words: { [-1]: ['Not seen', GREY] } }, answered, 24)
     .orientation(common.VizOrientation.Vertical)
     .wideLayout(false)

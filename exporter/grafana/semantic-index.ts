@@ -106,16 +106,8 @@ export function indexPage(context: Context): Page {
           { title: 'Stored', query: byProject(store.storedRows) },
           { title: 'Indexed', query: byProject(index.indexed) },
           { title: 'Missing', query: byProject(inState('backlog', 'stranded')) },
-          {
-            title: 'Backlog: restart',
-            query: byProject(inState('backlog')),
-            steps: colourFrom(1, 'orange'),
-          },
-          {
-            title: 'Stranded: reset',
-            query: byProject(inState('stranded')),
-            steps: colourFrom(1, 'red'),
-          },
+          { title: 'Backlog: restart', query: byProject(inState('backlog')), steps: colourFrom(1, 'orange') },
+          { title: 'Stranded: reset', query: byProject(inState('stranded')), steps: colourFrom(1, 'red') },
         ],
         worstFirstBy: 'Missing',
         width: 24,

@@ -48,7 +48,7 @@ const rowsOf = ({ query, title }: Column, place: number) =>
 
 /** One row for each set of labels. `labels` gives their headings; `job` is kept for the join and not shown. */
 export function table(
-  frame: Frame & { labels: Record<string, string>; columns: Column[]; worstFirstBy?: string },
+  frame: Frame & { labels?: Record<string, string>; columns: Column[]; worstFirstBy?: string },
 ): TableBuilder {
   const { columns, worstFirstBy } = frame;
   const valueField = (place: number) => (columns.length === 1 ? 'Value' : `Value #${refId(place)}`);

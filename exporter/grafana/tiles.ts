@@ -16,13 +16,15 @@ export const DETAIL_PANELS = {
   routing: 'Tiers',
   version: 'Versions',
   capture: 'Prompts since the last observation',
+  recall: 'Memory given back',
+  store: 'Memory kept',
   native: "Claude Code's own MEMORY.md",
 };
 
 function detailsOf(failure: string): string {
   const panel = new Map(Object.entries(DETAIL_PANELS)).get(failure);
   if (panel) return `${UIDS.overview}?viewPanel=${panelId(panel)}&`;
-  return `${['index', 'backfill', 'store'].includes(failure) ? UIDS.index : UIDS.cost}?`;
+  return `${['index', 'backfill'].includes(failure) ? UIDS.index : UIDS.cost}?`;
 }
 
 function figuresFor(hold: number): Partial<Record<string, Line | Line[]>> {
@@ -55,7 +57,10 @@ function figuresFor(hold: number): Partial<Record<string, Line | Line[]>> {
     disk: line('Dead weight', 'sum', disk.reclaimable, 'ClaudeMemDiskReclaimable', 'decbytes'),
     capture: line('Prompts waiting', 'sum', capture.prompts, 'ClaudeMemCaptureStalled'),
     worker: line('Queued', 'sum', worker.queueDepth, 'ClaudeMemQueueStuck'),
-    store: line('Never recalled', 'sum', store.unrecalled, 'ClaudeMemRowsUnrecalled', 'suffix:rows'),
+    store: [
+      line('Lost', 'sum', series.loss.rows, 'ClaudeMemRowsLost', 'suffix:rows'),
+      line('Never recalled', 'sum', store.unrecalled, 'ClaudeMemRowsUnrecalled', 'suffix:rows'),
+    ],
     recall: line('Sessions without', 'sum', series.context.missed, 'ClaudeMemContextMissing'),
     settings: {
       legend: 'Without effect',
@@ -77,7 +82,9 @@ function sinceFor(failure: string, hold: number): Line {
 
 export function verdictTiles(context: Context) {
   const figures = figuresFor(context.hold);
-  return FAILURES.map(({ name: failure }) => {
+  // Recall comes last, and so stands beside the funnel.
+  const failures = FAILURES.map(({ name }) => name).filter((name) => name !== 'recall');
+  return [...failures, 'recall'].map((failure) => {
     const alerts = context.alerts.filter((alert) => alert.isOn && alert.failure === failure);
     return tile({
       title: capitalised(failure),

@@ -47,6 +47,7 @@ function plot(type: 'line' | 'bar', { times }: Past, series: Series[]): Html {
 
 /** In pairs: what was captured, what was stored, what was given back, and what that cost. */
 export function funnelCards({ stages, costs }: Funnel): Html[] {
+  if (stages.every(({ value }) => value === undefined)) return [];
   const cells = [...stages, ...costs].map(({ label, value, of }) => {
     const whole = stages.find(({ name }) => name === of)?.value;
     return value === undefined

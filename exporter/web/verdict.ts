@@ -65,9 +65,12 @@ function foldedRow(
 
 function stepBody(step: Outline['steps'][number]): Html {
   const { title, mends, commands } = step;
+  // A line breaks before a flag, and not after its dashes.
+  const parts = commands.join('\n').split(/ (?=--[\w.-]+(?:=|$))/);
+  const code = parts.map((part, place) => markup`${place > 0 && ' '}<span>${part}</span>`);
   return markup`<h3>${title} ${mends.length > 0 && markup`<span class="quiet">for ${listed(mends)}</span>`}</h3>
     <p>${prose(step.note)}</p>
-    ${commands.length > 0 && markup`<div class="command"><code>${commands.join('\n')}</code><button type="button">Copy</button></div>`}`;
+    ${commands.length > 0 && markup`<div class="command"><code>${code}</code><button type="button">Copy</button></div>`}`;
 }
 
 export function verdictSection(report: Report, outline: Outline, link: Link): Html {

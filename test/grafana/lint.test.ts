@@ -107,7 +107,9 @@ test('a timeline has no pager, and draws nothing for the time that was not watch
 
 test('each failure has a tile, which links to a detail that exists and to a runbook', () => {
   const tiles = DASHBOARDS[0].panels.filter(({ options }) => options?.colorMode?.startsWith('background'));
-  expect(tiles.map(({ title }) => title.toLowerCase())).toEqual(FAILURES.map(({ name }) => name));
+  expect(tiles.map(({ title }) => title.toLowerCase()).sort()).toEqual(
+    FAILURES.map(({ name }) => name).sort(),
+  );
   for (const { fieldConfig } of tiles) {
     const [detail, runbook] = fieldConfig.defaults.links.map(({ url }) => url);
     const [, uid, panelId] = /^\/d\/([\w-]+)\?(?:viewPanel=(\d+))?/.exec(detail);

@@ -102,6 +102,10 @@ async function takeScrapes() {
   };
 }
 
+const LOSING = `claude_mem_dropped_work{reason="prompts_only",host="codex"} 25
+claude_mem_diagnosis_info{cause="refused_key"} 1
+claude_mem_backup_timestamp_seconds ${NOW - 3 * DAY}`;
+
 let scrapes, funnel, lines, prometheus;
 
 beforeAll(() =>
@@ -126,6 +130,7 @@ beforeAll(() =>
       recovering: always(edited(healthy, { 'check_status{alert="ClaudeMemBackfillStalled"': 2 })),
       gone: always(healthy, NOW - 20 * DAY),
       probed: [[NOW, scrapes.probed]],
+      losing: [[NOW, { text: `${edited(healthy, { 'lost_rows{kind="prompt"': 12 }).text}\n${LOSING}` }]],
       unindexed: [[NOW, indexOff]],
       // The dashboards of 0.1.0 work durations out from the scrapes.
       'scraped-often': Array.from({ length: 61 }, (_, place) => [NOW - 4 * HOUR + place * 240, broken]),
@@ -152,7 +157,7 @@ const HEALTHY = {
   Disk: { Verdict: OK, 'Dead weight': '0 B' },
   Capture: { Verdict: OK, 'Prompts waiting': '0' },
   Worker: { Verdict: OK, Queued: '0' },
-  Store: { Verdict: OK, 'Never recalled': '0 rows' },
+  Store: { Verdict: OK, Lost: '0 rows', 'Never recalled': '0 rows' },
   Recall: { Verdict: OK, 'Sessions without': '0' },
   Settings: { Verdict: OK, 'Without effect': '0' },
   Native: { Verdict: NOT_APPLICABLE },
@@ -198,7 +203,7 @@ const TILES_OF = [
   ['healthy|broken', BROKEN],
 ];
 /** Between them, these give every query something to answer. */
-const EVERYTHING = { instance: 'broken|faulty|probed|unindexed|scraped-often', time: NOW };
+const EVERYTHING = { instance: 'broken|faulty|probed|unindexed|losing|scraped-often', time: NOW };
 
 const verdictsOf = (shown) => Object.fromEntries(TILES.map((title) => [title, shown[title].Verdict]));
 
@@ -214,7 +219,7 @@ async function queriesWithoutData(server, dashboards) {
   return empty;
 }
 /** These machines have no such fault, or none with a date. */
-const NEVER_DATED = ['Capture: Since', 'Worker: Since', 'Store: Since'];
+const NEVER_DATED = ['Capture: Since', 'Worker: Since', 'Store: Since', 'Recall: Since'];
 
 describe('the tiles', () => {
   test.each(TILES_OF)('of %s', async (instance, expected) => {
@@ -360,6 +365,27 @@ test("the funnel gives check's figures, also of a sleeping machine, and never a 
   expect(await shown('unreadable-asleep')).toEqual({ ...expected, Indexed: 'Not seen (grey)' });
 });
 
+test('what was lost, dropped or not given back has its row', async () => {
+  const kept = await read('Memory kept', 'losing|healthy');
+  expect(Object.fromEntries(kept.map(({ Machine, ...row }) => [Machine, row]))).toMatchObject({
+    losing: {
+      Cause: 'refused_key',
+      'Lost rows': '12 (red)',
+      'Dropped work': '25',
+      'Last backup': '3 days ago',
+    },
+    healthy: { Cause: 'None known', 'Lost rows': '0', 'Last backup': 'None known' },
+  });
+  expect(await read('Memory given back', 'asleep')).toMatchObject([
+    {
+      'No context': '0',
+      'No search': '0',
+      'Never injected': '0',
+      'Start hook': expect.stringMatching(/\d m?s$/),
+    },
+  ]);
+});
+
 test('a tier with no model says so', async () => {
   const tiers = await read('Tiers', 'healthy|broken');
   expect(tiers.find(({ Machine }) => Machine === 'healthy').Summary).toBe('Not set');
@@ -469,6 +495,7 @@ test('VictoriaMetrics answers every query, and shows the same tiles', async () =
     'gone',
     'probed',
     'unindexed',
+    'losing',
   ];
   const server = await victoriaMetricsWith(names.flatMap((name) => lines[name]));
   expect(await queriesWithoutData(server, DASHBOARDS)).toEqual(NEVER_DATED);
