@@ -108,5 +108,6 @@ test('a write-ahead log from another day is set aside, and the database keeps it
   fs.renameSync(join(home.path, 'stale-log'), `${home.database}-wal`);
 
   await exporter.follow(await exporter.expectFailing('StoreDamaged'));
+  await install.worker('start');
   await expectCuredWithNothingLost();
 });
