@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { setInJsonFile } from '../../exporter/change/settings-file.js';
 import { scratchFile, scratchFolder } from '../support/scratch.js';
 
@@ -27,6 +27,27 @@ test('the mode and both kinds of link stay', () => {
   expect(fs.readFileSync(`${file}.hard`, 'utf8')).toBe('{"a":1}');
   expect(fs.statSync(file).mode & 0o777).toBe(0o640);
 });
+
+test.each([
+  ['grows', '{"a":0}'],
+  ['shrinks', '{"a":"a far longer value"}'],
+])(
+  'a file that %s is valid after each write, and takes its space before it is overwritten',
+  (_case, before) => {
+    const file = scratchFile('settings.json', before);
+    const write = fs.writeFileSync;
+    const seen = [];
+    const spy = vi.spyOn(fs, 'writeFileSync').mockImplementation((path, content, options) => {
+      const size = fs.statSync(file).size;
+      write(path, content, options);
+      seen.push([JSON.parse(fs.readFileSync(file)).a, fs.statSync(file).size - size]);
+    });
+    setInJsonFile(file, ['a'], 'new');
+    setInJsonFile(file, ['a'], 'new');
+    spy.mockRestore();
+    expect(seen).toEqual([...(before.length < 11 ? [[0, 4]] : []), ['new', 0]]);
+  },
+);
 
 test('a missing file is made for the user alone', () => {
   const file = join(scratchFolder(), 'new/settings.json');

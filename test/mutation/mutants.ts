@@ -67,6 +67,11 @@ function replacements(node) {
   return NEVER_DROPPED.includes(method) ? others : [object, ...others];
 }
 
+const isProgressReport = (node) =>
+  ['dryRun', 'lines'].includes(node.name?.text) ||
+  ts.isTemplateExpression(node) ||
+  (ts.isExpressionStatement(node) && /^(this\.)?tools\.say\(/.test(node.getText()));
+
 const briefly = (code) => code.replace(/\s+/g, ' ').replace(/^(.{60}).+(.{60})$/, '$1…$2');
 
 export function mutantsOf(path, source) {
@@ -74,6 +79,7 @@ export function mutantsOf(path, source) {
   const mutants = [];
   function visit(node) {
     if (path.includes('/checks/') && WORDING.includes(node.name?.text)) return;
+    if (path.includes('/change/') && isProgressReport(node)) return;
     for (const replacement of replacements(node))
       mutants.push({
         path,

@@ -24,33 +24,46 @@ const quickTests = ['test/judge', 'test/checks']
   .flatMap((folder) => filesIn(folder, '.test.ts'))
   .filter((path) => !read(path).includes('support/machine.js'));
 
-/** What Vitest runs for a file: its own test file if there is more to run of it, or else its folder's. */
+/** What Vitest runs for a file: its own test file if there is more to run of it, or else its folder's but the slow properties. */
 function slowTestsOf(path) {
   const own = ownTest(path);
   if (fs.existsSync(own)) return quickTests.includes(own) && !path.includes('/ClaudeMem') ? [] : [own];
   return isReloaded(path)
     ? []
-    : filesIn(join('test', relative('exporter', path).split(/[\\/]/)[0]), '.test.ts');
+    : filesIn(join('test', relative('exporter', path).split(/[\\/]/)[0]), '.test.ts').filter(
+        (test) => !read(test).includes('fast-check'),
+      );
 }
 
 let current;
 const vitest = await createVitest(
   'test',
-  { config: false, watch: false, reporters: [{}], bail: 1, maxWorkers: 1, testTimeout: 60_000, silent: true },
+  { config: false, watch: false, reporters: [{}], bail: 1, maxWorkers: 1, testTimeout: 30_000, silent: true },
   {
     plugins: [{ name: 'mutant', enforce: 'pre', load: (id) => (id === current?.path ? current.code : null) }],
   },
 );
 await vitest.standalone();
 
+let lastKiller;
+
 async function passesInVitest(mutant, files) {
   for (const one of [current, mutant]) if (one) vitest.invalidateFile(one.path);
   current = mutant;
-  for (const file of files) {
+  // Neighbouring mutants mostly fail the same test.
+  const runs = [
+    ...(files.includes(lastKiller?.file) ? [lastKiller] : []),
+    ...files.map((file) => ({ file })),
+  ];
+  for (const { file, testIds } of runs) {
     const { testModules } = await vitest.runTestSpecifications([
-      vitest.getRootProject().createSpecification(file),
+      vitest.getRootProject().createSpecification(file, { testIds }),
     ]);
-    if (testModules.some((module) => module.moduleId === file && module.state() !== 'passed')) return false;
+    const module = testModules.find(({ moduleId }) => moduleId === file);
+    if (module.state() === 'passed') continue;
+    const [failed] = module.children.allTests('failed');
+    lastKiller = failed && { file, testIds: [failed.id] };
+    return false;
   }
   return true;
 }
