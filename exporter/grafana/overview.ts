@@ -177,7 +177,7 @@ export function overview(context: Context): Page {
           { title: 'Last backup', query: `${known(series.backups.newest)} * 1000`, unit: 'dateTimeFromNow' },
         ],
         height: 5,
-      }).overrideByRegexp('/^(Cause|Last backup)$/', whenBlank('None known')),
+      }).overrideByRegexp('/^(Cause|Dropped work|Last backup)$/', whenBlank('None known')),
       shares({
         title: 'Models, last 7 days',
         description: 'The share of observations that each model wrote.',

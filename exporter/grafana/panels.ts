@@ -98,6 +98,9 @@ export function framed<
 const lastValue = () => new common.ReduceDataOptionsBuilder().calcs(['lastNotNull']).values(false);
 const colourBy = (mode: dashboard.FieldColorModeId) => new dashboard.FieldColorBuilder().mode(mode);
 
+const textSizes = (value: number, title: number) =>
+  new common.VizTextDisplayOptionsBuilder().valueSize(value).titleSize(title);
+
 const bottomLegend = () =>
   new common.VizLegendOptionsBuilder()
     .showLegend(true)
@@ -111,24 +114,28 @@ export const inPlainSight = <T extends { placement?: unknown }>(builder: Builder
 
 const link = ({ title, url }: Link) => inPlainSight(new dashboard.DashboardLinkBuilder(title).url(url));
 
-function statOf(frame: Frame, queries: Query[], textSize: number): StatBuilder {
+function statOf(frame: Frame, queries: Query[]): StatBuilder {
   return framed(new StatBuilder(), { width: 4, ...frame }, 4)
     .targets(queries.map((query, place) => target(query, place).instant()))
     .reduceOptions(lastValue())
     .graphMode(common.BigValueGraphMode.None)
     .orientation(common.VizOrientation.Horizontal)
-    .text(new common.VizTextDisplayOptionsBuilder().valueSize(textSize).titleSize(14));
+    .text(textSizes(16, 14));
 }
 
 export const stat = (frame: Frame & Query): StatBuilder =>
-  statOf(frame, [frame], 22).colorMode(common.BigValueColorMode.Value).textMode(common.BigValueTextMode.Auto);
+  statOf(frame, [frame])
+    .text(textSizes(22, 14))
+    .colorMode(common.BigValueColorMode.Value)
+    .textMode(common.BigValueTextMode.Auto);
 
 /** Named figures side by side. One that has no answer keeps its place, and is never a zero. */
 export function figures({ queries, ...frame }: Frame & { queries: Query[] }): StatBuilder {
   const answered = queries.map((one) => ({ ...one, query: `${one.query} or vector(-1)` }));
-  return statOf({ ...frame, decimals: 0, words: { [-1]: ['Not seen', GREY] } }, answered, 24)
+  return statOf({ ...frame, decimals: 0, words: { [-1]: ['Not seen', GREY] } }, answered)
     .orientation(common.VizOrientation.Vertical)
     .wideLayout(false)
+    .text(textSizes(24, 11))
     .colorMode(common.BigValueColorMode.Value)
     .textMode(common.BigValueTextMode.ValueAndName);
 }
@@ -136,17 +143,15 @@ export function figures({ queries, ...frame }: Frame & { queries: Query[] }): St
 export type Line = Query & { unit?: string };
 
 /** Grafana writes in white on these, which is hard to read on their usual shades. */
-const BACKGROUNDS: Partial<Record<string, string>> = {
-  green: 'dark-green',
-  blue: 'dark-blue',
-  orange: 'semi-dark-orange',
-  red: 'dark-red',
-};
+const darker = (colour: string) =>
+  ['green', 'blue', 'red', 'purple'].includes(colour)
+    ? `dark-${colour}`
+    : colour.replace('orange', 'semi-dark-orange');
 
 /** The verdict on its colour, and plain lines below it. */
 export function tile({ ranges = [], ...frame }: Frame & { verdict: Query; lines: Line[]; links: Link[] }) {
-  const verdicts = ranges.map(([from, to, text, hue]): Range => [from, to, text, BACKGROUNDS[hue] ?? hue]);
-  const builder = statOf(frame, [frame.verdict, ...frame.lines], 16)
+  const verdicts = ranges.map(([from, to, text, hue]): Range => [from, to, text, darker(hue)]);
+  const builder = statOf(frame, [frame.verdict, ...frame.lines])
     .colorMode(common.BigValueColorMode.BackgroundSolid)
     .textMode(common.BigValueTextMode.ValueAndName)
     .dataLinks(frame.links.map(link))
@@ -190,7 +195,7 @@ export function shares({ query, by, ...frame }: Frame & { query: string; by: str
     .displayMode(common.BarGaugeDisplayMode.Basic)
     .sizing(common.BarGaugeSizing.Manual)
     .maxVizHeight(60)
-    .text(new common.VizTextDisplayOptionsBuilder().valueSize(16).titleSize(13))
+    .text(textSizes(16, 13))
     .min(0)
     .max(1);
 }
