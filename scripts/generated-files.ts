@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { firesWhen, thresholdsOf } from '../exporter/checks/alert.js';
+import { thresholdsOf } from '../exporter/checks/alert.js';
 import { ALERTS } from '../exporter/checks/all.js';
 import { describe } from '../exporter/checks/repairs/actions.js';
 import { REPAIRS } from '../exporter/checks/repairs/order.js';
@@ -22,11 +22,11 @@ const table = (headings: string[], rows: string[][]) =>
   [headings, headings.map(() => '---'), ...rows].map((cells) => `| ${cells.join(' | ')} |`).join('\n');
 
 function metricSection(title: string, introduction: string, metrics: Record<string, Metric>): string {
-  const rows = Object.values(metrics).map(({ name, labels, help }) => [
-    code(labels.length > 0 ? `${name}{${labels.join(',')}}` : name),
-    help,
-  ]);
-  return `## ${title}\n\n${introduction}\n\n${table(['Metric', 'Meaning'], rows)}`;
+  const lines = Object.values(metrics).map(
+    ({ name, labels, help }) =>
+      `- ${code(labels.length > 0 ? `${name}{${labels.join(',')}}` : name)}: ${help}`,
+  );
+  return `## ${title}\n\n${introduction}\n\n${lines.join('\n')}`;
 }
 
 const metricReference = () =>
@@ -34,7 +34,7 @@ const metricReference = () =>
     ...COLLECTORS.map(({ name, reads, isOptIn, follows, metrics }) =>
       metricSection(
         code(name),
-        `${isOptIn ? 'Off by default. ' : ''}Reads ${reads}.${follows ? ` On where ${code(follows)} is, unless it is switched itself.` : ''}`,
+        `${isOptIn ? 'Off by default. ' : ''}Reads ${reads}.${follows ? ` Follows ${code(follows)}.` : ''}`,
         metrics,
       ),
     ),
@@ -43,16 +43,12 @@ const metricReference = () =>
 
 const alertTable = ({ alerts }: Config) =>
   table(
-    ['Failure', 'Alert and runbook', 'Severity', 'Conditions', 'Thresholds'],
+    ['Failure', 'Alert and runbook', 'Severity', 'Thresholds'],
     alerts.map((alert) => {
       const { failure, name, severity } = alert;
       const thresholds = ALERTS.filter((definition) => definition.name === name).flatMap(thresholdsOf);
       const keys = thresholds.map(([key, type, fallback]) => code(`${key}: ${type.format(fallback)}`));
-      const conditions = firesWhen(alert).flatMap(({ lead, lines }) => [
-        lead,
-        ...lines.map((line) => `• ${line}`),
-      ]);
-      return [failure, `[${name}](runbooks/${name}.md)`, severity, conditions.join('<br>'), keys.join(', ')];
+      return [failure, `[${name}](runbooks/${name}.md)`, severity, keys.join(', ')];
     }),
   );
 
@@ -68,18 +64,22 @@ const optionTable = () =>
 
 const stepTable = () =>
   table(
-    ['Step', 'Does'],
+    ['Step', 'What it does'],
     REPAIRS.flatMap((repair) => {
       const { actions } = adviceOf(repair, USUAL_SETUP);
       return actions.length > 0 ? [[code(repair.id), describe(actions)]] : [];
     }),
   );
 
-const untriedTable = () =>
-  table(
+function untriedTable(): string {
+  const stepsWith = (text: string) =>
+    REPAIRS.flatMap(({ id, untried }) => (untried === text ? code(id) : []));
+  const texts = new Set(REPAIRS.flatMap(({ untried }) => untried ?? []));
+  return table(
     ['Step', 'What was not run'],
-    REPAIRS.flatMap(({ id, untried }) => (untried ? [[code(id), untried]] : [])),
+    [...texts].map((text) => [stepsWith(text).join(', '), text]),
   );
+}
 
 /** The page's prose is written by hand; what lies between its markers is not. */
 function withGenerated(page: string, ...contents: string[]): [string, string] {
@@ -100,7 +100,7 @@ export function generatedFiles(): Map<string, string> {
     ...monitoringFiles(config, PACKAGE_ROOT, 'deploy/alertmanager'),
     ...config.alerts.map((alert): [string, string] => [
       join(RUNBOOK_FOLDER, `${alert.name}.md`),
-      runbookMarkdown(alert),
+      runbookMarkdown(alert, config.alerts),
     ]),
     withGenerated('docs/metrics.md', metricReference()),
     withGenerated('docs/alerts.md', alertTable(config)),

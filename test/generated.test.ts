@@ -20,14 +20,19 @@ test('the generated files are current; `npm run generate` refreshes them', () =>
   ).toEqual([]);
 });
 
-test.each(ALERTS.map(({ name }) => name))(
-  'the runbook of %s has every section, and ends with how to see that the fix took',
-  (name) => {
-    expect(read(`docs/runbooks/${name}.md`)).toMatch(
-      /## Meaning\n\n\*\*Fires when\*\*.*## Impact.*## Diagnosis.*## Mitigation.*\n\*\*To see that it took:\*\*[^\n]*\n$/s,
-    );
-  },
-);
+test.each(ALERTS.map(({ name }) => name))('the runbook of %s has every section, and a step', (name) => {
+  expect(read(`docs/runbooks/${name}.md`)).toMatch(
+    /## Meaning\n\n\*\*Fires when\*\*.*## Impact.*## Diagnosis.*## Mitigation.*\n(### |- \[)/s,
+  );
+});
+
+test('a step that a runbook only links to is explained where the link leads', () => {
+  const links = ALERTS.flatMap(({ name }) => [
+    ...read(`docs/runbooks/${name}.md`).matchAll(/^- \[(.+?)\]\((\w+\.md)\)/gm),
+  ]);
+  expect(links.length).toBeGreaterThan(5);
+  for (const [, title, page] of links) expect(read(`docs/runbooks/${page}`)).toContain(`### ${title}\n`);
+});
 
 test('each alert has its source file and its test under its own name', () => {
   const files = FAILURES.flatMap(({ name: failure, alerts }) =>
@@ -53,6 +58,28 @@ test('the docs name only metrics and files that exist', () => {
       .filter((path) => !fs.existsSync(join(PACKAGE_ROOT, path))),
   ]);
   expect(faults).toEqual([]);
+});
+
+test('every anchor in a link is a heading of its page', () => {
+  const anchorsOf = (page) =>
+    [...read(page).matchAll(/^#+ (.*)/gm)].map(([, heading]) =>
+      heading
+        .toLowerCase()
+        .replace(/[^\w -]/g, '')
+        .replaceAll(' ', '-'),
+    );
+  const broken = PAGES.flatMap((page) =>
+    [...read(page).matchAll(/\]\((?!http)([^)#]*)#([^)]+)/g)]
+      .filter(([, link, anchor]) => !anchorsOf(link ? join(dirname(page), link) : page).includes(anchor))
+      .map(([link]) => `${page}: ${link}`),
+  );
+  expect(broken).toEqual([]);
+});
+
+test("design.md's examples of an alert and its test are from the real files", () => {
+  const [alert, itsTest] = [...read('docs/design.md').matchAll(/```ts\n(.*?)```/gs)].map(([, code]) => code);
+  expect(read('exporter/checks/worker/ClaudeMemWorkerUnreachable.ts')).toContain(alert);
+  expect(read('test/checks/worker/ClaudeMemWorkerUnreachable.test.ts')).toContain(itsTest);
 });
 
 // zsh takes a pasted # for a word.

@@ -37,8 +37,8 @@ export function monitoringFiles(
 export function generate(config: Config, folder: string): string {
   const files = monitoringFiles(config, folder, 'alertmanager');
   for (const alert of config.alerts) {
-    files.set(`runbooks/${alert.name}.md`, runbookMarkdown(alert));
-    files.set(`runbooks/${alert.name}.html`, runbookHtml(alert, { isServed: false }));
+    files.set(`runbooks/${alert.name}.md`, runbookMarkdown(alert, config.alerts));
+    files.set(`runbooks/${alert.name}.html`, runbookHtml(alert, config.alerts, { isServed: false }));
   }
   files.set('runbooks/index.html', runbookIndex(config.alerts, { isServed: false }));
   for (const [name, content] of files) writeFile(join(folder, name), content, '--out');

@@ -13,7 +13,7 @@ export const databaseBloated = defineAlert({
   summary: 'The database is far larger than its memories explain.',
   thresholds: { size: size.format(USUAL_EXCESS) },
   outcomes: (limit, words) => [
-    failing([total.atLeast(limit.size), `${words.size} or more of the database is no memory`]),
+    failing([total.atLeast(limit.size), `${words.size} or more of the database holds no memories`]),
   ],
   describe: ({ bytes }) => `${bytes('excess', total)} of the database is no memory.`,
   detail: (remarks) =>

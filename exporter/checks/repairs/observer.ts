@@ -19,12 +19,11 @@ const whereKeyIs = ({ provider, dataDir, settingsFile }: Situation) =>
     ? `in ${dataDir}/.env`
     : `for ${provider ?? ''} in ${settingsFile} or ${dataDir}/.env`;
 
-const NOT_RUN = 'The cause was recognised in made-up files. The cure needs a real account, and was not run.';
+const NOT_RUN = 'This was not run: it needs a real account.';
 
 export const findStallCause: Repair = {
   id: 'find-stall-cause',
   title: 'Find why the observer stores nothing',
-  when: "Where claude-mem's files name no cause",
   advise(situation) {
     const login =
       usesLogin(situation) && 'Run `claude`, and see whether it asks for `/login` or reports a limit.';
@@ -86,7 +85,7 @@ export const findWriteFault: Repair = {
     note: `The model answers, and SQLite fails to store it. See that the disk has room, and update Bun, which brings that SQLite. lastErrorMessage in ${dataDir}/observer-health.json has the error.`,
   }),
   confirm: IS_OBSERVED,
-  untried: 'The cause was recognised in made-up files, and the cure was not run.',
+  untried: 'No test has run this.',
 };
 
 export const speedUpObserver: Repair = {

@@ -80,7 +80,7 @@ export const mendConcepts: Repair = {
   }),
   needs: (situation) => upgradeFor(situation, 'mendsConcepts'),
   confirm: ARE_INJECTABLE,
-  untried: 'No test has run this: the migration was read, and the tests have no real model.',
+  untried: 'No test has run this.',
 };
 
 export const clearFilters: Repair = {

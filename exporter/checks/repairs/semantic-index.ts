@@ -47,7 +47,7 @@ export const installUv: Repair = {
   includes: () => [restart],
   confirm: ['rows that wait', ({ number }) => number('', index.unreached)],
   otherwise: 'Install uv yourself, on the PATH that Claude Code starts with.',
-  untried: "`repair` fetches uv from the network, so that part was read in claude-mem's source, not run.",
+  untried: "claude-mem's `repair` also fetches uv. That part was read but not run.",
 };
 
 export const reviveChroma: Repair = {

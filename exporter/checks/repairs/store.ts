@@ -92,7 +92,7 @@ export const adoptDoubledRows: Repair = {
     'rows under a doubled name',
     ({ number }) => number('', store.unrecalled.where({ reason: 'doubled_name' })),
   ],
-  untried: 'Where claude-mem has `project merge`, it runs that instead. That command was read, not run.',
+  untried: 'Where claude-mem has `project merge`, it runs that instead, which was read but not run.',
 };
 
 export const nameRows: Repair = {

@@ -78,7 +78,7 @@ export const upgrade: Repair = {
   includes: () => [restart, reinstall],
   confirm: ['release', ({ value, labelOf }) => labelOf('', value(running) ? running : installed, 'version')],
   otherwise: 'Start a new Claude Code session, and see in `/plugin` which release it has.',
-  untried: `Where npm serves ${SINCE.safeUpdate} or later, it runs that release's own \`update\` instead. That command was read, not run.`,
+  untried: `Where npm serves ${SINCE.safeUpdate} or later, it runs that release's \`update\` instead, which was read but not run.`,
 };
 
 /** The upgrade, where the release in use lacks a fix that the newest is known to have. */

@@ -8,7 +8,7 @@ export const settingIneffective = defineAlert({
   severity: 'info',
   summary: 'A setting does not do what it seems to.',
   outcomes: () => [
-    failing([settings.ineffective, "claude-mem reads a setting's value otherwise than it seems"]),
+    failing([settings.ineffective, "one of claude-mem's settings does not do what it seems to"]),
   ],
   describe: ({ label }) => `${label('setting')} in settings.json does not do what it seems to.`,
   detail: ({ label }) => `The reason: ${new Map(Object.entries(PROBLEMS)).get(label('problem')) ?? ''}.`,

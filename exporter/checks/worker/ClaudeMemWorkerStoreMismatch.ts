@@ -8,7 +8,7 @@ export const workerStoreMismatch = defineAlert({
   severity: 'warning',
   summary: 'The worker writes to another data dir than the one watched.',
   outcomes: () => [
-    failing([worker.storeMismatch.is(1), 'the worker on our port serves another data dir']),
+    failing([worker.storeMismatch.is(1), 'the worker on the watched port serves another data dir']),
     unknown([worker.ready.is(1).unless(worker.storeMismatch), 'the worker did not name its database']),
     notApplicable(notAnswering),
   ],
