@@ -3,16 +3,14 @@ import { readLoss, recordKeyOf, spansOf } from '../sources/claude-mem/store/loss
 import type { Collector } from './collector.js';
 
 const metrics = {
-  rows: gauge(
-    'lost_rows',
-    "Rows that the index, its watermarks, the ids or the exporter's record show were stored, and that vanished other than by a deletion of the user's.",
-    ['kind'],
-  ),
+  rows: gauge('lost_rows', 'Rows that were stored and are gone, other than those that the user deleted.', [
+    'kind',
+  ]),
 };
 
 export const loss: Collector<typeof metrics> = {
   name: 'loss',
-  reads: 'whether anything remembers more rows than the database holds',
+  reads: "the ids in the database, the index, its watermarks and the exporter's record",
   follows: 'store',
   metrics,
   async collect(scan, reading, notes) {

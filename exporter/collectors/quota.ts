@@ -19,7 +19,7 @@ const metrics = {
   ),
   staleSince: gauge(
     'quota_cooldown_stale_timestamp_seconds',
-    'When the window reset on whose account the worker still renews its cooldown; 0 where it does not.',
+    'When the quota came back, if the worker still renews its cooldown; otherwise 0.',
   ),
   isSpent: gauge(
     'quota_spent',

@@ -37,7 +37,7 @@ export const findStallCause: Repair = {
 export const renewKey: Repair = {
   id: 'renew-key',
   title: "Renew the observer's key or login",
-  when: 'For the cause `refused_key`',
+  when: 'For `refused_key`',
   advise: (situation) => ({
     note: `The provider refuses it. ${usesLogin(situation) ? 'Run `claude`, then `/login`.' : `Replace the key ${whereKeyIs(situation)}.`}`,
   }),
@@ -47,7 +47,7 @@ export const renewKey: Repair = {
 export const raiseLimit: Repair = {
   id: 'raise-limit',
   title: 'Raise the limit, or let it reset',
-  when: 'For the cause `spend_limit`',
+  when: 'For `spend_limit`',
   advise: () => ({
     note: "The model answers that a limit is reached, and the work is dropped. A plan's limit resets by itself; a spend limit needs raising, or more credit. Or choose another CLAUDE_MEM_PROVIDER.",
   }),
@@ -58,7 +58,7 @@ export const raiseLimit: Repair = {
 export const replaceModel: Repair = {
   id: 'replace-model',
   title: 'Name a model that the provider still has',
-  when: 'For the cause `retired_model`',
+  when: 'For `retired_model`',
   advise: ({ provider = 'the provider', settingsFile }) => ({
     note: `The model is not found. Change the settings that end in _MODEL for ${provider}, ${whereSet(settingsFile)}.`,
   }),
@@ -69,7 +69,7 @@ export const replaceModel: Repair = {
 export const openKeychain: Repair = {
   id: 'open-keychain',
   title: 'Let the worker read the keychain',
-  when: 'For the cause `closed_keychain`',
+  when: 'For `closed_keychain`',
   advise: ({ dataDir }) => ({
     note: `You may well be logged in, but the worker cannot read macOS's keychain, as when it was started over SSH. Restart it from a terminal on the desktop, or put the result of \`claude setup-token\` into ${dataDir}/.env as CLAUDE_CODE_OAUTH_TOKEN.`,
   }),
@@ -80,7 +80,7 @@ export const openKeychain: Repair = {
 export const findWriteFault: Repair = {
   id: 'find-write-fault',
   title: 'Find why the database refuses the write',
-  when: 'For the cause `failing_write`, where no newer release is out',
+  when: 'For `failing_write`, where no newer release is out',
   advise: ({ dataDir }) => ({
     note: `The model answers, and SQLite fails to store it. See that the disk has room, and update Bun, which brings that SQLite. lastErrorMessage in ${dataDir}/observer-health.json has the error.`,
   }),

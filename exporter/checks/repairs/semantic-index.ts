@@ -22,7 +22,7 @@ export const resetWatermarks: Repair = {
 export const rebuildIndex: Repair = {
   id: 'rebuild-index',
   title: 'Rebuild the index',
-  when: 'Where the index is bloated or damaged, or for the cause `damaged_segment`',
+  when: 'For a bloated or damaged index, or `damaged_segment`',
   advise: ({ isIndexRemote }) =>
     isIndexRemote
       ? { actions: [remove('index')], note: 'It is unused beside a Chroma server.' }

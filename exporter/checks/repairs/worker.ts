@@ -99,7 +99,7 @@ export const endLeaks: Repair = {
 export const freePort: Repair = {
   id: 'free-port',
   title: "Free the worker's port",
-  when: 'For the cause `port_held`, or where the `worker` collector fails',
+  when: 'For `port_held`, or a failing `worker` collector',
   advise: () => ({
     note: 'Another program holds it, or a dead worker still does. Choose another CLAUDE_MEM_WORKER_PORT, or end what holds it.',
   }),
