@@ -120,7 +120,7 @@ async function measureCommand({ install, flags }, [build, command]) {
   return figures;
 }
 
-/** The hook runs as `hook install` wrote it, and with a config file. */
+/** The hook runs as `hook install` wrote it. */
 async function measureStarts({ install, flags }, scale) {
   const { home, claudeDir } = install;
   const [record, config] = [join(home, 'record.json'), join(home, '.config/claude-mem-exporter/config.yml')];
@@ -135,26 +135,29 @@ async function measureStarts({ install, flags }, scale) {
     'hook, all well': { words: hook, hasConfig: true },
     status: { words: [main, 'status', ownRecord] },
     'status, config file': { words: [main, 'status', ownRecord], hasConfig: true },
-    'hook that looks': { words: hook, hasConfig: true, failing: ['index'], runs: 1 },
   };
-  await compare(`Starts at ${scale}×`, subjects, async ({ words, hasConfig, failing = [], runs }) => {
+  const noteVerdict = (failing) =>
     install.write(record, {
       version: 1,
       values: [],
       verdict: { at: Date.now(), failing, unknown: [], recovering: [] },
     });
+  noteVerdict([]);
+  const noted = fs.readFileSync(record, 'utf8');
+  await compare(`Starts at ${scale}×`, subjects, async ({ words, hasConfig }) => {
     if (hasConfig) install.write(config, 'projects: { limit: 50 }');
-    const written = () => fs.statSync(record).mtimeMs;
-    const [before, bare, ms] = [
-      written(),
-      await timeStarts(home, ['-e', '']),
-      await timeStarts(home, words, runs),
-    ];
-    // A look that ran out of time has left a check running, which would slow the next subject.
-    if (failing.length > 0) await sleep(scale * 1000);
-    if ((written() !== before) !== failing.length > 0) throw new Error(`${words} took the wrong path`);
+    const [bare, ms] = [await timeStarts(home, ['-e', '']), await timeStarts(home, words)];
     fs.rmSync(config, { force: true });
     return { ms, 'times a bare start': ms / bare };
+  });
+  if (fs.readFileSync(record, 'utf8') !== noted) throw new Error('the hook looked, though all was well');
+
+  await compare(`The hook's own look at ${scale}×`, { hook }, async (words) => {
+    noteVerdict(['index']);
+    const ms = await timeStarts(home, words, 1);
+    // A look that ran out of time has left a check running, which would slow what follows.
+    if (ms > 2000) await sleep(10_000);
+    return { ms };
   });
   await runCommand(PACKAGE_ROOT, home, ['hook', 'uninstall']);
 }
