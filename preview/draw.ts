@@ -25,7 +25,7 @@ import { closeAfterwards, forAllTests, scratchFolder } from '../test/support/scr
 const OUT = join(import.meta.dirname, 'out');
 const DAYS_SCRAPED = 21;
 /** The part of the overview that docs/overview.png shows. */
-const TILES_AND_TRENDS = { x: 0, y: 8, width: 1500, height: 770 };
+const TILES_AND_TRENDS = { x: 0, y: 8, width: 1500, height: 760 };
 const WEEK = { range: 7 * DAY, step: STEP };
 const VIEWS = {
   broken: { instance: 'laptop', ...WEEK },

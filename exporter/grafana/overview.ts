@@ -33,6 +33,9 @@ function indexGrowth(title: string, kind: Kind) {
   });
 }
 
+/** Short enough for one line. */
+const legendOf = ({ label }: Stage) => capitalised(label.replace(/^sessions /, ''));
+
 const whenBlank = (text: string) => [
   { id: 'noValue', value: text },
   { id: 'mappings', value: mappings({}, text) },
@@ -47,7 +50,7 @@ export function overview(context: Context): Page {
     query: `max without (version) (label_replace(${known(selector, ['version'])}, "${label}", "$1", "version", "(.*)"))`,
   });
   const totals = (stages: Stage[]) =>
-    stages.map((one) => ({ legend: capitalised(one.label), query: `sum(${lastSum(one.expression, hold)})` }));
+    stages.map((one) => ({ legend: legendOf(one), query: `sum(${lastSum(one.expression, hold)})` }));
   const sum = (title: string, selector: Expression) => ({
     title,
     query: lastKnown(selector, hold, 'sum', []),

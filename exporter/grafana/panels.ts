@@ -135,7 +135,7 @@ export function figures({ queries, ...frame }: Frame & { queries: Query[] }): St
   return statOf({ ...frame, decimals: 0, words: { [-1]: ['Not seen', GREY] } }, answered)
     .orientation(common.VizOrientation.Vertical)
     .wideLayout(false)
-    .text(textSizes(24, 11))
+    .text(textSizes(24, 12))
     .colorMode(common.BigValueColorMode.Value)
     .textMode(common.BigValueTextMode.ValueAndName);
 }

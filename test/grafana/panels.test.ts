@@ -358,7 +358,10 @@ test("the funnel gives check's figures, also of a sleeping machine, and never a 
   });
   const { stages, costs } = funnel;
   const expected = Object.fromEntries(
-    [...stages, ...costs].map(({ label, value }) => [capitalised(label), value.toLocaleString('en')]),
+    [...stages, ...costs].map(({ label, value }) => [
+      capitalised(label.replace('sessions given', 'given')),
+      value.toLocaleString('en'),
+    ]),
   );
   expect([await shown('broken'), await shown('asleep')]).toEqual([expected, expected]);
   expect(await shown('repaired')).toEqual(await shown('healthy'));
