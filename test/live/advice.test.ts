@@ -122,7 +122,9 @@ test('a worker that has never started gets its packages', async () => {
   for (let session = 0; session < 3; session++) await install.ask(shop);
   expect(fs.existsSync(home.database)).toBe(false);
 
-  await exporter.follow(await exporter.expectFailing('WorkerNotStarting', 'SessionsNotCaptured'));
+  await exporter.follow(
+    await exporter.expectFailing('WorkerNotStarting', 'SessionsNotCaptured', 'ContextMissing'),
+  );
   await install.workerReady();
   await install.capturedSession(shop);
   await exporter.expectHealthy();

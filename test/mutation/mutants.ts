@@ -67,6 +67,12 @@ function replacements(node) {
   return NEVER_DROPPED.includes(method) ? others : [object, ...others];
 }
 
+function drops(node) {
+  if (ts.isIfStatement(node)) return replacements(node).slice(1);
+  if (ts.isExpressionStatement(node)) return ts.isIfStatement(node.parent) ? [] : ['{}'];
+  return ['&&', '||'].includes(node.operatorToken?.getText()) ? replacements(node) : [];
+}
+
 const isProgressReport = (node) =>
   ['dryRun', 'lines'].includes(node.name?.text) ||
   ts.isTemplateExpression(node) ||
@@ -80,7 +86,8 @@ export function mutantsOf(path, source) {
   function visit(node) {
     if (path.includes('/checks/') && WORDING.includes(node.name?.text)) return;
     if (path.includes('/change/') && isProgressReport(node)) return;
-    for (const replacement of replacements(node))
+    // Each of these mutants takes seconds, so they only drop a clause.
+    for (const replacement of path.includes('/change/') ? drops(node) : replacements(node))
       mutants.push({
         path,
         code: source.slice(0, node.getStart()) + replacement + source.slice(node.end),
