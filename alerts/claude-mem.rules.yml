@@ -40,7 +40,11 @@ groups:
           failure: scope
         annotations:
           summary: claude-mem is not on for every project.
-          description: "On {{ $labels.instance }}: claude-mem is not on for every project. Fix: Run `claude-mem-exporter check` there for the steps."
+          description: |-
+            {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
+            On {{ $labels.instance }}: claude-mem is not on for every project. Fix: {{
+              if printf `last_over_time(claude_mem_plugin_off_reason_info{%s, reason="plugin_disabled"}[14d])` $on | query }}Turn the plugin back on: `claude-mem-exporter fix enable-plugin`. It sets claude-mem@thedotmack to true.{{
+              else if printf `last_over_time(claude_mem_plugin_off_reason_info{%s, reason=~"not_at_user_scope|plugin_files_missing"}[14d])` $on | query }}Turn claude-mem on for every project: `claude-mem-exporter fix enable-everywhere`. It backs up the database and installs the plugin.{{ else }}Run `claude-mem-exporter check` there for the steps.{{ end }}
           since: |-
             {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
             {{ range printf `last_over_time(claude_mem_check_since_timestamp_seconds{%s, alert="ClaudeMemNotEnabledGlobally"}[14d])` $on | query }}{{ value . | humanizeTimestamp | printf "%.10s" }}{{ end }}
@@ -65,7 +69,10 @@ groups:
           description: |-
             {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
             On {{ $labels.instance }}: claude-mem's hooks do not run ({{ $labels.reason }}). Fix: {{
-              if printf `last_over_time(claude_mem_plugin_off_reason_info{%s, reason=%q, reason="hooks_disabled"}[14d])` $on $labels.reason | query }}Turn hooks back on: `claude-mem-exporter fix enable-hooks`. It sets disableAllHooks to false. Your other hooks then run again too. {{ end }}Run `claude-mem-exporter check` there for the steps.
+              if printf `last_over_time(claude_mem_plugin_off_reason_info{%s, reason=%q, reason="hooks_disabled"}[14d])` $on $labels.reason | query }}Turn hooks back on: `claude-mem-exporter fix enable-hooks`. It sets disableAllHooks to false. Your other hooks then run again too.{{
+              else if printf `last_over_time(claude_mem_plugin_off_reason_info{%s, reason=%q, reason="user_settings_invalid"}[14d])` $on $labels.reason | query }}Mend Claude Code's settings.json. In ~/.claude/settings.json, correct the JSON, or the value of a wrong type that `check` names. Until then Claude Code ignores the whole file.{{
+              else if printf `last_over_time(claude_mem_plugin_off_reason_info{%s, reason=%q, reason="launcher_missing"}[14d])` $on $labels.reason | query }}Restore claude-mem's launcher. Hooks run `claude-mem` from PATH. Put ~/.local/bin (on Windows, %LOCALAPPDATA%/claude-mem/bin) before any npm copy there, and start Claude Code in a new terminal, which builds the launcher.{{
+              else if printf `last_over_time(claude_mem_plugin_off_reason_info{%s, reason=%q, reason=~"policy_disables_hooks|policy_disables_plugin|policy_allows_only_its_hooks|policy_bars_marketplace"}[14d])` $on $labels.reason | query }}Have the policy changed. Ask whoever manages /etc/claude-code to allow the plugin. No setting of yours overrides it.{{ else }}Run `claude-mem-exporter check` there for the steps.{{ end }}
           since: |-
             {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
             {{ range printf `last_over_time(claude_mem_check_since_timestamp_seconds{%s, alert="ClaudeMemHooksBlocked"}[14d])` $on | query }}{{ value . | humanizeTimestamp | printf "%.10s" }}{{ end }}
@@ -96,7 +103,8 @@ groups:
             On {{ $labels.instance }}: The last {{
               range printf `last_over_time(claude_mem_sessions_missed_in_a_row{%s, project=%q, project!="(other)"}[14d])` $on $labels.project | query }}{{
               value . | printf "%.0f" }}{{ else }}unknown{{ end }} sessions in {{ $labels.project }} left no trace. Fix: {{
-              if printf `last_over_time(claude_mem_hook_input_lost_timestamp_seconds{%[1]s}[14d]) unless on (job, instance) max by (job, instance) (last_over_time(claude_mem_last_stored_timestamp_seconds{%[1]s, kind="prompt"}[14d])) > on (job, instance) last_over_time(claude_mem_hook_input_lost_timestamp_seconds{%[1]s}[14d])` $on | query }}Get input to the hooks again. Update Claude Code and claude-mem, and open a new terminal. ~/.claude-mem/CAPTURE_BROKEN names the hook and the shell that lost it.{{ else }}Find what keeps the hooks out of that project. Look in its .claude/settings.json and settings.local.json for "claude-mem@thedotmack": false or disableAllHooks. If it is left out on purpose, add it to CLAUDE_MEM_EXCLUDED_PROJECTS.{{ end }}
+              if printf `last_over_time(claude_mem_hook_input_lost_timestamp_seconds{%[1]s}[14d]) unless on (job, instance) max by (job, instance) (last_over_time(claude_mem_last_stored_timestamp_seconds{%[1]s, kind="prompt"}[14d])) > on (job, instance) last_over_time(claude_mem_hook_input_lost_timestamp_seconds{%[1]s}[14d])` $on | query }}Get input to the hooks again. Update Claude Code and claude-mem, and open a new terminal. ~/.claude-mem/CAPTURE_BROKEN names the hook and the shell that lost it.{{
+              else if printf `last_over_time(claude_mem_collector_success{%s, collector="worker"}[14d]) == 0` $on | query }}Free the worker's port. Another program holds it, or a dead worker still does. Choose another CLAUDE_MEM_WORKER_PORT, or end what holds it.{{ else }}Find what keeps the hooks out of that project. Look in its .claude/settings.json and settings.local.json for "claude-mem@thedotmack": false or disableAllHooks. If it is left out on purpose, add it to CLAUDE_MEM_EXCLUDED_PROJECTS.{{ end }}
           since: |-
             {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
             {{ range printf `last_over_time(claude_mem_check_since_timestamp_seconds{%s, alert="ClaudeMemSessionsNotCaptured"}[14d])` $on | query }}{{ value . | humanizeTimestamp | printf "%.10s" }}{{ end }}
@@ -136,7 +144,8 @@ groups:
               value . | printf "%.0f" | reReplaceAll `^(.+?)(...)?(...)?(...)?$` "$1,$2,$3,$4" | reReplaceAll `,+$` "" }}{{ else }}unknown{{ end }} of {{
               range printf `sum(last_over_time(claude_mem_index_rows{%s, kind=%q, state!="recent"}[14d]))` $on $labels.kind | query }}{{
               value . | printf "%.0f" | reReplaceAll `^(.+?)(...)?(...)?(...)?$` "$1,$2,$3,$4" | reReplaceAll `,+$` "" }}{{ else }}unknown{{ end }} {{ $labels.kind }} rows are in the semantic index. Fix: {{
-              if printf `last_over_time(claude_mem_index_rows{%s, kind=%q, state="stranded"}[14d]) > 0` $on $labels.kind | query }}Reset the watermarks, if rows are still stranded: `claude-mem-exporter fix reset-watermarks`. It deletes backfill's watermarks and restarts the worker.{{ else }}Restart the worker: `claude-mem-exporter fix restart-worker`. It restarts the worker.{{ end }}
+              if printf `last_over_time(claude_mem_index_rows{%s, kind=%q, state="stranded"}[14d]) > 0` $on $labels.kind | query }}Reset the watermarks, if rows are still stranded: `claude-mem-exporter fix reset-watermarks`. It deletes backfill's watermarks and restarts the worker.{{
+              else if printf `last_over_time(claude_mem_diagnosis{%s, cause="damaged_segment"}[14d]) == 1` $on | query }}Rebuild the index: `claude-mem-exporter fix rebuild-index`. It deletes backfill's watermarks and the local index and restarts the worker. Backfill then rebuilds it from the database, at about 215 observations a minute.{{ else }}Restart the worker: `claude-mem-exporter fix restart-worker`. It restarts the worker.{{ end }}
           since: |-
             {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
             {{ range printf `last_over_time(claude_mem_check_since_timestamp_seconds{%s, alert="ClaudeMemIndexEmpty"}[14d])` $on | query }}{{ value . | humanizeTimestamp | printf "%.10s" }}{{ end }}
@@ -172,7 +181,8 @@ groups:
             On {{ $labels.instance }}: {{
               range printf `last_over_time(claude_mem_rows_since_last_index_write{%s}[14d])` $on | query }}{{
               value . | printf "%.0f" | reReplaceAll `^(.+?)(...)?(...)?(...)?$` "$1,$2,$3,$4" | reReplaceAll `,+$` "" }}{{ else }}unknown{{ end }} rows have been stored since the last one reached the index. Fix: {{
-              if printf `last_over_time(claude_mem_worker_dependency_degraded{%s, dependency="uvx"}[14d]) == 1` $on | query }}Install uv, whose uvx runs Chroma: `claude-mem-exporter fix install-uv`. It repairs its packages and restarts the worker.{{ else }}Find why Chroma takes no writes. Search the newest file in ~/.claude-mem/logs for CHROMA, and see that `uvx --version` works. Once it does, the next worker start indexes these rows.{{ end }}
+              if printf `last_over_time(claude_mem_worker_dependency_degraded{%s, dependency="uvx"}[14d]) == 1` $on | query }}Install uv, whose uvx runs Chroma: `claude-mem-exporter fix install-uv`. It repairs its packages and restarts the worker.{{
+              else if printf `last_over_time(claude_mem_diagnosis{%s, cause="damaged_segment"}[14d]) == 1` $on | query }}Rebuild the index: `claude-mem-exporter fix rebuild-index`. It deletes backfill's watermarks and the local index and restarts the worker. Backfill then rebuilds it from the database, at about 215 observations a minute.{{ else }}Find why Chroma takes no writes. Search the newest file in ~/.claude-mem/logs for CHROMA, and see that `uvx --version` works. Once it does, the next worker start indexes these rows.{{ end }}
           since: |-
             {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
             {{ range printf `last_over_time(claude_mem_check_since_timestamp_seconds{%s, alert="ClaudeMemIndexingDead"}[14d])` $on | query }}{{ value . | humanizeTimestamp | printf "%.10s" }}{{ end }}
@@ -197,7 +207,8 @@ groups:
           description: |-
             {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
             On {{ $labels.instance }}: The worker could not complete a search of Chroma. Fix: {{
-              if printf `last_over_time(claude_mem_worker_dependency_degraded{%s, dependency="uvx"}[14d]) == 1` $on | query }}Install uv, whose uvx runs Chroma: `claude-mem-exporter fix install-uv`. It repairs its packages and restarts the worker.{{ else }}Restart the worker: `claude-mem-exporter fix restart-worker`. It restarts the worker.{{ end }}
+              if printf `last_over_time(claude_mem_worker_dependency_degraded{%s, dependency="uvx"}[14d]) == 1` $on | query }}Install uv, whose uvx runs Chroma: `claude-mem-exporter fix install-uv`. It repairs its packages and restarts the worker.{{
+              else if printf `last_over_time(claude_mem_diagnosis{%s, cause="damaged_segment"}[14d]) == 1` $on | query }}Rebuild the index: `claude-mem-exporter fix rebuild-index`. It deletes backfill's watermarks and the local index and restarts the worker. Backfill then rebuilds it from the database, at about 215 observations a minute.{{ else }}Restart the worker: `claude-mem-exporter fix restart-worker`. It restarts the worker.{{ end }}
           runbook_url: http://127.0.0.1:19777/runbooks/ClaudeMemSearchProbeFailing.html
   - name: claude-mem-routing
     interval: 1m
@@ -348,7 +359,7 @@ groups:
               value . | printf "%.0f" | reReplaceAll `^(.+?)(...)?(...)?(...)?$` "$1,$2,$3,$4" | reReplaceAll `,+$` "" }}{{ else }}unknown{{ end }} of {{
               range printf `sum(last_over_time(claude_mem_index_rows{%s, kind=%q}[14d]))` $on $labels.kind | query }}{{
               value . | printf "%.0f" | reReplaceAll `^(.+?)(...)?(...)?(...)?$` "$1,$2,$3,$4" | reReplaceAll `,+$` "" }}{{ else }}unknown{{ end }} {{ $labels.kind }} rows wait to be indexed. Fix: {{
-              if printf `last_over_time(claude_mem_diagnosis_info{%s, cause="damaged_segment"}[14d])` $on | query }}Rebuild the index: `claude-mem-exporter fix rebuild-index`. It deletes backfill's watermarks and the local index and restarts the worker. Backfill then rebuilds it from the database, at about 215 observations a minute.{{ else }}Restart the worker: `claude-mem-exporter fix restart-worker`. It restarts the worker.{{ end }}
+              if printf `last_over_time(claude_mem_diagnosis{%s, cause="damaged_segment"}[14d]) == 1` $on | query }}Rebuild the index: `claude-mem-exporter fix rebuild-index`. It deletes backfill's watermarks and the local index and restarts the worker. Backfill then rebuilds it from the database, at about 215 observations a minute.{{ else }}Restart the worker: `claude-mem-exporter fix restart-worker`. It restarts the worker.{{ end }}
           since: |-
             {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
             {{ range printf `last_over_time(claude_mem_check_since_timestamp_seconds{%s, alert="ClaudeMemBackfillStalled"}[14d])` $on | query }}{{ value . | humanizeTimestamp | printf "%.10s" }}{{ end }}
@@ -461,7 +472,8 @@ groups:
             {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
             On {{ $labels.instance }}: {{
               range printf `sum(last_over_time(claude_mem_database_excess_bytes{%s}[14d]))` $on | query }}{{
-              value . | humanize }}B{{ else }}unknown{{ end }} of the database is no memory. Fix: Run `claude-mem-exporter check` there for the steps.
+              value . | humanize }}B{{ else }}unknown{{ end }} of the database is no memory. Fix: {{
+              if printf `sum(last_over_time(claude_mem_database_excess_bytes{%s}[14d]))` $on | query }}Compact the database: `claude-mem-exporter fix compact-database`. It backs up the database, rebuilds the keyword index, deletes dead queue rows, raw tool calls that have their observation and changes queued for a sync that is not set up, compacts the database and restarts the worker.{{ else }}Run `claude-mem-exporter check` there for the steps.{{ end }}
           runbook_url: http://127.0.0.1:19777/runbooks/ClaudeMemDatabaseBloated.html
       - alert: ClaudeMemObserverTranscriptsLarge
         expr: |-
@@ -484,7 +496,8 @@ groups:
             {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
             On {{ $labels.instance }}: The observer's transcripts take {{
               range printf `max(last_over_time(claude_mem_external_disk_bytes{%s, component="observer_transcripts"}[14d]))` $on | query }}{{
-              value . | humanize }}B{{ else }}unknown{{ end }}. Fix: Run `claude-mem-exporter check` there for the steps.
+              value . | humanize }}B{{ else }}unknown{{ end }}. Fix: {{
+              if printf `max(last_over_time(claude_mem_external_disk_bytes{%s, component="observer_transcripts"}[14d]))` $on | query }}Delete the observer's transcripts: `claude-mem-exporter fix delete-observer-transcripts`. It deletes the observer's own transcripts and restarts the worker.{{ else }}Run `claude-mem-exporter check` there for the steps.{{ end }}
           runbook_url: http://127.0.0.1:19777/runbooks/ClaudeMemObserverTranscriptsLarge.html
       - alert: ClaudeMemUvLeftovers
         expr: |-
@@ -507,7 +520,8 @@ groups:
             {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
             On {{ $labels.instance }}: uv's cache holds {{
               range printf `last_over_time(claude_mem_uv_leftover_folders{%s}[14d])` $on | query }}{{
-              value . | printf "%.0f" | reReplaceAll `^(.+?)(...)?(...)?(...)?$` "$1,$2,$3,$4" | reReplaceAll `,+$` "" }}{{ else }}unknown{{ end }} leftover folders, each up to a Python environment in size. Fix: Run `claude-mem-exporter check` there for the steps.
+              value . | printf "%.0f" | reReplaceAll `^(.+?)(...)?(...)?(...)?$` "$1,$2,$3,$4" | reReplaceAll `,+$` "" }}{{ else }}unknown{{ end }} leftover folders, each up to a Python environment in size. Fix: {{
+              if printf `last_over_time(claude_mem_uv_leftover_folders{%s}[14d])` $on | query }}Delete uv's leftover folders: `claude-mem-exporter fix delete-uv-leftovers`. It deletes uv's temporary folders and restarts the worker. Let any uv command of your own finish first.{{ else }}Run `claude-mem-exporter check` there for the steps.{{ end }}
           runbook_url: http://127.0.0.1:19777/runbooks/ClaudeMemUvLeftovers.html
       - alert: ClaudeMemDiskFilling
         expr: |-
@@ -592,7 +606,15 @@ groups:
             On {{ $labels.instance }}: {{
               range printf `last_over_time(claude_mem_prompts_since_last_observation{%s}[14d])` $on | query }}{{
               value . | printf "%.0f" | reReplaceAll `^(.+?)(...)?(...)?(...)?$` "$1,$2,$3,$4" | reReplaceAll `,+$` "" }}{{ else }}unknown{{ end }} prompts have come with no observation. Fix: {{
-              if printf `last_over_time(claude_mem_diagnosis_info{%s, cause="refused_key"}[14d])` $on | query }}Renew the observer's key or login. The provider refuses it. Run `claude`, then `/login`.{{ else }}Find why the observer stores nothing. Nothing shows the cause. Run `claude`, and see whether it asks for `/login` or reports a limit.{{ end }}
+              if printf `last_over_time(claude_mem_diagnosis{%s, cause="refused_key"}[14d]) == 1` $on | query }}Renew the observer's key or login. The provider refuses it. Run `claude`, then `/login`.{{
+              else if printf `last_over_time(claude_mem_diagnosis{%s, cause="spend_limit"}[14d]) == 1` $on | query }}Raise the limit, or let it reset. The model answers that a limit is reached, and the work is dropped. A plan's limit resets by itself; a spend limit needs raising, or more credit. Or choose another CLAUDE_MEM_PROVIDER.{{
+              else if printf `last_over_time(claude_mem_diagnosis{%s, cause="retired_model"}[14d]) == 1` $on | query }}Name a model that the provider still has. The model is not found. Change the settings that end in _MODEL for the provider, in the environment if it is set there, or else in ~/.claude-mem/settings.json.{{
+              else if printf `last_over_time(claude_mem_diagnosis{%s, cause="closed_keychain"}[14d]) == 1` $on | query }}Let the worker read the keychain. You may well be logged in, but the worker cannot read macOS's keychain, as when it was started over SSH. Restart it from a terminal on the desktop, or put the result of `claude setup-token` into ~/.claude-mem/.env as CLAUDE_CODE_OAUTH_TOKEN.{{
+              else if printf `last_over_time(claude_mem_diagnosis{%[1]s, cause="failing_write"}[14d]) == 1 and on (job, instance) last_over_time(claude_mem_version_releases_behind{%[1]s}[14d]) > 0` $on | query }}Upgrade claude-mem: `claude-mem-exporter fix upgrade`. It backs up the database, updates the plugin, repairs its packages and restarts the worker.{{
+              else if printf `last_over_time(claude_mem_diagnosis{%[1]s, cause="failing_write"}[14d]) == 1 unless on (job, instance) last_over_time(claude_mem_version_releases_behind{%[1]s}[14d]) > 0` $on | query }}Find why the database refuses the write. The model answers, and SQLite fails to store it. See that the disk has room, and update Bun, which brings that SQLite. lastErrorMessage in ~/.claude-mem/observer-health.json has the error.{{
+              else if printf `last_over_time(claude_mem_worker_dependency_degraded{%s, dependency="codex_cli"}[14d]) == 1` $on | query }}Give the worker its codex. Install Codex, log in to it, and see that `codex` is on the PATH that Claude Code starts with. Then restart the worker.{{
+              else if printf `(last_over_time(claude_mem_quota_wait_end_timestamp_seconds{%[1]s}[14d]) > 0 or last_over_time(claude_mem_quota_spent{%[1]s}[14d]) == 1) unless on (job, instance) max by (job, instance) (last_over_time(claude_mem_diagnosis{%[1]s, cause=~"refused_key|spend_limit|retired_model|failing_write|closed_keychain"}[14d]) == 1)` $on | query }}Wait for the quota. Leave the worker running: it tries again by itself with the first tool call.{{
+              else if printf `last_over_time(claude_mem_unanswered_prompts{%[1]s}[14d]) < 10 unless on (job, instance) max by (job, instance) (last_over_time(claude_mem_diagnosis{%[1]s}[14d]) == 1)` $on | query }}Find why no tool call is observed. Nothing shows that the model fails. Look at the CLAUDE_MEM_SKIP_* settings in ~/.claude-mem/settings.json, and at `/hooks` in Claude Code. If these conversations used no tool, nothing is wrong.{{ else }}Find why the observer stores nothing. Nothing shows the cause. Run `claude`, and see whether it asks for `/login` or reports a limit.{{ end }}
           since: |-
             {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
             {{ range printf `last_over_time(claude_mem_check_since_timestamp_seconds{%s, alert="ClaudeMemCaptureStalled"}[14d])` $on | query }}{{ value . | humanizeTimestamp | printf "%.10s" }}{{ end }}
@@ -645,7 +667,7 @@ groups:
             On {{ $labels.instance }}: The quota is spent, and the observer is in a cooldown until {{
               range printf `last_over_time(claude_mem_quota_wait_end_timestamp_seconds{%s}[14d])` $on | query }}{{
               value . | humanizeTimestamp | printf "%.16s" }} UTC{{ else }}unknown{{ end }}. Fix: {{
-              if printf `last_over_time(claude_mem_diagnosis_info{%s, cause="spend_limit"}[14d])` $on | query }}Raise the limit, or let it reset. The model answers that a limit is reached, and the work is dropped. A plan's limit resets by itself; a spend limit needs raising, or more credit. Or choose another CLAUDE_MEM_PROVIDER.{{ else }}Wait for the quota. Leave the worker running: it tries again by itself with the first tool call.{{ end }}
+              if printf `last_over_time(claude_mem_diagnosis{%s, cause="spend_limit"}[14d]) == 1` $on | query }}Raise the limit, or let it reset. The model answers that a limit is reached, and the work is dropped. A plan's limit resets by itself; a spend limit needs raising, or more credit. Or choose another CLAUDE_MEM_PROVIDER.{{ else }}Wait for the quota. Leave the worker running: it tries again by itself with the first tool call.{{ end }}
           runbook_url: http://127.0.0.1:19777/runbooks/ClaudeMemQuotaCooldown.html
       - alert: ClaudeMemCooldownStale
         expr: |-
@@ -695,7 +717,14 @@ groups:
             On {{ $labels.instance }}: The observer's last {{
               range printf `last_over_time(claude_mem_observer_consecutive_failures{%s}[14d])` $on | query }}{{
               value . | printf "%.0f" | reReplaceAll `^(.+?)(...)?(...)?(...)?$` "$1,$2,$3,$4" | reReplaceAll `,+$` "" }}{{ else }}unknown{{ end }} calls failed. Fix: {{
-              if printf `last_over_time(claude_mem_diagnosis_info{%s, cause="refused_key"}[14d])` $on | query }}Renew the observer's key or login. The provider refuses it. Run `claude`, then `/login`.{{ else }}Find why the observer stores nothing. Nothing shows the cause. Run `claude`, and see whether it asks for `/login` or reports a limit.{{ end }}
+              if printf `last_over_time(claude_mem_diagnosis{%s, cause="refused_key"}[14d]) == 1` $on | query }}Renew the observer's key or login. The provider refuses it. Run `claude`, then `/login`.{{
+              else if printf `last_over_time(claude_mem_diagnosis{%s, cause="spend_limit"}[14d]) == 1` $on | query }}Raise the limit, or let it reset. The model answers that a limit is reached, and the work is dropped. A plan's limit resets by itself; a spend limit needs raising, or more credit. Or choose another CLAUDE_MEM_PROVIDER.{{
+              else if printf `last_over_time(claude_mem_diagnosis{%s, cause="retired_model"}[14d]) == 1` $on | query }}Name a model that the provider still has. The model is not found. Change the settings that end in _MODEL for the provider, in the environment if it is set there, or else in ~/.claude-mem/settings.json.{{
+              else if printf `last_over_time(claude_mem_diagnosis{%s, cause="closed_keychain"}[14d]) == 1` $on | query }}Let the worker read the keychain. You may well be logged in, but the worker cannot read macOS's keychain, as when it was started over SSH. Restart it from a terminal on the desktop, or put the result of `claude setup-token` into ~/.claude-mem/.env as CLAUDE_CODE_OAUTH_TOKEN.{{
+              else if printf `last_over_time(claude_mem_diagnosis{%[1]s, cause="failing_write"}[14d]) == 1 and on (job, instance) last_over_time(claude_mem_version_releases_behind{%[1]s}[14d]) > 0` $on | query }}Upgrade claude-mem: `claude-mem-exporter fix upgrade`. It backs up the database, updates the plugin, repairs its packages and restarts the worker.{{
+              else if printf `last_over_time(claude_mem_diagnosis{%[1]s, cause="failing_write"}[14d]) == 1 unless on (job, instance) last_over_time(claude_mem_version_releases_behind{%[1]s}[14d]) > 0` $on | query }}Find why the database refuses the write. The model answers, and SQLite fails to store it. See that the disk has room, and update Bun, which brings that SQLite. lastErrorMessage in ~/.claude-mem/observer-health.json has the error.{{
+              else if printf `last_over_time(claude_mem_worker_dependency_degraded{%s, dependency="codex_cli"}[14d]) == 1` $on | query }}Give the worker its codex. Install Codex, log in to it, and see that `codex` is on the PATH that Claude Code starts with. Then restart the worker.{{
+              else if printf `(last_over_time(claude_mem_quota_wait_end_timestamp_seconds{%[1]s}[14d]) > 0 or last_over_time(claude_mem_quota_spent{%[1]s}[14d]) == 1) unless on (job, instance) max by (job, instance) (last_over_time(claude_mem_diagnosis{%[1]s, cause=~"refused_key|spend_limit|retired_model|failing_write|closed_keychain"}[14d]) == 1)` $on | query }}Wait for the quota. Leave the worker running: it tries again by itself with the first tool call.{{ else }}Find why the observer stores nothing. Nothing shows the cause. Run `claude`, and see whether it asks for `/login` or reports a limit.{{ end }}
           since: |-
             {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
             {{ range printf `last_over_time(claude_mem_check_since_timestamp_seconds{%s, alert="ClaudeMemObserverFailing"}[14d])` $on | query }}{{ value . | humanizeTimestamp | printf "%.10s" }}{{ end }}
@@ -841,7 +870,8 @@ groups:
             {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
             On {{ $labels.instance }}: Keyword search cannot find {{
               range printf `last_over_time(claude_mem_fulltext_missing_rows{%s, kind=%q}[14d])` $on $labels.kind | query }}{{
-              value . | printf "%.0f" | reReplaceAll `^(.+?)(...)?(...)?(...)?$` "$1,$2,$3,$4" | reReplaceAll `,+$` "" }}{{ else }}unknown{{ end }} {{ $labels.kind }} rows. Fix: Run `claude-mem-exporter check` there for the steps.
+              value . | printf "%.0f" | reReplaceAll `^(.+?)(...)?(...)?(...)?$` "$1,$2,$3,$4" | reReplaceAll `,+$` "" }}{{ else }}unknown{{ end }} {{ $labels.kind }} rows. Fix: {{
+              if printf `last_over_time(claude_mem_fulltext_missing_rows{%s, kind=%q}[14d])` $on $labels.kind | query }}Rebuild the keyword index: `claude-mem-exporter fix rebuild-keyword-index`. It backs up the database, rebuilds the keyword index and restarts the worker.{{ else }}Run `claude-mem-exporter check` there for the steps.{{ end }}
           runbook_url: http://127.0.0.1:19777/runbooks/ClaudeMemFullTextGap.html
   - name: claude-mem-worker
     interval: 1m
@@ -873,7 +903,7 @@ groups:
             On {{ $labels.instance }}: The last {{
               range printf `last_over_time(claude_mem_hook_consecutive_failures{%s}[14d])` $on | query }}{{
               value . | printf "%.0f" | reReplaceAll `^(.+?)(...)?(...)?(...)?$` "$1,$2,$3,$4" | reReplaceAll `,+$` "" }}{{ else }}unknown{{ end }} hooks could not reach the worker, and it is still down. Fix: {{
-              if printf `last_over_time(claude_mem_diagnosis_info{%[1]s, cause="port_held"}[14d]) unless on (job, instance) max by (job, instance) (last_over_time(claude_mem_processes{%[1]s, role="worker"}[14d]) > 0)` $on | query }}Free the worker's port. Another program holds it, or a dead worker still does. Choose another CLAUDE_MEM_WORKER_PORT, or end what holds it.{{ else }}Repair the worker's packages, and start it: `claude-mem-exporter fix repair-worker`. It repairs its packages and restarts the worker.{{ end }}
+              if printf `last_over_time(claude_mem_diagnosis{%[1]s, cause="port_held"}[14d]) == 1 unless on (job, instance) max by (job, instance) (last_over_time(claude_mem_processes{%[1]s, role="worker"}[14d]) > 0)` $on | query }}Free the worker's port. Another program holds it, or a dead worker still does. Choose another CLAUDE_MEM_WORKER_PORT, or end what holds it.{{ else }}Repair the worker's packages, and start it: `claude-mem-exporter fix repair-worker`. It repairs its packages and restarts the worker.{{ end }}
           runbook_url: http://127.0.0.1:19777/runbooks/ClaudeMemWorkerUnreachable.html
       - alert: ClaudeMemWorkerNotStarting
         expr: |-
@@ -902,7 +932,7 @@ groups:
             On {{ $labels.instance }}: The last {{
               range printf `last_over_time(claude_mem_unrecorded_sessions{%s}[14d])` $on | query }}{{
               value . | printf "%.0f" }}{{ else }}unknown{{ end }} sessions did not start the worker, and left no trace. Fix: {{
-              if printf `last_over_time(claude_mem_diagnosis_info{%[1]s, cause="port_held"}[14d]) unless on (job, instance) max by (job, instance) (last_over_time(claude_mem_processes{%[1]s, role="worker"}[14d]) > 0)` $on | query }}Free the worker's port. Another program holds it, or a dead worker still does. Choose another CLAUDE_MEM_WORKER_PORT, or end what holds it.{{ else }}Repair the worker's packages, and start it: `claude-mem-exporter fix repair-worker`. It repairs its packages and restarts the worker.{{ end }}
+              if printf `last_over_time(claude_mem_diagnosis{%[1]s, cause="port_held"}[14d]) == 1 unless on (job, instance) max by (job, instance) (last_over_time(claude_mem_processes{%[1]s, role="worker"}[14d]) > 0)` $on | query }}Free the worker's port. Another program holds it, or a dead worker still does. Choose another CLAUDE_MEM_WORKER_PORT, or end what holds it.{{ else }}Repair the worker's packages, and start it: `claude-mem-exporter fix repair-worker`. It repairs its packages and restarts the worker.{{ end }}
           since: |-
             {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
             {{ range printf `last_over_time(claude_mem_check_since_timestamp_seconds{%s, alert="ClaudeMemWorkerNotStarting"}[14d])` $on | query }}{{ value . | humanizeTimestamp | printf "%.10s" }}{{ end }}
@@ -930,7 +960,7 @@ groups:
           description: |-
             {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
             On {{ $labels.instance }}: The worker hangs: it runs, and gives no sign of life. Fix: {{
-              if printf `last_over_time(claude_mem_diagnosis_info{%[1]s, cause="port_held"}[14d]) unless on (job, instance) max by (job, instance) (last_over_time(claude_mem_processes{%[1]s, role="worker"}[14d]) > 0)` $on | query }}Free the worker's port. Another program holds it, or a dead worker still does. Choose another CLAUDE_MEM_WORKER_PORT, or end what holds it.{{ else }}Restart the worker: `claude-mem-exporter fix restart-worker`. It restarts the worker.{{ end }}
+              if printf `last_over_time(claude_mem_diagnosis{%[1]s, cause="port_held"}[14d]) == 1 unless on (job, instance) max by (job, instance) (last_over_time(claude_mem_processes{%[1]s, role="worker"}[14d]) > 0)` $on | query }}Free the worker's port. Another program holds it, or a dead worker still does. Choose another CLAUDE_MEM_WORKER_PORT, or end what holds it.{{ else }}Restart the worker: `claude-mem-exporter fix restart-worker`. It restarts the worker.{{ end }}
           runbook_url: http://127.0.0.1:19777/runbooks/ClaudeMemWorkerHung.html
       - alert: ClaudeMemWorkerNotReady
         expr: |-
@@ -1059,7 +1089,14 @@ groups:
             On {{ $labels.instance }}: Nothing is being stored, and the queue holds {{
               range printf `last_over_time(claude_mem_worker_queue_depth{%s}[14d])` $on | query }}{{
               value . | printf "%.0f" | reReplaceAll `^(.+?)(...)?(...)?(...)?$` "$1,$2,$3,$4" | reReplaceAll `,+$` "" }}{{ else }}unknown{{ end }}. Fix: {{
-              if printf `last_over_time(claude_mem_diagnosis_info{%s, cause="refused_key"}[14d])` $on | query }}Renew the observer's key or login. The provider refuses it. Run `claude`, then `/login`.{{ else }}Find why the observer stores nothing. Nothing shows the cause. Run `claude`, and see whether it asks for `/login` or reports a limit.{{ end }}
+              if printf `last_over_time(claude_mem_diagnosis{%s, cause="refused_key"}[14d]) == 1` $on | query }}Renew the observer's key or login. The provider refuses it. Run `claude`, then `/login`.{{
+              else if printf `last_over_time(claude_mem_diagnosis{%s, cause="spend_limit"}[14d]) == 1` $on | query }}Raise the limit, or let it reset. The model answers that a limit is reached, and the work is dropped. A plan's limit resets by itself; a spend limit needs raising, or more credit. Or choose another CLAUDE_MEM_PROVIDER.{{
+              else if printf `last_over_time(claude_mem_diagnosis{%s, cause="retired_model"}[14d]) == 1` $on | query }}Name a model that the provider still has. The model is not found. Change the settings that end in _MODEL for the provider, in the environment if it is set there, or else in ~/.claude-mem/settings.json.{{
+              else if printf `last_over_time(claude_mem_diagnosis{%s, cause="closed_keychain"}[14d]) == 1` $on | query }}Let the worker read the keychain. You may well be logged in, but the worker cannot read macOS's keychain, as when it was started over SSH. Restart it from a terminal on the desktop, or put the result of `claude setup-token` into ~/.claude-mem/.env as CLAUDE_CODE_OAUTH_TOKEN.{{
+              else if printf `last_over_time(claude_mem_diagnosis{%[1]s, cause="failing_write"}[14d]) == 1 and on (job, instance) last_over_time(claude_mem_version_releases_behind{%[1]s}[14d]) > 0` $on | query }}Upgrade claude-mem: `claude-mem-exporter fix upgrade`. It backs up the database, updates the plugin, repairs its packages and restarts the worker.{{
+              else if printf `last_over_time(claude_mem_diagnosis{%[1]s, cause="failing_write"}[14d]) == 1 unless on (job, instance) last_over_time(claude_mem_version_releases_behind{%[1]s}[14d]) > 0` $on | query }}Find why the database refuses the write. The model answers, and SQLite fails to store it. See that the disk has room, and update Bun, which brings that SQLite. lastErrorMessage in ~/.claude-mem/observer-health.json has the error.{{
+              else if printf `last_over_time(claude_mem_worker_dependency_degraded{%s, dependency="codex_cli"}[14d]) == 1` $on | query }}Give the worker its codex. Install Codex, log in to it, and see that `codex` is on the PATH that Claude Code starts with. Then restart the worker.{{
+              else if printf `(last_over_time(claude_mem_quota_wait_end_timestamp_seconds{%[1]s}[14d]) > 0 or last_over_time(claude_mem_quota_spent{%[1]s}[14d]) == 1) unless on (job, instance) max by (job, instance) (last_over_time(claude_mem_diagnosis{%[1]s, cause=~"refused_key|spend_limit|retired_model|failing_write|closed_keychain"}[14d]) == 1)` $on | query }}Wait for the quota. Leave the worker running: it tries again by itself with the first tool call.{{ else }}Find why the observer stores nothing. Nothing shows the cause. Run `claude`, and see whether it asks for `/login` or reports a limit.{{ end }}
           runbook_url: http://127.0.0.1:19777/runbooks/ClaudeMemQueueStuck.html
       - alert: ClaudeMemProcessLeak
         expr: |-
@@ -1116,7 +1153,9 @@ groups:
           description: |-
             {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
             On {{ $labels.instance }}: claude-mem's {{ $labels.part }} is damaged. Fix: {{
-              if printf `last_over_time(claude_mem_store_damaged{%s, part=%q, part="log"}[14d]) == 1` $on $labels.part | query }}Set the damaged write-ahead log aside: `claude-mem-exporter fix set-log-aside`. It sets aside the -wal file and restarts the worker. The database itself is whole: only what had not yet left the log is missing from it. What it replaces is kept beside the backups. {{ end }}Run `claude-mem-exporter check` there for the steps.
+              if printf `last_over_time(claude_mem_store_damaged{%s, part=%q, part="log"}[14d]) == 1` $on $labels.part | query }}Set the damaged write-ahead log aside: `claude-mem-exporter fix set-log-aside`. It sets aside the -wal file and restarts the worker. The database itself is whole: only what had not yet left the log is missing from it. What it replaces is kept beside the backups.{{
+              else if printf `last_over_time(claude_mem_store_damaged{%s, part=%q, part="database"}[14d]) == 1` $on $labels.part | query }}Restore the database from a backup. It restores the newest backup that holds more and restarts the worker. What it replaces is kept beside the backups. If you choose this, run `claude-mem-exporter fix restore-backup`.{{
+              else if printf `last_over_time(claude_mem_store_damaged{%s, part=%q, part="index"}[14d]) == 1` $on $labels.part | query }}Rebuild the index: `claude-mem-exporter fix rebuild-index`. It deletes backfill's watermarks and the local index and restarts the worker. Backfill then rebuilds it from the database, at about 215 observations a minute.{{ else }}Run `claude-mem-exporter check` there for the steps.{{ end }}
           runbook_url: http://127.0.0.1:19777/runbooks/ClaudeMemStoreDamaged.html
       - alert: ClaudeMemRowsLost
         expr: |-
@@ -1164,7 +1203,8 @@ groups:
               range printf `last_over_time(claude_mem_unrecalled_rows{%s, reason=%q}[14d])` $on $labels.reason | query }}{{
               value . | printf "%.0f" | reReplaceAll `^(.+?)(...)?(...)?(...)?$` "$1,$2,$3,$4" | reReplaceAll `,+$` "" }}{{ else }}unknown{{ end }} rows are under a name that no session asks for ({{ $labels.reason }}), such as {{
               range printf `topk(1, (claude_mem_project_unrecalled_rows{%[1]s, reason=%[2]q} or last_over_time(claude_mem_project_unrecalled_rows{%[1]s, reason=%[2]q}[14d]) unless on () claude_mem_project_unrecalled_rows{%[1]s}))` $on $labels.reason | query }}{{ label "project" . }}{{ else }}unknown{{ end }}. Fix: {{
-              if printf `last_over_time(claude_mem_unrecalled_rows{%s, reason=%q, reason="no_project"}[14d]) >= 10` $on $labels.reason | query }}Give the rows a project. Only you can tell where they belong. With the worker stopped, set the project of the rows where it is '' in the tables observations and session_summaries of ~/.claude-mem/claude-mem.db. {{ end }}Run `claude-mem-exporter check` there for the steps.
+              if printf `last_over_time(claude_mem_unrecalled_rows{%s, reason=%q, reason="no_project"}[14d]) >= 10` $on $labels.reason | query }}Give the rows a project. Only you can tell where they belong. With the worker stopped, set the project of the rows where it is '' in the tables observations and session_summaries of ~/.claude-mem/claude-mem.db.{{
+              else if printf `last_over_time(claude_mem_unrecalled_rows{%s, reason=%q, reason="doubled_name"}[14d]) >= 10` $on $labels.reason | query }}Have the rows recalled under the plain name too: `claude-mem-exporter fix adopt-rows`. It backs up the database, files rows of a project like app/app under app and restarts the worker.{{ else }}Run `claude-mem-exporter check` there for the steps.{{ end }}
           since: |-
             {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
             {{ range printf `last_over_time(claude_mem_check_since_timestamp_seconds{%s, alert="ClaudeMemRowsUnrecalled"}[14d])` $on | query }}{{ value . | humanizeTimestamp | printf "%.10s" }}{{ end }}
@@ -1224,7 +1264,9 @@ groups:
             On {{ $labels.instance }}: The last {{
               range printf `last_over_time(claude_mem_contexts_missed_in_a_row{%s, reason=%q}[14d])` $on $labels.reason | query }}{{
               value . | printf "%.0f" }}{{ else }}unknown{{ end }} sessions began without their memory ({{ $labels.reason }}). Fix: {{
-              if printf `last_over_time(claude_mem_contexts_missed_in_a_row{%s, reason=%q, reason="failed"}[14d])` $on $labels.reason | query }}Renew the plugin's files: `claude-mem-exporter fix renew-plugin`. It backs up the database, reinstalls the plugin, repairs its packages and restarts the worker. That brings the newest release. Claude Code skips a search server that failed for 15 minutes more. {{ end }}Run `claude-mem-exporter check` there for the steps.
+              if printf `last_over_time(claude_mem_contexts_missed_in_a_row{%s, reason=%q, reason="failed"}[14d])` $on $labels.reason | query }}Renew the plugin's files: `claude-mem-exporter fix renew-plugin`. It backs up the database, reinstalls the plugin, repairs its packages and restarts the worker. That brings the newest release. Claude Code skips a search server that failed for 15 minutes more.{{
+              else if printf `last_over_time(claude_mem_contexts_missed_in_a_row{%s, reason=%q, reason="empty"}[14d])` $on $labels.reason | query }}Find why the context is empty. The hook does not say why. In that project, run `/clear` and send a prompt. If that session gets its memory, the worker starts too late for the first one; if not, the newest file in ~/.claude-mem/logs may name the cause.{{
+              else if printf `last_over_time(claude_mem_contexts_missed_in_a_row{%s, reason=%q, reason="cut"}[14d])` $on $labels.reason | query }}Put fewer observations in the context: `claude-mem-exporter fix shorten-context`. It sets CLAUDE_MEM_CONTEXT_OBSERVATIONS to 25. From 13.24.23, claude-mem shortens the context by itself.{{ else }}Run `claude-mem-exporter check` there for the steps.{{ end }}
           since: |-
             {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
             {{ range printf `last_over_time(claude_mem_check_since_timestamp_seconds{%s, alert="ClaudeMemContextMissing"}[14d])` $on | query }}{{ value . | humanizeTimestamp | printf "%.10s" }}{{ end }}
@@ -1266,7 +1308,9 @@ groups:
               value . | printf "%.0f" }}{{ else }}unknown{{ end }} of the newest {{
               range printf `sum(last_over_time(claude_mem_newest_observations{%s, state=%q}[14d]))` $on $labels.state | query }}{{
               value . | printf "%.0f" }}{{ else }}unknown{{ end }} observations can never be injected ({{ $labels.state }}). Fix: {{
-              if printf `last_over_time(claude_mem_newest_observations{%s, state=%q, state="mode"}[14d])` $on $labels.state | query }}Go back to the mode that the observations were written in. Set CLAUDE_MEM_MODE in ~/.claude-mem/settings.json to what it was, and restart the worker. If you mean to keep the new mode, this ends as new observations come, and the old ones are left to search. {{ end }}Run `claude-mem-exporter check` there for the steps.
+              if printf `last_over_time(claude_mem_newest_observations{%s, state=%q, state="mode"}[14d])` $on $labels.state | query }}Go back to the mode that the observations were written in. Set CLAUDE_MEM_MODE in ~/.claude-mem/settings.json to what it was, and restart the worker. If you mean to keep the new mode, this ends as new observations come, and the old ones are left to search.{{
+              else if printf `last_over_time(claude_mem_newest_observations{%s, state=%q, state="concepts"}[14d])` $on $labels.state | query }}Have the observer use the mode's concepts. From 13.12.4, claude-mem mends a concept that has a remark after it, in old rows too. Otherwise the observer's model leaves concepts out or makes up its own: choose a stronger one.{{
+              else if printf `last_over_time(claude_mem_newest_observations{%s, state=%q, state="filter"}[14d])` $on $labels.state | query }}Clear the context's filters: `claude-mem-exporter fix clear-filters`. It sets CLAUDE_MEM_CONTEXT_OBSERVATION_TYPES to nothing and CLAUDE_MEM_CONTEXT_OBSERVATION_CONCEPTS to nothing.{{ else }}Run `claude-mem-exporter check` there for the steps.{{ end }}
           runbook_url: http://127.0.0.1:19777/runbooks/ClaudeMemRowsUninjectable.html
       - alert: ClaudeMemSearchUnavailable
         expr: |-
@@ -1291,7 +1335,8 @@ groups:
             On {{ $labels.instance }}: {{
               range printf `last_over_time(claude_mem_sessions_without_search{%s, reason=%q}[14d])` $on $labels.reason | query }}{{
               value . | printf "%.0f" }}{{ else }}unknown{{ end }} sessions in a row could not search their memory ({{ $labels.reason }}). Fix: {{
-              if printf `last_over_time(claude_mem_sessions_without_search{%s, reason=%q, reason="no_connection"}[14d])` $on $labels.reason | query }}Renew the plugin's files: `claude-mem-exporter fix renew-plugin`. It backs up the database, reinstalls the plugin, repairs its packages and restarts the worker. That brings the newest release. Claude Code skips a search server that failed for 15 minutes more. {{ end }}Run `claude-mem-exporter check` there for the steps.
+              if printf `last_over_time(claude_mem_sessions_without_search{%s, reason=%q, reason="no_connection"}[14d])` $on $labels.reason | query }}Renew the plugin's files: `claude-mem-exporter fix renew-plugin`. It backs up the database, reinstalls the plugin, repairs its packages and restarts the worker. That brings the newest release. Claude Code skips a search server that failed for 15 minutes more.{{
+              else if printf `last_over_time(claude_mem_sessions_without_search{%s, reason=%q, reason="calls_fail"}[14d])` $on $labels.reason | query }}Restart the worker: `claude-mem-exporter fix restart-worker`. It restarts the worker.{{ else }}Run `claude-mem-exporter check` there for the steps.{{ end }}
           since: |-
             {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
             {{ range printf `last_over_time(claude_mem_check_since_timestamp_seconds{%s, alert="ClaudeMemSearchUnavailable"}[14d])` $on | query }}{{ value . | humanizeTimestamp | printf "%.10s" }}{{ end }}

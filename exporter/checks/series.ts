@@ -25,7 +25,7 @@ export const absent = (expression: Expression) => exporter.build.maxBy().unless(
 
 export const degraded = (...dependency: string[]) => worker.degraded.where({ dependency }).is(1);
 
-export const diagnosed = (...cause: string[]) => diagnosis.info.where({ cause });
+export const diagnosed = (...cause: string[]) => diagnosis.isNamed.where({ cause }).is(1);
 
 export const captureElsewhere: Condition = [
   settings.captureLocal.is(0),

@@ -19,9 +19,9 @@ export const STALL_CAUSES = [
 ];
 
 const metrics = {
-  info: gauge(
-    'diagnosis_info',
-    `A cause that claude-mem's own files name, and that nothing has disproved since: ${STALL_CAUSES.join(', ')}, damaged_segment or port_held.`,
+  isNamed: gauge(
+    'diagnosis',
+    `1 for a cause that claude-mem's own files name, and that nothing has disproved since: ${STALL_CAUSES.join(', ')}, damaged_segment or port_held.`,
     ['cause'],
   ),
 };
@@ -57,7 +57,9 @@ export const diagnosis: Collector<typeof metrics> = {
     const stall =
       stalls.find(({ cause }) => cause === 'closed_keychain' && stalls[0]?.cause === 'refused_key') ??
       stalls[0];
-    if (stall) reading.setInfo(metrics.info, { cause: stall.cause });
+    // Without the store, it is not known whether the observer has worked since.
+    for (const cause of kinds ? STALL_CAUSES : [])
+      reading.set(metrics.isNamed, cause === stall?.cause, { cause });
 
     const coverage = await optional(readCoverage, scan);
     const rebuiltAt = Math.max(coverage?.writes.lastAt ?? 0, readFixNotes(scan).restartedAt);
@@ -67,6 +69,10 @@ export const diagnosis: Collector<typeof metrics> = {
       port_held: (await runningWorker(scan)) ? Infinity : promptedAt,
     };
     for (const [cause, since] of Object.entries(others))
-      if (causesSince(since).some((found) => found.cause === cause)) reading.setInfo(metrics.info, { cause });
+      reading.set(
+        metrics.isNamed,
+        causesSince(since).some((found) => found.cause === cause),
+        { cause },
+      );
   },
 };

@@ -174,7 +174,7 @@ export function overview(context: Context): Page {
           "Rows that vanished, work that became no memory, and a stall's cause where claude-mem's files name one.",
         labels: { cause: 'Cause' },
         columns: [
-          { title: 'Diagnosis', query: known(series.diagnosis.info), isHidden: true },
+          { title: 'Diagnosis', query: `${known(series.diagnosis.isNamed)} == 1`, isHidden: true },
           { ...sum('Lost rows', series.loss.rows), steps: colourFrom(1, 'red') },
           sum('Dropped work', series.dropped.work),
           { title: 'Last backup', query: `${known(series.backups.newest)} * 1000`, unit: 'dateTimeFromNow' },

@@ -54,14 +54,16 @@ function brief(repair: Repair): string {
   return `${repair.title}${commands.map((command) => `: \`${command}\``).join('')}. ${note}`;
 }
 
-/** The first repair that depends on the machine is chosen by a query. `check` chooses among all of them. */
+/** Queries choose the first repair that fits the machine. */
 function fixTemplate({ repairs, when }: Alert, hold: number): string {
   const usual = repairs.find(({ where }) => !where)?.repair;
-  const [first, ...others] = repairs.filter(({ where, isIndependent }) => where && !isIndependent);
-  if (!first?.where || (!usual && others.length === 0)) return usual ? brief(usual) : RUN_CHECK;
-  const condition = `{{ if ${query(first.where, when.labels, hold)} }}${brief(first.repair)}`;
-  if (usual) return `${condition}{{ else }}${brief(usual)}{{ end }}`;
-  return `${condition} {{ end }}${RUN_CHECK}`;
+  const branches = repairs.flatMap(({ repair, where, isIndependent }) =>
+    where && !(usual && isIndependent)
+      ? `if ${query(where, when.labels, hold)} }}${brief(repair)}{{ else`
+      : [],
+  );
+  const otherwise = usual ? brief(usual) : RUN_CHECK;
+  return branches.length > 0 ? `{{ ${branches.join(' ')} }}${otherwise}{{ end }}` : otherwise;
 }
 
 export function descriptionTemplate(alert: Alert, hold: number): string {
@@ -74,7 +76,7 @@ export function descriptionTemplate(alert: Alert, hold: number): string {
   });
   const whole = `On {{ $labels.instance }}: ${text}${FIX_MARK}${fixTemplate(alert, hold)}`;
   // A line break inside the braces is not printed, and gives each query a line of its own.
-  return (whole.includes('$on') ? MACHINE : '') + whole.replace(/\{\{ (?=range|if|value)/g, '{{\n  ');
+  return (whole.includes('$on') ? MACHINE : '') + whole.replace(/\{\{ (?=range|if|else if|value)/g, '{{\n  ');
 }
 
 /** Empty where nothing shows since when. */

@@ -148,7 +148,7 @@ test('a damaged vector segment is rebuilt, and is then no longer named', async (
 test('a port that is held is named only while no worker answers', async () => {
   const machine = await Machine.healthy();
   logs(PORT)(machine);
-  expect((await machine.scrape()).value('diagnosis_info')).toBeUndefined();
+  expect((await machine.scrape()).value('diagnosis')).toBe(0);
   stopServer(machine.worker.server);
   inData(machine, 'state/hook-failures.json', { consecutiveFailures: 3, lastFailureAt: machine.now });
   expect(await stepsOf(machine)).toEqual(['free-port']);
@@ -161,7 +161,7 @@ test('a log that has not changed is not opened again', async () => {
   await new Promise((resolve) => setTimeout(resolve, 60));
   await scrape();
   const opened = vi.spyOn(fs, 'openSync');
-  expect((await scrape()).by('cause', 'diagnosis_info')).toEqual({ spend_limit: 1 });
+  expect((await scrape()).by('cause', 'diagnosis')).toMatchObject({ spend_limit: 1, refused_key: 0 });
   expect(opened.mock.calls.filter(([path]) => path.endsWith('.log'))).toEqual([]);
   opened.mockRestore();
 });

@@ -103,7 +103,8 @@ async function takeScrapes() {
 }
 
 const LOSING = `claude_mem_dropped_work{reason="prompts_only",host="codex"} 25
-claude_mem_diagnosis_info{cause="refused_key"} 1
+claude_mem_diagnosis{cause="refused_key"} 1
+claude_mem_diagnosis{cause="port_held"} 0
 claude_mem_backup_timestamp_seconds ${NOW - 3 * DAY}`;
 
 let scrapes, funnel, lines, prometheus;

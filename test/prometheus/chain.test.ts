@@ -29,12 +29,12 @@ alerts:
 
 const SINCE = String.raw`Since \d{4}-\d\d-\d\d\.`;
 const EXPECTED = {
-  BackfillStalled: String.raw`(?:(?:5,482 of 13,000 prompt|2,104 of 7,000 summary) rows wait .*\n){2}${SINCE}\nFix: .*npx claude-mem restart`,
+  BackfillStalled: String.raw`(?:(?:5,482 of 13,000 prompt|2,104 of 7,000 summary) rows wait .*\n){2}${SINCE}\nFix: .*fix restart-worker`,
   DiskReclaimable: String.raw`[\d.]+[kM]B is dead weight\.\nFix: `,
-  NotEnabledGlobally: String.raw`claude-mem is not on for every project\.\n${SINCE}\nFix: .*claude plugin install`,
+  NotEnabledGlobally: String.raw`claude-mem is not on for every project\.\n${SINCE}\nFix: .*fix enable-everywhere`,
   RoutingIneffective: String.raw`342 of 13,382 observations .*\nFix: .*CLAUDE_MEM_MODEL`,
-  RowsStranded: String.raw`4,832 of 9,015 rows in billing .*\n50 of 205 rows in dotfiles .*\n${SINCE}\nFix: .*chroma-sync-state`,
-  VersionFaulty: String.raw`Version 13\.9\.2 .*\nFix: .*claude plugin update`,
+  RowsStranded: String.raw`4,832 of 9,015 rows in billing .*\n50 of 205 rows in dotfiles .*\n${SINCE}\nFix: .*fix reset-watermarks`,
+  VersionFaulty: String.raw`Version 13\.9\.2 .*\nFix: .*fix upgrade`,
 };
 const NAMES = Object.keys(EXPECTED).map((name) => `ClaudeMem${name}`);
 

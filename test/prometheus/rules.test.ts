@@ -282,7 +282,7 @@ test('a sleeping machine keeps its figures and its date, until the hold ends', a
     notification(
       one,
       `${words[one.labels.kind] ?? '47,498 of 47,498 observation'} rows wait to be indexed.`,
-      'Restart the worker: `npx claude-mem restart`',
+      'Restart the worker: `claude-mem-exporter fix restart-worker`. It restarts the worker.',
     ),
   );
   await testRules({
@@ -301,7 +301,7 @@ test.each([
     'ClaudeMemVersionFaulty',
     'audited',
     { 'version_fault_info{version="13.9.1",fault="is another"}': 1 },
-    'Upgrade claude-mem: `claude plugin marketplace update thedotmack && claude plugin update claude-mem@thedotmack && npx claude-mem repair && npx claude-mem restart`',
+    'Upgrade claude-mem: `claude-mem-exporter fix upgrade`. It backs up the database, updates the plugin, repairs its packages and restarts the worker.',
   ],
   [
     'ClaudeMemTokenBudgetExceeded',

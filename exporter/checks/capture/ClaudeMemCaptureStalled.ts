@@ -54,7 +54,7 @@ export const captureStalled = defineAlert({
     // Summaries show that the model answers.
     {
       repair: findObservationFault,
-      where: unansweredPrompts.below(limit.prompts).unless(diagnosis.info.maxBy()),
+      where: unansweredPrompts.below(limit.prompts).unless(diagnosis.isNamed.is(1).maxBy()),
     },
     { repair: restoreHookInput, where: hooks.inputLost.above(lastObserved), isIndependent: true },
   ],
