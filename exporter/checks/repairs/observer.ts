@@ -11,26 +11,22 @@ const IS_OBSERVED =
 const whereSet = (settingsFile: string) =>
   `in the environment if it is set there, or else in ${settingsFile}`;
 
-/** A key or a token in the data dir's .env outranks the login. */
-const usesLogin = ({ provider = 'claude', hasOwnLogin }: Situation) => provider === 'claude' && !hasOwnLogin;
-
-const whereKeyIs = ({ provider, dataDir, settingsFile }: Situation) =>
-  provider === 'claude'
-    ? `in ${dataDir}/.env`
-    : `for ${provider ?? ''} in ${settingsFile} or ${dataDir}/.env`;
+/** A key or a token in the data dir's .env outranks the login. A rule or a runbook must give both ways. */
+function forLoginOrKey(situation: Situation, withLogin: string, withKey: string): string {
+  const { view, provider = 'claude', hasOwnLogin, dataDir, settingsFile } = situation;
+  if (!view) return `With Claude's login: ${withLogin} With a key: ${withKey}.`;
+  if (provider !== 'claude') return `${withKey} for ${provider} in ${settingsFile} or ${dataDir}/.env.`;
+  return hasOwnLogin ? `${withKey} in ${dataDir}/.env.` : withLogin;
+}
 
 const NOT_RUN = 'This was not run: it needs a real account.';
 
 export const findStallCause: Repair = {
   id: 'find-stall-cause',
   title: 'Find why the observer stores nothing',
-  advise(situation) {
-    const login =
-      usesLogin(situation) && 'Run `claude`, and see whether it asks for `/login` or reports a limit.';
-    return {
-      note: `Nothing shows the cause. ${login || `Check the key, its credit and the model's name ${whereKeyIs(situation)}.`}`,
-    };
-  },
+  advise: (situation) => ({
+    note: `Nothing shows the cause. ${forLoginOrKey(situation, 'Run `claude`, and see whether it asks for `/login` or reports a limit.', "Check the model's name, the credit and the key")}`,
+  }),
   confirm: IS_OBSERVED,
 };
 
@@ -39,7 +35,7 @@ export const renewKey: Repair = {
   title: "Renew the observer's key or login",
   when: 'For `refused_key`',
   advise: (situation) => ({
-    note: `The provider refuses it. ${usesLogin(situation) ? 'Run `claude`, then `/login`.' : `Replace the key ${whereKeyIs(situation)}.`}`,
+    note: `The provider refuses it. ${forLoginOrKey(situation, 'Run `claude`, then `/login`.', 'Replace the key')}`,
   }),
   confirm: IS_OBSERVED,
 };
