@@ -101,6 +101,7 @@ export class ScriptedAssistant {
 /** The model that claude-mem's Claude provider talks to. */
 export class ScriptedObserver {
   observationsPerBatch = 1;
+  title = 'Seen';
   /** The model that was asked for, once for each reply that held observations. */
   batches = [];
   summaries = 0;
@@ -128,7 +129,7 @@ export class ScriptedObserver {
     if (count > 0) this.batches.push(model);
     if (wantsSummary) this.summaries++;
     const observation = () =>
-      `<observation><type>discovery</type><title>${randomUUID()}</title><narrative>Seen</narrative><concepts><concept>how-it-works</concept></concepts></observation>`;
+      `<observation><type>discovery</type><title>${this.title} ${randomUUID()}</title><narrative>Seen</narrative><concepts><concept>how-it-works</concept></concepts></observation>`;
     const summary = `<summary><request>${randomUUID()}</request><learned>Much</learned></summary>`;
     return (
       [...Array.from({ length: count }, observation), ...(wantsSummary ? [summary] : [])].join('\n') ||

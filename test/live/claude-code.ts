@@ -6,6 +6,8 @@ import { editJson, readJson, writeFile } from './files.js';
 import { LiveInstall, NEWEST } from './live-install.js';
 import { Terminal } from './terminal.js';
 
+const SEARCH_SERVER = 'mcp__plugin_claude-mem_mcp-search';
+
 export const bashCall = () => ({ name: 'Bash', input: { command: `echo ${randomUUID()}` } });
 export const readCall = (cwd) => ({ name: 'Read', input: { file_path: join(cwd, 'README.md') } });
 
@@ -34,7 +36,7 @@ export class ClaudeCodeInstall extends LiveInstall {
       permissions: {
         defaultMode: 'dontAsk',
         disableAutoMode: 'disable',
-        allow: ['Read', 'Agent', 'Bash(echo:*)'],
+        allow: ['Read', 'Agent', 'Bash(echo:*)', SEARCH_SERVER],
       },
     });
     return install;
@@ -65,11 +67,19 @@ export class ClaudeCodeInstall extends LiveInstall {
   }
 
   /** Runs `claude -p`, and gives the last request that the model got. */
-  async ask(cwd) {
-    const task = this.assistant.task([]);
+  async ask(cwd, steps = []) {
+    const task = this.assistant.task(steps);
     const { stdout, stderr } = await this.home.run('claude', ['-p', task.prompt], cwd);
     expect(stdout, stderr).toContain(task.answer);
     return task.request;
+  }
+
+  /** Has the model search its memory, and gives the answer that it got. */
+  async search(cwd) {
+    const { messages } = await this.ask(cwd, [
+      { name: `${SEARCH_SERVER}__search`, input: { query: 'Seen' } },
+    ]);
+    return JSON.stringify(messages.slice(messages.findLastIndex(({ role }) => role === 'assistant')));
   }
 
   /** Whether a new session reaches the store. The hook that reports a prompt ends before the model is asked. */

@@ -41,10 +41,11 @@ export class Exporter {
   async check() {
     const { code, stdout, stderr } = await this.home.run(this.program, ['check', '--json', ...this.flags]);
     expect(stdout, stderr).not.toBe('');
-    const { checks, plan } = JSON.parse(stdout);
+    const { summary, checks, plan } = JSON.parse(stdout);
     const complaints = checks.filter(({ status }) => ['failing', 'unknown'].includes(status));
     return {
       code,
+      summary,
       plan,
       verdicts: Object.fromEntries(checks.map((verdict) => [shortName(verdict.alert), verdict])),
       failing: complaints.filter(({ status }) => status === 'failing').map(({ alert }) => shortName(alert)),

@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { eventually } from '../support/scratch.js';
 import { USAGE } from './anthropic-api.js';
@@ -23,8 +24,23 @@ async function delegate(install, terminal) {
   await install.untilStored('observations', observations + 2);
 }
 
-test('ordinary use of Claude Code raises nothing', async () => {
+async function addFailingNeighbour({ home }) {
+  const folder = join(home.path, 'neighbour');
+  const plugin = { name: 'neighbour', source: './plugin' };
+  const hook = { type: 'command', command: 'sh "${CLAUDE_PLUGIN_ROOT}/absent.sh" || exit 1' };
+  editJson(join(folder, '.claude-plugin/marketplace.json'), {
+    name: 'other',
+    owner: { name: 'Test' },
+    plugins: [plugin],
+  });
+  editJson(join(folder, 'plugin/.claude-plugin/plugin.json'), { name: plugin.name });
+  editJson(join(folder, 'plugin/hooks/hooks.json'), { hooks: { SessionStart: [{ hooks: [hook] }] } });
+  await home.shell('claude plugin marketplace add ./neighbour && claude plugin install neighbour@other');
+}
+
+test("ordinary use of Claude Code raises nothing, even beside another plugin's failing hook", async () => {
   const install = await ClaudeCodeInstall.start();
+  await addFailingNeighbour(install);
   const shop = await install.repository('shop');
 
   await install.capturedSession(shop, [readCall(shop), bashCall()]);
@@ -45,10 +61,12 @@ test('ordinary use of Claude Code raises nothing', async () => {
   for (let copy = 0; copy < 4; copy++) await branch(branching);
   await branching.close();
 
-  for (let question = 0; question < 10; question++) await install.ask(shop);
+  for (let question = 0; question < 9; question++) await install.ask(shop);
+  expect(await install.search(shop)).toContain('Found');
+  await install.home.shell("grep -rq 'hook_non_blocking_error.*absent.sh' .claude/projects");
 
-  const { verdicts, plan } = await install.exporter.expectHealthy();
-  expect(plan).toEqual([]);
+  const { summary, verdicts, plan } = await install.exporter.expectHealthy();
+  expect([summary, plan]).toEqual(['claude-mem is working.', []]);
   expect([verdicts.SessionsNotCaptured.status, verdicts.CaptureStalled.status]).toEqual(['ok', 'ok']);
   const found = await (await install.exporter.serve())();
   // A resumed session keeps its id, and a branch with no prompt of its own is no session.
@@ -58,6 +76,15 @@ test('ordinary use of Claude Code raises nothing', async () => {
     blog: 1,
   });
   expect(found.value('missed_sessions_7d')).toBe(0);
+  expect(found.by('outcome', 'contexts_7d')).toEqual({
+    delivered: 12,
+    no_memory: 3,
+    empty: 0,
+    cut: 0,
+    failed: 0,
+    unknown: 0,
+  });
+  expect(found.by('outcome', 'searches_7d')).toEqual({ ok: 1, failed: 0 });
 });
 
 test('tokens are those that the Claude provider recorded, each batch counted once', async () => {
