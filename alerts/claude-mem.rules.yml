@@ -1243,7 +1243,13 @@ groups:
     rules:
       - alert: ClaudeMemContextMissing
         expr: |-
-          max by (job, instance, reason) (claude_mem_contexts_missed_in_a_row >= 3)
+          max by (job, instance, reason) (
+            claude_mem_contexts_missed_in_a_row >= 3
+            unless (
+              claude_mem_contexts_missed_in_a_row{reason=~"empty|cut"}
+              and on (job, instance) claude_mem_first_missed_context_timestamp_seconds{project="(other)"}
+            )
+          )
           or (
             max by (job, instance, reason) (ALERTS{alertname="ClaudeMemContextMissing", alertstate="firing"})
             and on (job, instance) instance:claude_mem_awake

@@ -1,7 +1,8 @@
 import { withThousands } from '../../base/text.js';
 import { MISSED_RUN } from '../../collectors/sessions.js';
+import { OTHER } from '../../metrics/projects.js';
 import { CONTEXT_LIMIT } from '../../sources/claude-code/session-start.js';
-import { defineAlert, failing, noData } from '../alert.js';
+import { defineAlert, failing, noData, unless } from '../alert.js';
 import { findEmptyContext, renewPlugin, shortenContext } from '../repairs/recall.js';
 import { context } from '../series.js';
 import { WORKER_FAULTS, nothingNoted } from './failure.js';
@@ -12,7 +13,10 @@ const REASONS: Partial<Record<string, string>> = {
   cut: `The context was over Claude Code's limit of ${withThousands(CONTEXT_LIMIT)} characters.`,
 };
 
-const missedFor = (reason: string) => context.missed.where({ reason });
+const missedFor = (...reason: string[]) => context.missed.where({ reason });
+
+// A hook that fails does so in every project.
+const isIgnored = missedFor('empty', 'cut').and(context.firstMissed.where({ project: OTHER }));
 
 export const contextMissing = defineAlert({
   name: 'ClaudeMemContextMissing',
@@ -25,10 +29,13 @@ export const contextMissing = defineAlert({
   ],
   thresholds: { sessions: MISSED_RUN },
   outcomes: (limit) => [
-    failing([
-      context.missed.atLeast(limit.sessions),
-      `the last ${limit.sessions} sessions, of one project or of all, went without their memory`,
-    ]),
+    failing(
+      [
+        context.missed.atLeast(limit.sessions),
+        `the last ${limit.sessions} sessions, of one project or of all, went without their memory`,
+      ],
+      unless([isIgnored, 'the hook failed, or the latest was not in an ignored project']),
+    ),
     noData(nothingNoted),
   ],
   since: context.firstMissed,

@@ -2,6 +2,7 @@ import { contextMissing } from '../../../exporter/checks/recall/ClaudeMemContext
 import { HOUR, NOW, testAlert, unreadable } from '../harness.js';
 
 const missed = (reason, count) => ({ [`contexts_missed_in_a_row{reason="${reason}"}`]: count });
+const IGNORED = { 'first_missed_context_timestamp_seconds{project="(other)"}': NOW };
 const NOTED = 'contexts_7d{outcome="failed"}';
 
 export default testAlert(contextMissing, {
@@ -14,8 +15,15 @@ export default testAlert(contextMissing, {
   },
   says: "The last 3 sessions began without their memory (failed). claude-mem's start hook ended in an error, or timed out. The latest was in shop",
   since: NOW - HOUR,
-  failing: { 'another reason': { ...missed('failed', 0), ...missed('cut', 3) } },
-  ok: { 'a session fewer': missed('failed', 2) },
+  failing: {
+    'in an ignored project': IGNORED,
+    'another reason': { ...missed('failed', 0), ...missed('cut', 3) },
+  },
+  ok: {
+    'previews in an ignored project': { ...IGNORED, ...missed('failed', 0), ...missed('cut', 3) },
+    'empty contexts in an ignored project': { ...IGNORED, ...missed('failed', 0), ...missed('empty', 3) },
+    'a session fewer': missed('failed', 2),
+  },
   unseen: { 'no note on the hook': { ...missed('failed', 0), [NOTED]: 0 } },
   unknown: { 'unreadable transcripts': { ...missed('failed'), ...unreadable('context') } },
 });
