@@ -93,6 +93,11 @@ test.each([
     [CRASHED, { notes: [], isCaptured: false }, CRASHED],
     { failed: 2 },
   ],
+  [
+    'crashes, and a delivery under a wrong clock',
+    [CRASHED, CRASHED, { notes: DELIVERED, after: DAY }],
+    { failed: 2 },
+  ],
   ['sessions opened together', times(4, { notes: EMPTY, after: 5000 }), { empty: 1 }],
   ['a fault since mended', [...times(3, CRASHED), DELIVERED], {}],
   ['a fault since mended, as another project shows', [...times(3, CRASHED), inBlog(DELIVERED)], {}],

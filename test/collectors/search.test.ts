@@ -83,10 +83,13 @@ test('a restart of the worker ends failed calls, and an upgrade ends failed laun
 test('a scrape opens only the log that has grown, and no transcript twice', async () => {
   const machine = addLaunches(addStarts(await remembering(), [DELIVERED]), times(2, [CONNECTED, SEARCHED]));
   const scrape = machine.exporter();
-  await scrape();
   const open = vi.spyOn(fs, 'openSync');
   onTestFinished(() => open.mockRestore());
   const opened = () => open.mock.calls.map(([path]) => path).filter((path) => path.endsWith('.jsonl'));
+  await scrape();
+  // Two logs and two transcripts, whichever collectors ask. The capture check may read its one session again.
+  expect([4, 5]).toContain(opened().length);
+  open.mockClear();
   await scrape();
   expect(opened()).toEqual([]);
 

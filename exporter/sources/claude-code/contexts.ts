@@ -21,11 +21,12 @@ const STORING_TIME = 15 * MINUTE;
 export const COLD_START = 2 * MINUTE;
 
 /** The misses since the last session that had none, oldest first. */
-function lastRun(sessions: Session[], firstMemories: Map<string, number>): Miss[] {
+function lastRun(sessions: Session[], firstMemories: Map<string, number>, until: number): Miss[] {
   const run: Miss[] = [];
-  for (const { hook, project, isCaptured } of sessions.toReversed()) {
+  const last = sessions.findLastIndex(({ hook }) => hook?.outcome === 'delivered' && hook.at <= until);
+  for (const { hook, project, isCaptured } of sessions.slice(last + 1).reverse()) {
     const outcome = hook?.outcome ?? 'unknown';
-    if (outcome === 'unknown' && !isCaptured) continue;
+    if ((outcome === 'unknown' && !isCaptured) || (hook?.at ?? 0) > until) continue;
     if (!hook || outcome === 'unknown' || outcome === 'delivered') break;
     const hadMemory = (firstMemories.get(project) || Infinity) < hook.at - STORING_TIME;
     if (outcome === 'no_memory' && !hadMemory) break;
@@ -37,28 +38,25 @@ function lastRun(sessions: Session[], firstMemories: Map<string, number>): Miss[
   return run.reverse();
 }
 
-async function measure(scan: Scan, found: Session[], byProject: Session[][]) {
-  const isPast = ({ startedAt }: Session) => startedAt <= scan.now + CLOCK_SKEW;
-  const all = found.filter(isPast);
-  const week = all.filter(({ startedAt }) => startedAt >= scan.now - WEEK);
+async function measure(scan: Scan, all: Session[], byProject: Session[][]) {
+  // A later time was written by a wrong clock.
+  const until = scan.now + CLOCK_SKEW;
+  const week = all.filter(({ startedAt }) => startedAt >= scan.now - WEEK && startedAt <= until);
   const blank = all.filter(({ hook }) => hook?.outcome === 'empty' || hook?.outcome === 'no_memory');
   const firstMemories = await findFirstMemories(scan, new Set(blank.map(({ project }) => project)));
 
   // A delivery elsewhere shows a fault to be mended, unless there was one while the project went without.
-  const deliveries = all.flatMap(({ hook }) => (hook?.outcome === 'delivered' ? hook.at : []));
   function isProjectsOwn(run: Miss[]): boolean {
     const [first, last] = [run[0], run.at(-1)];
     if (!first || !last) return false;
-    const next = deliveries.find((at) => at > first.at);
+    const next = all.find(({ hook }) => hook?.outcome === 'delivered' && hook.at > first.at)?.hook?.at;
     return last.reason === 'cut' || next === undefined || next < last.at;
   }
-  const own = byProject
-    .map((sessions) => lastRun(sessions.filter(isPast), firstMemories))
-    .filter(isProjectsOwn);
+  const own = byProject.map((sessions) => lastRun(sessions, firstMemories, until)).filter(isProjectsOwn);
   return {
     hooks: week.map(({ hook }): StartHook => hook ?? { at: 0, outcome: 'unknown', characters: 0 }),
     /** Of all projects together, and of single ones. */
-    runs: [lastRun(all, firstMemories), ...own],
+    runs: [lastRun(all, firstMemories, until), ...own],
     expiresAt: (week[0]?.startedAt ?? Infinity) + WEEK,
   };
 }

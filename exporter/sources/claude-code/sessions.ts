@@ -7,7 +7,7 @@ import { readSettings } from '../claude-mem/settings.js';
 import { findSessions } from '../claude-mem/store/sessions.js';
 import { folderWalk } from '../host/background.js';
 import { statFile } from '../host/files.js';
-import { type Scan, kept } from '../scan.js';
+import { type Scan, fact, kept } from '../scan.js';
 import { readPlugin } from './plugin.js';
 import { isTurnedOffIn } from './scope.js';
 import type { SessionStart } from './session-start.js';
@@ -37,10 +37,10 @@ export interface SessionFacts {
 const walk = folderWalk<SessionFacts>('the scan of transcripts');
 const namesByFolder = kept(() => new Map<string, string>());
 
-export function readSessions(scan: Scan): Promise<SessionFacts> {
+export const readSessions = fact((scan): Promise<SessionFacts> => {
   const fingerprint = [readPlugin(scan).installedAt, readSettings(scan).file.text('EXCLUDED_PROJECTS')];
   return walk(scan, () => joinSessions(scan), fingerprint.join());
-}
+});
 
 async function joinSessions(scan: Scan): Promise<SessionFacts> {
   const { now, host, locations } = scan;
@@ -51,8 +51,9 @@ async function joinSessions(scan: Scan): Promise<SessionFacts> {
     join(claudeDir, 'plugins', 'cache', 'thedotmack', 'claude-mem'),
     join(claudeDir, 'plugins', 'marketplaces', 'thedotmack'),
   ]);
+  const excluded = new Set([...new Set(transcripts.map(({ cwd }) => cwd))].filter(isExcluded));
   const expected = transcripts
-    .filter(({ runsHooks, cwd }) => runsHooks && !isExcluded(cwd))
+    .filter(({ runsHooks, cwd }) => runsHooks && !excluded.has(cwd))
     .sort((first, second) => first.startedAt - second.startedAt);
   // A worker that has never started has made no database.
   const store = statFile(database);

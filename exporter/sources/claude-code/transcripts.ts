@@ -1,5 +1,5 @@
 import { basename, join, sep } from 'node:path';
-import { forEachYielding } from '../../base/async.js';
+import { forEachYielding, memoised } from '../../base/async.js';
 import { attempt } from '../../base/errors.js';
 import { Skipper, listFolder, statFile, whenChanged } from '../host/files.js';
 import { type Scan, kept } from '../scan.js';
@@ -58,6 +58,7 @@ export function cwdOf(folder: string): string | undefined {
 }
 
 const idOf = (path: string) => basename(path, '.jsonl');
+const byId = memoised((paths: string[]) => new Map(paths.map((path) => [idOf(path), path])));
 
 function examine(path: string, known: Known | undefined, since: number): Known {
   if (known && known.size === undefined && (known.writtenAt ?? -Infinity) < since) return known;
@@ -105,10 +106,11 @@ export async function findHeads(scan: Scan, ids: string[]) {
   const wanted = new Set(ids.filter((id) => !found.has(id)));
   if (wanted.size === 0) return (cache.heads = found);
   const folders = attempt(projectFolders, scan.locations.claudeDir) ?? [];
-  const paths = folders.flatMap((folder) => attempt(cache.transcriptsIn, folder) ?? []);
-  await forEachYielding(paths, (path) => {
-    if (wanted.has(idOf(path))) found.set(idOf(path), attempt(readTranscriptHead, path)?.head);
+  const listings = folders.map((folder) => byId(attempt(cache.transcriptsIn, folder) ?? []));
+  await forEachYielding(wanted, (id) => {
+    const path = listings.find((listing) => listing.has(id))?.get(id);
+    if (path) found.set(id, cache.known.get(path)?.transcript ?? attempt(readTranscriptHead, path)?.head);
   });
   cache.heads = found;
-  return paths.length > 0 ? found : undefined;
+  return listings.some(({ size }) => size > 0) ? found : undefined;
 }
