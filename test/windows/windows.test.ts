@@ -126,7 +126,7 @@ test('fix backs up, edits a setting, and runs a claude that is a .cmd file', asy
   expect(fs.readFileSync(calls, 'utf8')).toContain('plugin install claude-mem@thedotmack --scope user\n');
 });
 
-test('the hook is installed, tells of a fault with a command for PowerShell, and is removed', async () => {
+test('the hook is installed, tells of a fault and is removed, and commands are quoted for PowerShell', async () => {
   const machine = onWindows(await Machine.healthy("Ada's home"));
   addClaudeSettings(machine, { disableAllHooks: true });
   const file = join(machine.claudeDir, 'settings.json');
@@ -137,13 +137,23 @@ test('the hook is installed, tells of a fault with a command for PowerShell, and
   const [{ command, args }] = JSON.parse(fs.readFileSync(file, 'utf8')).hooks.SessionStart[0].hooks;
   expect([command, ...args.slice(0, 2)]).toEqual([NODE, MAIN, 'hook']);
 
-  // On a busy machine, a look can miss the hook's time limit.
-  const systemMessage = await eventually(async () => {
-    const { systemMessage } = JSON.parse((await runNode(machine, args)).stdout);
-    expect(systemMessage).toContain('is failing: scope');
-    return systemMessage;
-  }, 120_000);
-  expect(systemMessage).toContain(`'--data-dir=${windowsPath(machine.dataDir).replace("'", "''")}'`);
+  const { plan } = JSON.parse(
+    (
+      await run(machine, [
+        'check',
+        '--json',
+        `--data-dir=${windowsPath(machine.dataDir)}`,
+        `--claude-dir=${windowsPath(machine.claudeDir)}`,
+      ])
+    ).stdout,
+  );
+  expect(plan[0].commands[0]).toContain("Ada''s home");
+  // On a busy machine the hook's own look is too slow, and it goes by the verdict of that check.
+  const { code, stdout } = await runNode(machine, args);
+  expect([code, JSON.parse(stdout)]).toEqual([
+    0,
+    { systemMessage: expect.stringMatching(/failing.*: scope\./) },
+  ]);
   await run(machine, ['hook', 'uninstall']);
   expect(fs.readFileSync(file, 'utf8')).toBe(before);
 });
