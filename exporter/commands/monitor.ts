@@ -6,9 +6,7 @@ import type { Log } from '../base/log.js';
 import { sqliteDriver } from '../base/sqlite-driver.js';
 import type { Clock } from '../base/time.js';
 import { httpUrl } from '../base/values.js';
-import type { Alert } from '../checks/alert.js';
 import { databaseBloated } from '../checks/disk/ClaudeMemDatabaseBloated.js';
-import type { Collector } from '../collectors/collector.js';
 import { rebuildPast } from '../history/past.js';
 import { type Scrape, createScraper } from '../collectors/scraper.js';
 import { OTHER, type ProjectOptions, chooseLabels, foldProjects } from '../metrics/projects.js';
@@ -21,7 +19,7 @@ import type { Host } from '../sources/host/host.js';
 import { publicUrl } from '../sources/host/http-client.js';
 import { untilStill } from '../sources/host/replaced-files.js';
 import { closeDatabases } from '../sources/host/sqlite.js';
-import { type GivenLocations, locate } from '../sources/locations.js';
+import { locate } from '../sources/locations.js';
 import { RecordFile } from '../sources/record/file.js';
 import { defaultRecordFile } from '../sources/record/location.js';
 import type { Notes } from '../sources/record/notes.js';
@@ -33,6 +31,7 @@ import type { Place, Snapshot } from '../judge/snapshot.js';
 import { noteFaults } from '../judge/faults.js';
 import { stepsFor } from '../judge/plan.js';
 import { type Verdict, createJudge } from '../judge/verdicts.js';
+import type { Config } from './config/config.js';
 import { sameInstall } from './same-install.js';
 
 export interface Context {
@@ -45,18 +44,7 @@ export interface Context {
   fixFlags?: string[];
 }
 
-export interface MonitorOptions {
-  /** The config file that was read. */
-  file: string | undefined;
-  sources: GivenLocations & { workerUrl?: string; registryUrl?: string; isContainer: boolean };
-  collectors: Collector[];
-  projects: ProjectOptions;
-  alerts: Alert[];
-  recordFile: string | undefined;
-  statusMaxAge: number;
-}
-
-function chooseRegistry({ sources, collectors }: MonitorOptions): string {
+function chooseRegistry({ sources, collectors }: Config): string {
   if (!collectors.some(({ name }) => name === 'registry')) return '';
   const url = sources.registryUrl ?? httpUrl.parse(registryUrl(), '');
   if (!url)
@@ -66,12 +54,7 @@ function chooseRegistry({ sources, collectors }: MonitorOptions): string {
   return url;
 }
 
-function placesOf(
-  scan: Scan,
-  { file, sources }: MonitorOptions,
-  registry: string,
-  recordFile: string,
-): Place[] {
+function placesOf(scan: Scan, { file, sources }: Config, registry: string, recordFile: string): Place[] {
   const { dataDir, claudeDir, foundBy } = scan.locations;
   let worker: Omit<Place, 'what'>;
   try {
@@ -98,7 +81,7 @@ function placesOf(
 
 /** `collectorLog` gets the collectors' failures, which a report says itself. */
 export function createMonitor(
-  options: MonitorOptions,
+  options: Config,
   { host, clock, log, caveat, fixFlags }: Context,
   {
     timeoutFix = 'It goes on in the background. If this lasts, raise the scrape timeout.',

@@ -1,11 +1,11 @@
 import { COLLECTORS } from '../collectors/all.js';
 import type { Scan } from '../sources/scan.js';
+import type { Config } from './config/config.js';
 import { defaultFile } from './config/inputs.js';
-import type { MonitorOptions } from './monitor.js';
 
 /** The flags with which another command sees what this one does, from any shell. */
-export function sameInstall(options: MonitorOptions, { locations, host }: Scan): string[] {
-  const { file, sources, collectors, recordFile } = options;
+export function sameInstall(config: Config, { locations, host }: Scan): string[] {
+  const { file, sources, collectors, recordFile } = config;
   // A container's paths are not the host's, where `fix` must run.
   if (sources.isContainer) return [];
   const { dataDir, claudeDir, foundBy } = locations;

@@ -26,17 +26,6 @@ export interface PastSeries {
   values: Float64Array;
 }
 
-export interface Past {
-  /** The end of each interval, and last the present. */
-  times: number[];
-  /** Each metric's series stand together. */
-  series: PastSeries[];
-  /** False where the index is off or unreadable, or is a server, which gives no times. */
-  hasIndex: boolean;
-  /** Running totals for every model. In `series` the small ones share a label, and which do can change. */
-  tokensByModel: { model: string; values: Float64Array }[];
-}
-
 class Timeline {
   readonly times: number[] = [];
 
@@ -205,7 +194,7 @@ function modelSeries(
   ];
 }
 
-export function rebuildPast(options: PastOptions): Past {
+export function rebuildPast(options: PastOptions) {
   const { coverage, interval, now } = options;
   let firstAt = now;
   for (const { rows } of Object.values(options.store.tables)) {
@@ -217,9 +206,15 @@ export function rebuildPast(options: PastOptions): Past {
   const spent = new Totals(timeline);
   const hasIndex = coverage?.index.rows.isDated ?? false;
   return {
+    /** The end of each interval, and last the present. */
     times: timeline.times,
+    /** False where the index is off or unreadable, or is a server, which gives no times. */
     hasIndex,
+    /** Each metric's series stand together. */
     series: [...rowSeries(timeline, options, hasIndex), ...modelSeries(timeline, options, spent)],
+    /** Running totals for every model. In `series` the small ones share a label, and which do can change. */
     tokensByModel: spent.keys.map((model) => ({ model, values: spent.valuesOf(model) })),
   };
 }
+
+export type Past = ReturnType<typeof rebuildPast>;

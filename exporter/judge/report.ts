@@ -30,23 +30,6 @@ export interface FailureReport {
   checks: Check[];
 }
 
-export interface Report {
-  now: number;
-  status: Status;
-  sentence: string;
-  /** There is no claude-mem to judge, and `sentence` says all. */
-  isAbsent: boolean;
-  checks: Check[];
-  /** The worst first. */
-  failures: FailureReport[];
-  funnel: Funnel;
-  plan: Step[];
-  /** Failing alerts that the plan should end without a step of their own. */
-  afterwards: string[];
-  unreadable: { cause: string; fix: string }[];
-  notes: string[];
-}
-
 const rankOf = (severity: Severity | undefined) =>
   severity ? SEVERITIES.indexOf(severity) : SEVERITIES.length;
 
@@ -138,7 +121,7 @@ export const showsNoInstall = (verdicts: Verdict[]): boolean =>
   verdicts.some(({ unreadable }) => unreadable) &&
   verdicts.every(({ alert, status }) => status !== 'failing' || alert.name === 'ClaudeMemNotEnabledGlobally');
 
-export function reportOn(verdicts: Verdict[], view: View, setup: Setup, caveat?: string): Report {
+export function reportOn(verdicts: Verdict[], view: View, setup: Setup, caveat?: string) {
   const checks = verdicts.map((verdict) => checkOf(verdict, view));
   const failing = checks.filter(({ status }) => status === 'failing');
   const errors = new Map(
@@ -155,11 +138,14 @@ export function reportOn(verdicts: Verdict[], view: View, setup: Setup, caveat?:
     now: view.now,
     status: worst(checks.map(({ status }) => status)),
     sentence: isAbsent ? absence : sentenceFor(verdicts, funnel),
+    /** There is no claude-mem to judge, and `sentence` says all. */
     isAbsent,
     checks,
+    /** The worst first. */
     failures: reportFailures(checks, view),
     funnel,
     plan: planFor(verdicts, { ...setup, view }),
+    /** Failing alerts that the plan should end without a step of their own. */
     afterwards: failing.filter((check) => isEffect(check, verdicts)).map(({ alert }) => alert.name),
     unreadable: [...errors].map(([cause, fix]) => ({ cause, fix })),
     notes: [
@@ -180,3 +166,5 @@ export function reportOn(verdicts: Verdict[], view: View, setup: Setup, caveat?:
     ],
   };
 }
+
+export type Report = ReturnType<typeof reportOn>;

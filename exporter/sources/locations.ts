@@ -11,15 +11,6 @@ export interface GivenLocations {
   claudeDir?: string;
 }
 
-export interface Locations {
-  dataDir: string;
-  database: string;
-  /** Holds the sync state and the port setting, which stay behind when settings.json moves the data dir. */
-  stateDir: string;
-  claudeDir: string;
-  foundBy: { dataDir: string; claudeDir: string };
-}
-
 /** The collectors that need the file report it where it cannot be read. */
 const movedBySettings = (folder: string) => attempt(() => readSettingsFile(folder, {}).text('DATA_DIR'));
 
@@ -30,7 +21,7 @@ function movedByClaudeCode(claudeDir: string): string | undefined {
   return typeof path === 'string' ? path : undefined;
 }
 
-export function locate(given: GivenLocations, { home, environment }: Host): Locations {
+export function locate(given: GivenLocations, { home, environment }: Host) {
   const firstOf = (candidates: [string, string | undefined][], fallback: string) => {
     const [foundBy = 'default', path = fallback] = candidates.find(([, value]) => value) ?? [];
     return { foundBy, path: resolve(expandHome(path, home)) };
@@ -55,8 +46,11 @@ export function locate(given: GivenLocations, { home, environment }: Host): Loca
   return {
     dataDir: data.path,
     database: join(data.path, 'claude-mem.db'),
+    /** Holds the sync state and the port setting, which stay behind when settings.json moves the data dir. */
     stateDir: given.stateDir ?? (isSameFile(data.path, own.path) ? base.path : data.path),
     claudeDir: claude.path,
     foundBy: { dataDir: data.foundBy, claudeDir: claude.foundBy },
   };
 }
+
+export type Locations = ReturnType<typeof locate>;

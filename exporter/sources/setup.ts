@@ -5,47 +5,76 @@ import { optional } from '../base/async.js';
 import { attempt } from '../base/errors.js';
 import { readPlugin } from './claude-code/plugin.js';
 import { isPolicyUnseen, readClaudeSettings, readHookEnvironment } from './claude-code/settings.js';
-import { type Copy, chooseCopy } from './claude-mem/copies.js';
+import { chooseCopy } from './claude-mem/copies.js';
 import { isDoubled } from './claude-mem/project-name.js';
 import { readSettings } from './claude-mem/settings.js';
 import { hasDatabase, readStore } from './claude-mem/store-and-index.js';
-import { type Excess, knownDeadRows } from './claude-mem/store/excess.js';
+import { knownDeadRows } from './claude-mem/store/excess.js';
 import { readLoss } from './claude-mem/store/loss.js';
 import { readProvider } from './claude-mem/worker.js';
 import { MIB, readText, statFile } from './host/files.js';
 import type { Scan } from './scan.js';
 
-export interface Setup {
-  dataDir: string;
-  database: string;
-  settingsFile: string;
-  claudeSettingsFile: string;
-  managedDir: string;
-  isPolicyUnseen: boolean;
-  hasDatabase: boolean;
-  /** The data dir was named, and is not there. */
-  isMisdirected: boolean;
-  /** The flags with which `fix` finds this install. */
-  fixFlags: string[];
-  hasClaudeCode: boolean;
-  marketplace: string;
-  provider: string | undefined;
-  /** The key of Claude Code's settings that makes it ignore the file. */
-  invalidKey: string | undefined;
-  /** Where in claude-mem's settings file a setting goes. Undefined where the environment beats the file. */
-  keyOf: (name: string) => string[] | undefined;
-  simpleModel: string;
-  usesGateway: boolean;
-  /** The data dir's .env holds a key or a token, which outranks Claude Code's login. */
-  hasOwnLogin: boolean;
-  claudeProgram: string | undefined;
-  isClaudePathSet: boolean;
-  isIndexRemote: boolean;
-  deadRows: Excess['deadRows'];
-  doubledProjects: string[];
-  /** Set only where the database is damaged or has lost rows. */
-  copy: Copy | undefined;
+const findClaude = ({ host }: Scan) =>
+  (host.environment.PATH ?? '')
+    .split(delimiter)
+    .filter(isAbsolute)
+    .flatMap((folder) =>
+      (host.platform === 'win32' ? ['.exe', '.cmd'] : ['']).map((end) => join(folder, `claude${end}`)),
+    )
+    .find((path) => attempt(statFile, path)?.isFile());
+
+/** A source that cannot be read is some collector's to report. Here it only makes the advice more general. */
+export async function readSetup(scan: Scan, fixFlags: string[]) {
+  const { dataDir, claudeDir, database, foundBy } = scan.locations;
+  const settings = attempt(readSettings, scan);
+  const claude = attempt(() => ({ settings: readClaudeSettings(scan) }));
+  const environment = readHookEnvironment(scan);
+  const keys = new Map(Object.entries(parseEnv(attempt(() => readText(join(dataDir, '.env'), MIB)) ?? '')));
+  const claudeProgram = findClaude(scan);
+  const kinds = (await optional(readStore, scan))?.kinds;
+  const projects = kinds ? [...kinds.observation.projects, ...kinds.summary.projects] : [];
+  const isWhole = (await optional(readLoss, scan))?.every(({ lost }) => lost === 0);
+  return {
+    dataDir,
+    database,
+    settingsFile: join(dataDir, 'settings.json'),
+    claudeSettingsFile: join(claudeDir, 'settings.json'),
+    managedDir: scan.host.managedDir,
+    isPolicyUnseen: isPolicyUnseen(scan),
+    hasDatabase: hasDatabase(scan),
+    /** The data dir was named, and is not there. */
+    isMisdirected: foundBy.dataDir === '--data-dir' && attempt(() => !statFile(dataDir)) === true,
+    /** The flags with which `fix` finds this install. */
+    fixFlags,
+    hasClaudeCode: !claude || claude.settings !== undefined,
+    marketplace: attempt(readPlugin, scan)?.marketplace ?? 'thedotmack',
+    provider: await optional(readProvider, scan),
+    /** The key of Claude Code's settings that makes it ignore the file. */
+    invalidKey: claude?.settings?.userFault || undefined,
+    /** Where in claude-mem's settings file a setting goes. Undefined where the environment beats the file. */
+    keyOf: (name: string) =>
+      settings && environment[name] === undefined ? [...settings.file.root, name] : undefined,
+    simpleModel: settings?.simpleModel ?? '',
+    usesGateway: Boolean(keys.get('ANTHROPIC_BASE_URL') || environment.ANTHROPIC_BASE_URL),
+    /** The data dir's .env holds a key or a token, which outranks Claude Code's login. */
+    hasOwnLogin: ['ANTHROPIC_API_KEY', 'ANTHROPIC_AUTH_TOKEN', 'CLAUDE_CODE_OAUTH_TOKEN'].some((key) =>
+      keys.get(key),
+    ),
+    claudeProgram,
+    isClaudePathSet:
+      claudeProgram !== undefined && settings?.file.plain('CLAUDE_CODE_PATH') === claudeProgram,
+    isIndexRemote: typeof settings?.chroma === 'object',
+    deadRows: knownDeadRows(scan),
+    doubledProjects: [...new Set(projects.map(({ name }) => name))].filter((name) =>
+      isDoubled(name, settings),
+    ),
+    /** Set only where the database is damaged or has lost rows. */
+    copy: isWhole ? undefined : await optional(chooseCopy, scan),
+  };
 }
+
+export type Setup = Awaited<ReturnType<typeof readSetup>>;
 
 const ANY_ROWS = { table: '', where: '' };
 
@@ -75,56 +104,3 @@ export const USUAL_SETUP: Setup = {
   doubledProjects: [],
   copy: undefined,
 };
-
-const findClaude = ({ host }: Scan) =>
-  (host.environment.PATH ?? '')
-    .split(delimiter)
-    .filter(isAbsolute)
-    .flatMap((folder) =>
-      (host.platform === 'win32' ? ['.exe', '.cmd'] : ['']).map((end) => join(folder, `claude${end}`)),
-    )
-    .find((path) => attempt(statFile, path)?.isFile());
-
-/** A source that cannot be read is some collector's to report. Here it only makes the advice more general. */
-export async function readSetup(scan: Scan, fixFlags: string[]): Promise<Setup> {
-  const { dataDir, claudeDir, database, foundBy } = scan.locations;
-  const settings = attempt(readSettings, scan);
-  const claude = attempt(() => ({ settings: readClaudeSettings(scan) }));
-  const environment = readHookEnvironment(scan);
-  const keys = new Map(Object.entries(parseEnv(attempt(() => readText(join(dataDir, '.env'), MIB)) ?? '')));
-  const claudeProgram = findClaude(scan);
-  const kinds = (await optional(readStore, scan))?.kinds;
-  const projects = kinds ? [...kinds.observation.projects, ...kinds.summary.projects] : [];
-  const isWhole = (await optional(readLoss, scan))?.every(({ lost }) => lost === 0);
-  return {
-    dataDir,
-    database,
-    settingsFile: join(dataDir, 'settings.json'),
-    claudeSettingsFile: join(claudeDir, 'settings.json'),
-    managedDir: scan.host.managedDir,
-    isPolicyUnseen: isPolicyUnseen(scan),
-    hasDatabase: hasDatabase(scan),
-    isMisdirected: foundBy.dataDir === '--data-dir' && attempt(() => !statFile(dataDir)) === true,
-    fixFlags,
-    hasClaudeCode: !claude || claude.settings !== undefined,
-    marketplace: attempt(readPlugin, scan)?.marketplace ?? USUAL_SETUP.marketplace,
-    provider: await optional(readProvider, scan),
-    invalidKey: claude?.settings?.userFault || undefined,
-    keyOf: (name) =>
-      settings && environment[name] === undefined ? [...settings.file.root, name] : undefined,
-    simpleModel: settings?.simpleModel ?? '',
-    usesGateway: Boolean(keys.get('ANTHROPIC_BASE_URL') || environment.ANTHROPIC_BASE_URL),
-    hasOwnLogin: ['ANTHROPIC_API_KEY', 'ANTHROPIC_AUTH_TOKEN', 'CLAUDE_CODE_OAUTH_TOKEN'].some((key) =>
-      keys.get(key),
-    ),
-    claudeProgram,
-    isClaudePathSet:
-      claudeProgram !== undefined && settings?.file.plain('CLAUDE_CODE_PATH') === claudeProgram,
-    isIndexRemote: typeof settings?.chroma === 'object',
-    deadRows: knownDeadRows(scan),
-    doubledProjects: [...new Set(projects.map(({ name }) => name))].filter((name) =>
-      isDoubled(name, settings),
-    ),
-    copy: isWhole ? undefined : await optional(chooseCopy, scan),
-  };
-}

@@ -4,12 +4,6 @@ import { type ValueType, filePath, oneOf } from '../base/values.js';
 import { readUserFile, readYamlEntries } from '../sources/host/yaml-file.js';
 import { UsageError, errorCode } from '../base/errors.js';
 
-export interface WebConfig {
-  tls: SecureContextOptions | undefined;
-  /** bcrypt hashes by user name. */
-  users: Map<string, string>;
-}
-
 const TLS_VERSIONS = { TLS12: 'TLSv1.2', TLS13: 'TLSv1.3' } as const;
 const tlsVersion = oneOf(['TLS12', 'TLS13']);
 const bcryptHash: ValueType<string> = {
@@ -19,7 +13,8 @@ const bcryptHash: ValueType<string> = {
 const SUPPORTED = 'tls_server_config (cert_file, key_file, min_version, max_version) and basic_auth_users';
 
 /** A key that is not understood may be a protection that the user counts on, so it stops the start. */
-export function readWebConfig(file: string | undefined): WebConfig {
+export function readWebConfig(file: string | undefined) {
+  // bcrypt hashes by user name.
   const users = new Map<string, string>();
   if (!file) return { tls: undefined, users };
   const tls: SecureContextOptions = {};

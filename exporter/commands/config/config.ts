@@ -51,6 +51,7 @@ export function loadConfig(flags: Flags, environment: Environment, home?: string
   const option = inputs.option.bind(inputs);
   const ignore = option('projects.ignore') ?? [];
   const config = {
+    /** The config file that was read. */
     file: inputs.file,
     web: {
       listenAddress: option('web.listen-address'),

@@ -23,12 +23,6 @@ export interface MemoryFile {
   writtenAt: number;
 }
 
-export interface MemoryFiles {
-  files: MemoryFile[];
-  unreadable: number;
-  filesVisited: number;
-}
-
 /** Only a comment that is a block of its own is dropped: not one after text, or in code. */
 function withoutComments(text: string): string {
   let isDropped = false;
@@ -63,11 +57,10 @@ function placeOf({ user, policy, environment }: ClaudeSettings, project: Layer[]
   return isOff ? undefined : { folder: folder && resolve(home, expandHome(folder, home)) };
 }
 
-const walk = folderWalk<MemoryFiles>('the scan of memory files');
 const measured = whenChanged(measure);
 const projectsByFolder = kept(() => new Map<string, { cwd: string; name: string }>());
 
-async function measureAll(scan: Scan, settings: ClaudeSettings): Promise<MemoryFiles> {
+async function measureAll(scan: Scan, settings: ClaudeSettings) {
   const { home } = scan.host;
   const projects = projectsByFolder(scan);
   const usual = placeOf(settings, [], home);
@@ -96,5 +89,7 @@ async function measureAll(scan: Scan, settings: ClaudeSettings): Promise<MemoryF
   return { files: [...files.values()], unreadable: skipper.skipped, filesVisited: 3 * folders.length };
 }
 
-export const readNativeMemory = (scan: Scan, settings: ClaudeSettings): Promise<MemoryFiles> =>
+const walk = folderWalk<Awaited<ReturnType<typeof measureAll>>>('the scan of memory files');
+
+export const readNativeMemory = (scan: Scan, settings: ClaudeSettings) =>
   walk(scan, () => measureAll(scan, settings), JSON.stringify(placeOf(settings, [], scan.host.home)));

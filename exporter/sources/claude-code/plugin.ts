@@ -31,25 +31,6 @@ const installedPlugins = z
   .pipe(z.array(entry));
 const manifest = z.object({ version: z.string().optional() });
 
-export interface CachedVersion {
-  path: string;
-  version: string;
-  isInUse: boolean;
-}
-
-export interface Plugin {
-  version: string | undefined;
-  /** When hooks began to run: at the install for every project, or else at the first one. */
-  installedAt: number | undefined;
-  /** When the installed version came. */
-  updatedAt: number | undefined;
-  /** What a worker may rightly run: hooks pick the highest copy on the machine. */
-  expected: string[];
-  marketplace: string;
-  hasFiles: boolean;
-  cached: CachedVersion[];
-}
-
 function isAlive(pid: number): boolean {
   try {
     // Signal 0 is never delivered: it only asks.
@@ -71,7 +52,7 @@ const subfolders = whenChanged((path) =>
     .map(({ name }) => name),
 );
 
-export const readPlugin = fact(({ locations }): Plugin => {
+export const readPlugin = fact(({ locations }) => {
   const plugins = join(locations.claudeDir, 'plugins');
   const fix = 'Repair the file, or restore it from a backup.';
   const entries = readJson(join(plugins, 'installed_plugins.json'), installedPlugins, { fix }) ?? [];
@@ -95,8 +76,11 @@ export const readPlugin = fact(({ locations }): Plugin => {
     attempt(() => statFile(installPath ?? '')) !== undefined;
   return {
     version: isVersion(version) ? version : undefined,
+    /** When hooks began to run: at the install for every project, or else at the first one. */
     installedAt: earliest(leading.flatMap(({ installedAt }) => installedAt ?? [])),
+    /** When the installed version came. */
     updatedAt: current?.lastUpdated ?? current?.installedAt,
+    /** What a worker may rightly run: hooks pick the highest copy on the machine. */
     expected: [
       version,
       highest([version, newestCopy]),
@@ -115,3 +99,5 @@ export const readPlugin = fact(({ locations }): Plugin => {
     })),
   };
 });
+
+export type Plugin = ReturnType<typeof readPlugin>;

@@ -60,16 +60,6 @@ const managedFile = z.object({
 });
 type Policy = z.infer<typeof managedFile>;
 
-export interface ClaudeSettings {
-  /** Empty where Claude Code ignores the file. */
-  user: Layer;
-  /** Why it does: the key of a wrong type, or empty where the file is not JSON. */
-  userFault: string | undefined;
-  policy: Policy;
-  /** What Claude Code and its hooks run with. */
-  environment: Environment;
-}
-
 function readLayer(path: string): { layer: Layer; fault: string | undefined } {
   const parsed = userFile.safeParse(parseJson(readText(path, 4 * MIB)?.trim() || '{}'));
   return { layer: parsed.data ?? {}, fault: parsed.error && String(parsed.error.issues[0]?.path[0] ?? '') };
@@ -101,7 +91,7 @@ export const variablesOf = ({ env = {} }: Layer): Environment =>
   Object.fromEntries(Object.entries(env).map(([name, value]) => [name, String(value)]));
 
 /** Undefined where Claude Code is not installed: claude-mem also serves other editors. */
-export const readClaudeSettings = fact(({ locations, host }): ClaudeSettings | undefined => {
+export const readClaudeSettings = fact(({ locations, host }) => {
   const { claudeDir, foundBy } = locations;
   if (foundBy.claudeDir !== 'default' && !statFile(claudeDir)) {
     throw new SourceError(
@@ -114,12 +104,17 @@ export const readClaudeSettings = fact(({ locations, host }): ClaudeSettings | u
   const { layer: user, fault: userFault } = readLayer(path);
   const policy = readPolicy(host.managedDir);
   return {
+    /** Empty where Claude Code ignores the file. */
     user,
+    /** Why it does: the key of a wrong type, or empty where the file is not JSON. */
     userFault,
     policy,
+    /** What Claude Code and its hooks run with. */
     environment: { ...host.environment, ...variablesOf(user), ...variablesOf(policy) },
   };
 });
+
+export type ClaudeSettings = NonNullable<ReturnType<typeof readClaudeSettings>>;
 
 /** Hooks get Claude Code's variables, and pass them on to the worker that they start. */
 export const readHookEnvironment = (scan: Scan): Environment =>

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { parseJson, readHead } from '../host/files.js';
-import { type SessionStart, findLine, readSessionStart } from './session-start.js';
+import { findLine, readSessionStart } from './session-start.js';
 
 /** A head with a full context fits the first size. Nothing past the second is ever read. */
 const READ_SIZES = [64 * 1024, 256 * 1024];
@@ -25,17 +25,7 @@ const userRecord = z.object({
     .catch(undefined),
 });
 
-export interface Head extends SessionStart {
-  cwd: string;
-  startedAt: number;
-  /** Differs from the file's name where the session was forked or resumed. */
-  sessionId: string | undefined;
-  /** Sidechains and programs on the SDK may run without them. `claude -p` does run them. */
-  runsHooks: boolean;
-  isHeadless: boolean;
-}
-
-const firstPrompt = (bytes: Buffer): Head | undefined =>
+const firstPrompt = (bytes: Buffer) =>
   findLine(bytes, '"user"', (line, offset) => {
     const record = userRecord.safeParse(parseJson(line)).data;
     // `/branch` copies its parent's records, and claude-mem hears of it only at a prompt of its own.
@@ -45,12 +35,16 @@ const firstPrompt = (bytes: Buffer): Head | undefined =>
     return {
       cwd: record.cwd,
       startedAt: record.timestamp,
+      /** Differs from the file's name where the session was forked or resumed. */
       sessionId: record.sessionId,
+      /** Sidechains and programs on the SDK may run without them. `claude -p` does run them. */
       runsHooks: !record.isSidechain && !/^sdk-(?!cli$)/.test(record.entrypoint ?? ''),
       isHeadless: record.entrypoint?.startsWith('sdk-') ?? false,
       ...readSessionStart(bytes, offset),
     };
   });
+
+export type Head = NonNullable<ReturnType<typeof firstPrompt>>;
 
 /** `isFinal` is false while the file may yet gain its first prompt. */
 export function readTranscriptHead(path: string): { head: Head | undefined; isFinal: boolean } {

@@ -16,34 +16,13 @@ import type { StoreFacts } from './store/summary.js';
 const SESSION_WINDOW = 14 * DAY;
 const TRANSCRIPT_LIFETIME = 30 * DAY;
 
-export interface Prompts {
-  prompts: number;
-  sessions: number;
-  oldestAt: number | undefined;
-}
-
-export interface StalledSession {
-  prompts: number;
-  oldestAt: number;
-  newestAt: number;
-}
-
-export interface CaptureFacts {
-  sinceObservation: Prompts;
-  sinceObservationOrSummary: Prompts;
-  sinceSummary: Prompts;
-  observationsSinceSummary: { count: number; oldestAt: number | undefined };
-  /** Sessions that stored only prompts while others stored observations. */
-  stalledSessions: StalledSession[];
-}
-
 interface Session extends Partial<SessionDetails> {
   promptTimes: number[];
   /** It ran without a terminal, as `claude -p` does. */
   isHeadless: boolean;
 }
 
-function promptsAfter(sessions: Session[], time: number): Prompts {
+function promptsAfter(sessions: Session[], time: number) {
   const times = sessions
     .map(({ promptTimes }) => promptTimes.filter((at) => at > time))
     .filter(({ length }) => length > 0);
@@ -51,7 +30,7 @@ function promptsAfter(sessions: Session[], time: number): Prompts {
   return { prompts: all.length, sessions: times.length, oldestAt: earliest(all) };
 }
 
-function stallOf({ promptTimes, answeredAt }: Session, observations: Rows): StalledSession | [] {
+function stallOf({ promptTimes, answeredAt }: Session, observations: Rows) {
   const unanswered = promptTimes.filter((at) => at > (answeredAt ?? Infinity));
   const [oldestAt, newestAt] = [earliest(unanswered), latest(unanswered)];
   if (oldestAt === undefined || newestAt === undefined) return [];
@@ -60,7 +39,7 @@ function stallOf({ promptTimes, answeredAt }: Session, observations: Rows): Stal
   return othersWorked ? { prompts: unanswered.length, oldestAt, newestAt } : [];
 }
 
-async function measureCapture(scan: Scan, { tables, kinds }: StoreFacts): Promise<CaptureFacts> {
+async function measureCapture(scan: Scan, { tables, kinds }: StoreFacts) {
   const now = scan.options.clock();
   const observedAt = kinds.observation.newestLocalAt ?? -Infinity;
   const summarisedAt = kinds.summary.newestLocalAt ?? -Infinity;
@@ -110,9 +89,12 @@ async function measureCapture(scan: Scan, { tables, kinds }: StoreFacts): Promis
     sinceObservationOrSummary: promptsAfter(due, Math.max(observedAt, summarisedAt)),
     sinceSummary: promptsAfter(summarisable, summarisedAt),
     observationsSinceSummary: observations.localBetween(summarisedAt, now + CLOCK_SKEW),
+    /** Sessions that stored only prompts while others stored observations. */
     stalledSessions: summarisable.flatMap((session) => stallOf(session, observations)),
   };
 }
+
+type CaptureFacts = Awaited<ReturnType<typeof measureCapture>>;
 
 const lastCapture = kept(() => new Memo<CaptureFacts>((_capture, at) => at + MINUTE));
 

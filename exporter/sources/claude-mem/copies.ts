@@ -50,16 +50,8 @@ export async function holdsMoreThan(copy: string, database: string): Promise<boo
   return copied.some((rows, place) => rows > 2 * (left[place] ?? 0));
 }
 
-export interface Copy {
-  path: string;
-  madeAt: number;
-  rows: number;
-  /** The database's rows that are newer than all of the copy's. Undefined where it cannot be read. */
-  newerRows: number | undefined;
-}
-
 /** The newest copy that can be read, and holds rows that the database lacks. */
-export async function chooseCopy(scan: Scan): Promise<Copy | undefined> {
+export async function chooseCopy(scan: Scan) {
   const tables = (await optional(readStore, scan))?.tables;
   const times =
     tables && Object.values(tables).flatMap(({ rows }) => [...rows.createdAt.subarray(0, rows.length)]);
@@ -70,7 +62,9 @@ export async function chooseCopy(scan: Scan): Promise<Copy | undefined> {
     });
     const { rows = 0, newestAt = 0 } = (await optional(() => readDatabase(path, read)))?.value ?? {};
     const older = times?.filter((time) => time <= newestAt).length ?? 0;
-    if (rows > older) return { path, madeAt, rows, newerRows: times && times.length - older };
+    // The database's rows that are newer than all of the copy's. Undefined where it cannot be read.
+    const newerRows = times && times.length - older;
+    if (rows > older) return { path, madeAt, rows, newerRows };
   }
   return undefined;
 }

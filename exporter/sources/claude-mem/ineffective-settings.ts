@@ -17,11 +17,6 @@ export const PROBLEMS = {
   shadowed: 'the file has an "env" object, and keys outside it are ignored',
 };
 
-export interface IneffectiveSetting {
-  setting: string;
-  problem: keyof typeof PROBLEMS;
-}
-
 const MOST_SHADOWED = 10;
 
 /** Today's documentation names these, and older releases pass over them. */
@@ -35,10 +30,7 @@ const CAME_WITH: Partial<Record<string, Feature>> = {
   DISABLE_SUMMARY: 'summarySwitch',
 };
 
-export function findIneffective(
-  settings: Settings,
-  runningProvider: string | undefined,
-): IneffectiveSetting[] {
+export function findIneffective(settings: Settings, runningProvider: string | undefined) {
   const { file, chroma } = settings;
   const reads = (name: string, pattern: RegExp) => pattern.test(String(file.written(name)));
   const seemsOff = (name: string) => reads(name, /^\s*(false|0|no|off|disabled)\s*$/i);
@@ -52,7 +44,7 @@ export function findIneffective(
     file.text(name) !== 'false' &&
     !(file.written(name) === false && settings.has('booleanSettings'));
 
-  const suspects: [IneffectiveSetting['problem'], string[], (name: string) => boolean][] = [
+  const suspects: [keyof typeof PROBLEMS, string[], (name: string) => boolean][] = [
     ['not_the_string_false', ['CHROMA_ENABLED', 'TIER_ROUTING_ENABLED', 'OBSERVER_ENABLED'], isStillOn],
     [
       'not_the_string_true',

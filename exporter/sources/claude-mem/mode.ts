@@ -8,22 +8,12 @@ import { readJson, whenChanged } from '../host/files.js';
 import { fact, kept } from '../scan.js';
 import { readSettings } from './settings.js';
 
-export interface Mode {
-  types: string[];
-  concepts: string[];
-  /** What the settings' filters leave of each. */
-  wantedTypes: string[];
-  wantedConcepts: string[];
-  /** Old rows can hold one concept as plain text, in place of a list. */
-  takesPlainConcept: boolean;
-}
-
 const ids = z.array(z.object({ id: z.string() }).transform(({ id }) => id)).optional();
 const modeFile = z.object({ observation_types: ids, observation_concepts: ids });
 const reader = kept(() => whenChanged((path) => readJson(path, modeFile)));
 
 /** Undefined where the mode's file is out of sight, or in a form that is not understood. */
-export const readMode = fact((scan): Mode | undefined => {
+export const readMode = fact((scan) => {
   const { dataDir, claudeDir } = scan.locations;
   const { file, has } = readSettings(scan);
   const plugin = attempt(readPlugin, scan);
@@ -54,8 +44,12 @@ export const readMode = fact((scan): Mode | undefined => {
   return {
     types,
     concepts,
+    /** Old rows can hold one concept as plain text, in place of a list. */
     takesPlainConcept: has('plainTextConcepts'),
+    /** What the settings' filters leave of each. */
     wantedTypes: wanted('CONTEXT_OBSERVATION_TYPES', types),
     wantedConcepts: wanted('CONTEXT_OBSERVATION_CONCEPTS', concepts),
   };
 });
+
+export type Mode = NonNullable<ReturnType<typeof readMode>>;

@@ -14,12 +14,7 @@ const TIMEOUT = 3 * MINUTE;
 
 const statusBody = z.object({ status: z.string(), probe: z.object({ ok: z.boolean() }).optional() });
 
-export interface ProbeResult {
-  succeeded: boolean;
-  duration: number;
-}
-
-async function search({ url, headers }: RunningWorker): Promise<ProbeResult | undefined> {
+async function search({ url, headers }: RunningWorker) {
   const startedAt = performance.now();
   const response = await requestJson(`${publicUrl(url)}/api/chroma/status?deep=1`, {
     timeout: TIMEOUT,
@@ -43,10 +38,11 @@ async function search({ url, headers }: RunningWorker): Promise<ProbeResult | un
   return { succeeded: answer.probe?.ok === true, duration: performance.now() - startedAt };
 }
 
-const searches = kept(({ clock }) => new Background<ProbeResult | undefined>(clock, () => INTERVAL));
+type Search = Awaited<ReturnType<typeof search>>;
+const searches = kept(({ clock }) => new Background<Search>(clock, () => INTERVAL));
 
 /** The one request that makes claude-mem do work, so it is opt-in and rationed, whether it fails or not. */
-export async function probeSearch(scan: Scan, worker: RunningWorker): Promise<ProbeResult | undefined> {
+export async function probeSearch(scan: Scan, worker: RunningWorker) {
   const background = searches(scan);
   await background.refresh(() => search(worker), background.last ? 0 : scan.budget.network);
   return background.answer('the search probe');

@@ -17,36 +17,7 @@ export interface RemoteChromaSettings {
   login: string | undefined;
 }
 
-export interface Settings {
-  file: SettingsFile;
-  /** Asked of the installed release. */
-  has: (feature: Feature) => boolean;
-  /** Undefined where the index is turned off. */
-  chroma: 'local' | RemoteChromaSettings | undefined;
-  provider: string;
-  isRoutingOn: boolean;
-  defaultModel: string;
-  simpleModel: string;
-  summaryModel: string;
-  /** The model setting of a provider other than Claude. */
-  providerModel: (provider: string) => string;
-  allowedObservers: number;
-  /** False where hooks send their work to a server or to another machine's worker. */
-  isCaptureLocal: boolean;
-  isObserving: boolean;
-  isSummarising: boolean;
-  hooksStartWorker: boolean;
-  /** Any request resets such a worker's timer. */
-  exitsWhenIdle: boolean;
-  workerToken: string | undefined;
-  isSyncing: boolean;
-  logLifetime: number;
-  /** At most this many go into a context. */
-  contextObservations: number;
-  prunesToolCalls: boolean;
-}
-
-function defaultModelOf(has: Settings['has']): string {
+function defaultModelOf(has: (feature: Feature) => boolean): string {
   if (has('haikuAliasByDefault')) return 'haiku';
   if (has('haiku45ByDefault')) return 'claude-haiku-4-5-20251001';
   return has('sonnet46ByDefault') ? 'claude-sonnet-4-6' : 'claude-sonnet-4-5';
@@ -64,7 +35,7 @@ export function interpretSettings(
   installed: string | undefined,
   hookEnvironment: Environment,
   fallsBack = false,
-): Settings {
+) {
   const { text, written } = file;
   const has = (feature: Feature) => releaseHas(installed, feature);
   const textIfHas = (feature: Feature, name: string) => (has(feature) ? text(name) : undefined);
@@ -92,7 +63,7 @@ export function interpretSettings(
     apiKey: text('CHROMA_API_KEY'),
     login: /^(.*)@/s.exec(text('CHROMA_HOST') ?? '')?.[1],
   };
-  const chroma = text('CHROMA_MODE') === 'remote' ? remoteChroma : 'local';
+  const chroma = text('CHROMA_MODE') === 'remote' ? remoteChroma : ('local' as const);
   // Without both, hooks fall back to the local worker.
   const usesServer =
     namesServer(file) &&
@@ -103,7 +74,9 @@ export function interpretSettings(
 
   return {
     file,
+    /** Asked of the installed release. */
     has,
+    /** Undefined where the index is turned off. */
     chroma: isOff('CHROMA_ENABLED') ? undefined : chroma,
     provider: text('PROVIDER') || 'claude',
     // With a provider for each editor, the rows' models no longer show what routing did.
@@ -112,9 +85,11 @@ export function interpretSettings(
     defaultModel: aliases.get(model) ?? model,
     simpleModel,
     summaryModel,
-    providerModel: (provider) =>
+    /** The model setting of a provider other than Claude. */
+    providerModel: (provider: string) =>
       text(`${provider === 'openai-compatible' ? 'OPENAI_COMPAT' : provider.toUpperCase()}_MODEL`) ?? '',
     allowedObservers: Number.parseInt(text('MAX_CONCURRENT_AGENTS') ?? '', 10) || 2,
+    /** False where hooks send their work to a server or to another machine's worker. */
     isCaptureLocal,
     isObserving:
       isObserverOn &&
@@ -122,15 +97,19 @@ export function interpretSettings(
       !hooksSkip('observationSwitches', 'TOOL_HOOKS'),
     isSummarising: isObserverOn && !hooksSkip('summarySwitch', 'SUMMARY'),
     hooksStartWorker: !(has('autostartSwitch') && isOff('WORKER_AUTOSTART')),
+    /** Any request resets such a worker's timer. */
     exitsWhenIdle: Number(textIfHas('idleExit', 'IDLE_EXIT_SEC')) > 0 && !isOff('WORKER_AUTOSTART'),
     workerToken: text('LOCAL_API_TOKEN') || undefined,
     isSyncing: ['HUB_URL', 'TOKEN', 'USER_ID'].every((name) => text(`CLOUD_SYNC_${name}`)),
+    /** At most this many go into a context. */
     contextObservations: Number(/^\s*\d{1,9}/.exec(text('CONTEXT_OBSERVATIONS') ?? '')?.[0] ?? 50),
     // Anything but a whole number of days keeps every log.
     logLifetime: Number.isInteger(logDays) && logDays > 0 ? Math.max(LOG_LIFETIME, logDays * DAY) : Infinity,
     prunesToolCalls: Number(textIfHas('toolCallRetention', 'TOOL_USES_RETENTION_DAYS')) > 0,
   };
 }
+
+export type Settings = ReturnType<typeof interpretSettings>;
 
 export function settingsOf(scan: Scan, fallsBack?: boolean): Settings {
   const installed = attempt(readPlugin, scan)?.version;

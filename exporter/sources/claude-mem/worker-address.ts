@@ -17,10 +17,8 @@ const pidFile = z.object({
   startedAt: z.string().transform(Date.parse).pipe(z.number()).optional().catch(undefined),
 });
 
-export type PidFile = z.infer<typeof pidFile>;
-
 /** The file is a hint that a killed worker can leave half-written. The settings still name the port. */
-export const readPidFile = fact(({ locations }): PidFile | undefined =>
+export const readPidFile = fact(({ locations }) =>
   attempt(() => readJson(join(locations.dataDir, 'worker.pid'), pidFile)),
 );
 

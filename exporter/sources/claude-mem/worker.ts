@@ -36,25 +36,6 @@ const queueBody = z.object({
 });
 const statsBody = z.object({ database: z.object({ path: z.string() }) });
 
-export interface RunningWorker {
-  url: string;
-  /** What its guarded routes need. Undefined where it is not shown to be the worker that the token belongs to. */
-  headers: Record<string, string> | undefined;
-  pid: number | undefined;
-  version: string | undefined;
-  isReady: boolean;
-  startedAt: number | undefined;
-  provider: string | undefined;
-  /** Undefined where the release does not report them. */
-  degraded: string[] | undefined;
-  /** When each of Claude's quota windows resets, as the worker last heard. */
-  quotaResets: Map<string, number>;
-  queueDepth: number | undefined;
-  /** Since it started, where the release counts them. */
-  dropped: Record<'expired_inputs' | 'abandoned_sessions', number | undefined>;
-  servesOtherStore: boolean | undefined;
-}
-
 /** A worker that exits when idle is never asked: its heartbeat file tells whether it is `beating`. */
 export type WorkerFacts =
   | { state: 'answering'; running: RunningWorker }
@@ -130,7 +111,7 @@ interface Known {
 }
 const lastWorker = kept((): { known: Known } => ({ known: {} }));
 
-async function describe(scan: Scan, url: string, health: Health, get: Get): Promise<RunningWorker> {
+async function describe(scan: Scan, url: string, health: Health, get: Get) {
   const [now, last, pidFile] = [scan.options.clock(), lastWorker(scan), readPidFile(scan)];
   const token = attempt(readSettings, scan)?.workerToken;
   const { pid, version, uptime, initialized } = health;
@@ -143,7 +124,7 @@ async function describe(scan: Scan, url: string, health: Health, get: Get): Prom
   // Another install's worker can hold the port. It gets no token, and no request that it would log as refused.
   const isOurs = pid !== undefined && pid === pidFile?.pid;
   const withToken = isOurs ? { 'x-claude-mem-token': token ?? '' } : undefined;
-  const headers = token === undefined ? {} : withToken;
+  const headers: Record<string, string> | undefined = token === undefined ? {} : withToken;
   const ask = <T>(route: string, schema: z.ZodType<T>) =>
     optional(async () =>
       initialized && headers ? schema.parse((await get(route, headers)).body) : undefined,
@@ -159,13 +140,16 @@ async function describe(scan: Scan, url: string, health: Health, get: Get): Prom
   known.database ??= stats?.database.path;
   return {
     url,
+    /** What its guarded routes need. Undefined where it is not shown to be the worker that the token belongs to. */
     headers,
     pid,
     version,
     isReady: initialized,
     startedAt: known.startedAt,
     provider: health.ai?.provider,
+    /** Undefined where the release does not report them. */
     degraded: health.dependencies?.statuses.map(({ dependency }) => dependency),
+    /** When each of Claude's quota windows resets, as the worker last heard. */
     quotaResets: new Map(
       Object.entries(health.rateLimits).flatMap(([window, { resetsAt }]) =>
         // The worker passes on what the SDK gave it: seconds or milliseconds.
@@ -173,6 +157,7 @@ async function describe(scan: Scan, url: string, health: Health, get: Get): Prom
       ),
     ),
     queueDepth: queue?.queueDepth,
+    /** Since it started, where the release counts them. */
     dropped: {
       expired_inputs: queue?.expiredObserverInputs,
       abandoned_sessions: queue?.abandonedStallSessions?.length,
@@ -181,6 +166,8 @@ async function describe(scan: Scan, url: string, health: Health, get: Get): Prom
       known.database === undefined ? undefined : !isSameFile(known.database, scan.locations.database),
   };
 }
+
+export type RunningWorker = Awaited<ReturnType<typeof describe>>;
 
 export const readWorker = slowFact((scan): Promise<WorkerFacts> =>
   attempt(readSettings, scan)?.exitsWhenIdle ? readHeartbeat(scan) : poll(scan),

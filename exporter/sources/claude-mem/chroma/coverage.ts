@@ -6,7 +6,7 @@ import { KINDS, type Kind, perKind } from '../kinds.js';
 import { HAS_CONTENT, HAS_TITLE, IS_LOCAL } from '../store/rows.js';
 import type { StoreFacts } from '../store/summary.js';
 import type { IndexedRows } from './documents.js';
-import { BACKFILL_WINDOW, Gap, RECENT, type Writes, combineWrites } from './gap.js';
+import { BACKFILL_WINDOW, Gap, RECENT, combineWrites } from './gap.js';
 import type { SyncState } from './sync-state.js';
 
 export const STATES = ['recent', 'unswept', 'backlog', 'stranded'] as const;
@@ -20,29 +20,11 @@ export interface IndexSnapshot {
   readAt?: number;
 }
 
-export interface ProjectCoverage {
-  name: string;
-  indexed: number;
-  unindexed: Record<State, number>;
-  /** When the oldest row in each state was created. */
-  oldestAt: Record<State, number>;
-}
-
 /** This machine's rows that were created after the last write to the index, and are overdue. */
 export interface Unreached {
   rows: number;
   oldestAt: number;
   newestAt: number;
-}
-
-export interface Coverage {
-  kinds: Record<Kind, { projects: ProjectCoverage[]; orphans: number }>;
-  writes: Writes;
-  unreached: Unreached;
-  store: StoreFacts;
-  index: IndexSnapshot;
-  /** When it changes even if nothing is written. */
-  expiresAt: number;
 }
 
 const perState = (value: number) => ({ recent: value, unswept: value, backlog: value, stranded: value });
@@ -58,6 +40,7 @@ interface Context {
 function classify(gap: Gap, kind: Kind, { marks, isSwept, now, lastWriteAt, unreached }: Context) {
   const { rows, ids, missing } = gap;
   const tallies = rows.byProject.map(({ name, stored }) => ({
+    // `oldestAt` is when the oldest row in each state was created.
     coverage: { name, indexed: stored, unindexed: perState(0), oldestAt: perState(Infinity) },
     mark: marks.projects.get(name)?.marks[kind],
     indexesTitles: marks.projects.get(name)?.indexesTitles,
@@ -91,12 +74,7 @@ function classify(gap: Gap, kind: Kind, { marks, isSwept, now, lastWriteAt, unre
 
 const lastGaps = kept((): Partial<Record<Kind, Gap>> => ({}));
 
-export function measureCoverage(
-  scan: Scan,
-  store: StoreFacts,
-  index: IndexSnapshot,
-  sweepsAll: boolean,
-): Coverage {
+export function measureCoverage(scan: Scan, store: StoreFacts, index: IndexSnapshot, sweepsAll: boolean) {
   const now = scan.options.clock();
   const { tables } = store;
   const gaps = perKind((kind) => {
@@ -118,6 +96,9 @@ export function measureCoverage(
   };
   const kinds = perKind((kind) => classify(gaps[kind], kind, context));
   const recent = KINDS.flatMap((kind) => kinds[kind].projects.map(({ oldestAt }) => oldestAt.recent));
+  // When it changes even if nothing is written.
   const expiresAt = (earliest(recent) ?? Infinity) + RECENT;
   return { kinds, writes, unreached: context.unreached, store, index, expiresAt };
 }
+
+export type Coverage = ReturnType<typeof measureCoverage>;

@@ -9,15 +9,6 @@ export const RECENT = 15 * MINUTE;
 /** Backfill's rate is taken over this much time awake, and it counts as running for as long after a write. */
 export const BACKFILL_WINDOW = 10 * MINUTE;
 
-export interface Writes {
-  /** Where Chroma gives no times, when the newest indexed row was created. */
-  lastAt: number | undefined;
-  lastBackfillAt: number | undefined;
-  backfilledAt: Map<string, number>;
-  /** When each row was backfilled, for those of the last minutes. */
-  recentBackfills: number[];
-}
-
 /** Both sides only grow, so only the missing rows and the new ones need checking. */
 export class Gap {
   lastWriteAt: number | undefined;
@@ -75,7 +66,7 @@ export class Gap {
   }
 }
 
-export function combineWrites(gaps: Gap[]): Writes {
+export function combineWrites(gaps: Gap[]) {
   const backfilledAt = new Map<string, number>();
   for (const { rows, backfilledAt: times } of gaps) {
     times.forEach((at, project) => {
@@ -84,9 +75,11 @@ export function combineWrites(gaps: Gap[]): Writes {
     });
   }
   return {
+    /** Where Chroma gives no times, when the newest indexed row was created. */
     lastAt: latest(gaps.flatMap(({ lastWriteAt }) => lastWriteAt ?? [])),
     lastBackfillAt: latest([...backfilledAt.values()]),
     backfilledAt,
+    /** When each row was backfilled, for those of the last minutes. */
     recentBackfills: gaps.flatMap(({ recentBackfills }) => recentBackfills),
   };
 }

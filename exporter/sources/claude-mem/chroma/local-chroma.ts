@@ -27,25 +27,19 @@ const rangeQuery = (
 ) => `SELECT count(*), coalesce(group_concat(embedding_id), ''), coalesce(group_concat(${time}, ''), '')
   FROM embeddings WHERE id > ? AND id <= ? AND +segment_id = ?`;
 
-/** The index as it stood when a pass began. The pass reads up to there and no further. */
-interface Extent {
-  lastRowid: number;
-  /** Chroma's own count of every add, update and delete. */
-  writes: number;
-  documents: number | undefined;
-}
-
 interface Cursor {
   rowid: number;
   /** Rowids are reused after a delete, so the row's content is what shows that it is still the same. */
   anchor: string;
 }
 
-function readExtent(connection: Connection, segment: string): Extent {
+/** The index as it stood when a pass began. The pass reads up to there and no further. */
+function readExtent(connection: Connection, segment: string) {
   const lastRowid = numberFrom(connection, 'SELECT max(id) FROM embeddings');
   const countsWrites = columnsOf(connection, 'max_seq_id').size > 0;
   return {
     lastRowid,
+    /** Chroma's own count of every add, update and delete. */
     writes: countsWrites
       ? numberFrom(connection, 'SELECT CAST(seq_id AS INTEGER) FROM max_seq_id WHERE segment_id = ?', segment)
       : 0,
@@ -55,6 +49,8 @@ function readExtent(connection: Connection, segment: string): Extent {
         : undefined,
   };
 }
+
+type Extent = ReturnType<typeof readExtent>;
 
 function anchorAt(connection: Connection, segment: string, rowid: number): string {
   const row = connection

@@ -1,25 +1,13 @@
 import { z } from 'zod';
 import { type SourceError, toSourceError } from '../../../base/errors.js';
 import { MIB, isObject, readJson } from '../../host/files.js';
-import { type Kind, perKind } from '../kinds.js';
+import { perKind } from '../kinds.js';
 
 export const SYNC_STATE_FILE = 'chroma-sync-state.json';
 export const STATE_KEYS = { observation: 'observations', summary: 'summaries', prompt: 'prompts' } as const;
 
-export interface Mark {
-  /** Backfill reads only ids above this, and the pending ones. */
-  watermark: number;
-  pending: Set<number>;
-}
-
-export interface ProjectState {
-  marks: Record<Kind, Mark>;
-  /** Set once a release that indexes observations by their title alone has taken on the project's older ones. */
-  indexesTitles: boolean;
-}
-
 export interface SyncState {
-  projects: Map<string, ProjectState>;
+  projects: Map<string, ReturnType<typeof toProjectState>>;
   /** Why the file cannot be read. It then counts as empty, as it does for claude-mem. */
   error?: SourceError;
 }
@@ -47,7 +35,8 @@ const stateFile = z
   .transform((state) => Object.entries(state).filter((entry) => !isBookkeeping(entry)))
   .pipe(z.array(z.tuple([z.string(), projectState])));
 
-function toProjectState(state: z.infer<typeof projectState>): ProjectState {
+function toProjectState(state: z.infer<typeof projectState>) {
+  // Backfill reads only the ids above a watermark, and the pending ones.
   const marks = perKind((kind) => {
     const key = STATE_KEYS[kind];
     return {
@@ -56,7 +45,9 @@ function toProjectState(state: z.infer<typeof projectState>): ProjectState {
       pending: new Set([...(state.pending?.[key] ?? []), ...(state.fragmentReconciliation?.[key] ?? [])]),
     };
   });
-  return { marks, indexesTitles: Boolean(state.titleOnlyRequeued) };
+  // Set once a release that indexes observations by their title alone has taken on the project's older ones.
+  const indexesTitles = Boolean(state.titleOnlyRequeued);
+  return { marks, indexesTitles };
 }
 
 export function readSyncState(path: string): SyncState {

@@ -16,13 +16,8 @@ export const FULL_PASS_INTERVAL = 8 * MINUTE;
 const ROWS_PER_READ = 5000;
 const MOST_PASSES = 5;
 
-export interface Table {
-  rows: Rows;
-  hasSearch: boolean;
-}
-
 export interface Store {
-  tables: Record<Kind, Table>;
+  tables: Record<Kind, { rows: Rows; hasSearch: boolean }>;
   usedBytes: number;
   freeBytes: number;
 }
@@ -32,11 +27,6 @@ export const NO_STORE: Store = {
   usedBytes: 0,
   freeBytes: 0,
 };
-
-interface Totals {
-  rows: number;
-  searchEntries: number;
-}
 
 class TableMirror {
   rows = new Rows();
@@ -50,12 +40,12 @@ interface Step {
   columns: Columns;
   /** The row that the mirror ends with is gone, and so is any sign that it was ever there. */
   isRolledBack: boolean;
-  totals?: Totals;
+  totals?: ReturnType<typeof readTotals>;
   /** Every id in the table, with commas between, where the count shows that some are gone. */
   ids?: string;
 }
 
-function readTotals(connection: Connection, { table, searchTable }: TableLayout): Totals {
+function readTotals(connection: Connection, { table, searchTable }: TableLayout) {
   return {
     rows: numberFrom(connection, `SELECT count(*) FROM ${table}`),
     searchEntries: searchTable ? numberFrom(connection, `SELECT count(*) FROM ${searchTable}`) : 0,

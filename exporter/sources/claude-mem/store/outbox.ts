@@ -6,12 +6,7 @@ import { readStore } from '../store-and-index.js';
 
 const OUTBOXES = ['sync_content_outbox', 'sync_outbox'];
 
-export interface Outbox {
-  rows: number;
-  oldestAt: number | undefined;
-}
-
-async function measure(path: string): Promise<Outbox> {
+async function measure(path: string) {
   const { value } = await readDatabase(path, (connection) => {
     const tables = tablesOf(connection);
     return OUTBOXES.filter((table) => tables.has(table)).map((table) => ({
@@ -26,8 +21,8 @@ async function measure(path: string): Promise<Outbox> {
   };
 }
 
-const lastOutbox = kept(() => new Memo<Outbox>());
+const lastOutbox = kept(() => new Memo<Awaited<ReturnType<typeof measure>>>());
 
 /** What cloud sync has yet to send. A row is deleted once the hub has it. */
-export const readOutbox = async (scan: Scan): Promise<Outbox> =>
+export const readOutbox = async (scan: Scan) =>
   lastOutbox(scan).get([(await readStore(scan)).tables], scan.now, () => measure(scan.locations.database));

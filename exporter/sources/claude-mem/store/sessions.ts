@@ -21,13 +21,7 @@ async function inBatches<Row>(
   return found;
 }
 
-export interface KnownSessions {
-  /** By Claude Code's session id, for those of the given ids that claude-mem has seen. Empty for one since deleted. */
-  projects: Map<string, string>;
-  firstStartedAt: number | undefined;
-}
-
-async function lookUp(path: string, ids: string[]): Promise<KnownSessions> {
+async function lookUp(path: string, ids: string[]) {
   const found = await inBatches<{ id: string; project: string }>(path, ids, (connection) => {
     const deleted = columnsOf(connection, 'deleted_content_sessions').has('content_session_id')
       ? "SELECT content_session_id, '' AS project FROM deleted_content_sessions UNION ALL"
@@ -40,14 +34,15 @@ async function lookUp(path: string, ids: string[]): Promise<KnownSessions> {
     numberFrom(connection, 'SELECT min(started_at_epoch) FROM sdk_sessions'),
   );
   return {
+    /** By Claude Code's session id, for those of the given ids that claude-mem has seen. Empty for one since deleted. */
     projects: new Map(found.map(({ id, project }) => [id, project])),
     firstStartedAt: first.value || undefined,
   };
 }
 
-const lastLookup = kept(() => new Memo<KnownSessions>());
+const lastLookup = kept(() => new Memo<Awaited<ReturnType<typeof lookUp>>>());
 
-export function findSessions(scan: Scan, ids: string[]): Promise<KnownSessions> {
+export function findSessions(scan: Scan, ids: string[]) {
   const { database } = scan.locations;
   return lastLookup(scan).get([databaseVersion(database), ids.join()], scan.now, () => lookUp(database, ids));
 }

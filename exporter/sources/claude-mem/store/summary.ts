@@ -1,37 +1,11 @@
 import { CLOCK_SKEW, MINUTE, WEEK } from '../../../base/time.js';
 import { type Kind, perKind } from '../kinds.js';
 import type { Store } from './mirror.js';
-import { IS_LOCAL, type ProjectRows, type Rows } from './rows.js';
-
-export interface KindFacts {
-  /** Rows without a project are under the empty name. */
-  projects: ProjectRows[];
-  /** A row that was written while the clock was ahead is not the newest. */
-  newestAt: number | undefined;
-  newestLocalAt: number | undefined;
-  /** Undefined where the release keeps no keyword index. */
-  unsearchable: number | undefined;
-}
-
-export interface ModelUse {
-  /** Empty where the row names none, as no summary does. */
-  model: string;
-  tokens: number;
-  weekTokens: number;
-  weekObservations: number;
-  weekLocalObservations: number;
-}
-
-export interface StoreFacts extends Store {
-  kinds: Record<Kind, KindFacts>;
-  models: ModelUse[];
-  weekTokensByProject: Map<string, number>;
-  /** When these facts can change even if the store does not. */
-  expiresAt: number;
-}
+import { IS_LOCAL, type Rows } from './rows.js';
 
 function measureWeek(kind: Kind, rows: Rows, now: number) {
-  const uses = rows.models.list.map((model, number): ModelUse => ({
+  const uses = rows.models.list.map((model, number) => ({
+    /** Empty where the row names none, as no summary does. */
     model,
     tokens: rows.tokensByModel[number] ?? 0,
     weekTokens: 0,
@@ -59,13 +33,16 @@ function measureWeek(kind: Kind, rows: Rows, now: number) {
   return { uses, projects, oldestAt };
 }
 
-export function summarise(store: Store, now: number): StoreFacts {
-  const kinds = perKind((kind): KindFacts => {
+export function summarise(store: Store, now: number) {
+  const kinds = perKind((kind) => {
     const { rows, hasSearch } = store.tables[kind];
     return {
+      /** Rows without a project are under the empty name. */
       projects: rows.byProject.flatMap((project) => ({ ...project })),
+      /** A row that was written while the clock was ahead is not the newest. */
       newestAt: rows.newestAt(now + CLOCK_SKEW),
       newestLocalAt: rows.newestAt(now + CLOCK_SKEW, IS_LOCAL),
+      /** Undefined where the release keeps no keyword index. */
       unsearchable: hasSearch ? rows.length - rows.searchable : undefined,
     };
   });
@@ -75,6 +52,9 @@ export function summarise(store: Store, now: number): StoreFacts {
   const weekTokensByProject = new Map<string, number>();
   for (const { name, tokens } of weeks.flatMap(({ projects }) => projects))
     weekTokensByProject.set(name, tokens + (weekTokensByProject.get(name) ?? 0));
+  // When these facts can change even if the store does not.
   const expiresAt = Math.min(now + MINUTE, ...weeks.map(({ oldestAt }) => oldestAt + WEEK));
   return { ...store, kinds, models: weeks.flatMap(({ uses }) => uses), weekTokensByProject, expiresAt };
 }
+
+export type StoreFacts = ReturnType<typeof summarise>;
