@@ -1,5 +1,5 @@
 // The past, as far as the rows' times and the documents' prove it, under the live metrics' names and labels.
-import { earliest, sumOf } from '../base/lists.js';
+import { earliest, lowerBound, sumOf } from '../base/lists.js';
 import { DAY, HOUR, WEEK, endOfDay } from '../base/time.js';
 import type { Labels, Metric } from '../metrics/metric.js';
 import { byModelLabel } from '../metrics/models.js';
@@ -26,37 +26,24 @@ export interface PastSeries {
   values: Float64Array;
 }
 
-class Timeline {
-  readonly times: number[] = [];
-
-  constructor(start: number, interval: Interval, now: number) {
-    const next = NEXT_POINT[interval];
-    for (let time = next(start); time < now; time = next(time + 1)) this.times.push(time);
-    this.times.push(now);
-  }
-
-  /** The first point at which something of this time shows. Past the last where it never does. */
-  placeOf(time: number): number {
-    let [low, high] = [0, this.times.length];
-    while (low < high) {
-      const middle = (low + high) >> 1;
-      if ((this.times[middle] ?? 0) < time) low = middle + 1;
-      else high = middle;
-    }
-    return low;
-  }
+function pointsFrom(start: number, interval: Interval, now: number): number[] {
+  const next = NEXT_POINT[interval];
+  const times = [];
+  for (let time = next(start); time < now; time = next(time + 1)) times.push(time);
+  return [...times, now];
 }
 
 /** Running totals by key, built from the changes at each point. */
 class Totals {
   readonly #changes = new Map<string, Float64Array>();
 
-  constructor(private readonly timeline: Timeline) {}
+  constructor(private readonly times: number[]) {}
 
   add(key: string, time: number, amount = 1): void {
     let changes = this.#changes.get(key);
-    if (!changes) this.#changes.set(key, (changes = new Float64Array(this.timeline.times.length + 1)));
-    const place = this.timeline.placeOf(time);
+    if (!changes) this.#changes.set(key, (changes = new Float64Array(this.times.length + 1)));
+    // The first point at which it shows. Past the last where it never does.
+    const place = lowerBound(this.times, time);
     changes[place] = (changes[place] ?? 0) + amount;
   }
 
@@ -74,7 +61,7 @@ class Totals {
     const changes = keys.flatMap((key) => this.#changes.get(key) ?? []);
     let total = 0;
     return Float64Array.from(
-      this.timeline.times,
+      this.times,
       (_time, place) => (total += sumOf(changes, (one) => one[place] ?? 0)),
     );
   }
@@ -88,12 +75,8 @@ interface PastOptions {
   now: number;
 }
 
-function tallyKind(kind: Kind, rows: Rows, timeline: Timeline, { coverage, labelOf, now }: PastOptions) {
-  const totals = {
-    stored: new Totals(timeline),
-    indexable: new Totals(timeline),
-    indexed: new Totals(timeline),
-  };
+function tallyKind(kind: Kind, rows: Rows, times: number[], { coverage, labelOf, now }: PastOptions) {
+  const totals = { stored: new Totals(times), indexable: new Totals(times), indexed: new Totals(times) };
   const labels = rows.projects.list.map(labelOf);
   const indexesTitles = rows.projects.list.map(
     (name) => coverage?.index.marks.projects.get(name)?.indexesTitles,
@@ -112,10 +95,10 @@ function tallyKind(kind: Kind, rows: Rows, timeline: Timeline, { coverage, label
   return totals;
 }
 
-function rowSeries(timeline: Timeline, options: PastOptions, hasIndex: boolean): PastSeries[] {
+function rowSeries(times: number[], options: PastOptions, hasIndex: boolean): PastSeries[] {
   const kinds = KINDS.map((kind) => ({
     kind,
-    ...tallyKind(kind, options.store.tables[kind].rows, timeline, options),
+    ...tallyKind(kind, options.store.tables[kind].rows, times, options),
   }));
   // A project has samples from its first row of any kind on, as it does live.
   const projects = [...new Set(kinds.flatMap(({ stored }) => stored.keys))].map((project) => {
@@ -148,7 +131,7 @@ function rowSeries(timeline: Timeline, options: PastOptions, hasIndex: boolean):
 }
 
 /** Which models keep their name is decided at each point, as a scrape then would have. */
-function byModel(metric: Metric, totals: Totals, { times }: Timeline): PastSeries[] {
+function byModel(metric: Metric, totals: Totals, times: number[]): PastSeries[] {
   const models = totals.keys.map((model) => ({ model, values: totals.valuesOf(model) }));
   const series = new Map<string, Float64Array>();
   times.forEach((_time, place) => {
@@ -163,12 +146,8 @@ function byModel(metric: Metric, totals: Totals, { times }: Timeline): PastSerie
   return [...series].map(([model, values]) => ({ metric, labels: { model }, values }));
 }
 
-function modelSeries(
-  timeline: Timeline,
-  { store: { tables }, now }: PastOptions,
-  ever: Totals,
-): PastSeries[] {
-  const [observations, week] = [new Totals(timeline), new Totals(timeline)];
+function modelSeries(times: number[], { store: { tables }, now }: PastOptions, ever: Totals): PastSeries[] {
+  const [observations, week] = [new Totals(times), new Totals(times)];
   for (const kind of ['observation', 'summary'] as const) {
     const { rows } = tables[kind];
     for (let position = 0; position < rows.length; position++) {
@@ -179,7 +158,7 @@ function modelSeries(
       week.addForWeek(model, at, rows.tokensAt(position));
     }
   }
-  const counts = byModel(routing.metrics.modelObservations, observations, timeline);
+  const counts = byModel(routing.metrics.modelObservations, observations, times);
   const all = observations.valuesOf(...observations.keys);
   const shares = counts.map(({ labels, values }) => ({
     metric: routing.metrics.modelShare,
@@ -189,8 +168,8 @@ function modelSeries(
   return [
     ...counts,
     ...shares,
-    ...byModel(tokens.metrics.tokens, ever, timeline),
-    ...byModel(tokens.metrics.weekTokens, week, timeline),
+    ...byModel(tokens.metrics.tokens, ever, times),
+    ...byModel(tokens.metrics.weekTokens, week, times),
   ];
 }
 
@@ -202,16 +181,16 @@ export function rebuildPast(options: PastOptions) {
       firstAt = Math.min(firstAt, rows.createdAt[position] ?? now);
     });
   }
-  const timeline = new Timeline(firstAt, interval, now);
-  const spent = new Totals(timeline);
+  const times = pointsFrom(firstAt, interval, now);
+  const spent = new Totals(times);
   const hasIndex = coverage?.index.rows.isDated ?? false;
   return {
     /** The end of each interval, and last the present. */
-    times: timeline.times,
+    times,
     /** False where the index is off or unreadable, or is a server, which gives no times. */
     hasIndex,
     /** Each metric's series stand together. */
-    series: [...rowSeries(timeline, options, hasIndex), ...modelSeries(timeline, options, spent)],
+    series: [...rowSeries(times, options, hasIndex), ...modelSeries(times, options, spent)],
     /** Running totals for every model. In `series` the small ones share a label, and which do can change. */
     tokensByModel: spent.keys.map((model) => ({ model, values: spent.valuesOf(model) })),
   };

@@ -234,26 +234,21 @@ export async function readDatabase<T>(
   }
 }
 
+/** A statement that gives each row's first column. */
+const column = <T>(connection: Connection, sql: string) => connection.prepare<unknown[], T>(sql).pluck();
+
 export const tablesOf = (connection: Connection): Set<string> =>
-  new Set(
-    connection.prepare<[], string>("SELECT name FROM sqlite_master WHERE type = 'table'").pluck().all(),
-  );
+  new Set(column<string>(connection, "SELECT name FROM sqlite_master WHERE type = 'table'").all());
 
 /** Empty where there is no such table. */
-export function columnsOf(connection: Connection, table: string): Set<string> {
-  return new Set(
-    connection.prepare<[string], string>('SELECT name FROM pragma_table_info(?)').pluck().all(table),
-  );
-}
+export const columnsOf = (connection: Connection, table: string): Set<string> =>
+  new Set(column<string>(connection, 'SELECT name FROM pragma_table_info(?)').all(table));
 
-export function numberFrom(connection: Connection, sql: string, ...values: unknown[]): number {
-  return Number(
-    connection
-      .prepare(sql)
-      .pluck()
-      .get(...values) ?? 0,
-  );
-}
+export const numberFrom = (connection: Connection, sql: string, ...values: unknown[]): number =>
+  Number(column(connection, sql).get(...values) ?? 0);
+
+export const textFrom = (connection: Connection, sql: string, ...values: unknown[]): string =>
+  column<string | null>(connection, sql).get(...values) ?? '';
 
 export function pageBytes(connection: Connection): { usedBytes: number; freeBytes: number } {
   const bytesIn = (pages: string) =>

@@ -1,3 +1,4 @@
+import { grown } from '../../../base/lists.js';
 import { SECOND } from '../../../base/time.js';
 import { KINDS, type Kind, perKind } from '../kinds.js';
 
@@ -41,11 +42,8 @@ export class IndexedIds {
       this.#outliers.set(id, seconds);
       return;
     }
-    if (id >= this.#seconds.length) {
-      const larger = new Uint32Array(Math.ceil(id * 1.5));
-      larger.set(this.#seconds);
-      this.#seconds = larger;
-    }
+    if (id >= this.#seconds.length)
+      this.#seconds = grown(this.#seconds, new Uint32Array(Math.ceil(id * 1.5)));
     this.#seconds[id] = seconds;
     if (id > this.#highest) this.#highest = id;
   }

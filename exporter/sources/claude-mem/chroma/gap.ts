@@ -1,5 +1,5 @@
 // Follows which rows of one kind have no document, and notes when and how the others got theirs.
-import { latest } from '../../../base/lists.js';
+import { grown, latest } from '../../../base/lists.js';
 import { CLOCK_SKEW, DAY, MINUTE } from '../../../base/time.js';
 import { IS_LOCAL, type Rows } from '../store/rows.js';
 import type { IndexedIds } from './documents.js';
@@ -33,11 +33,8 @@ export class Gap {
   update(now: number, windowStart: number): void {
     const { rows, ids } = this;
     const needed = this.#length + rows.length - this.#rowsSeen;
-    if (needed > this.#positions.length) {
-      const larger = new Uint32Array(needed + 4096);
-      larger.set(this.#positions);
-      this.#positions = larger;
-    }
+    if (needed > this.#positions.length)
+      this.#positions = grown(this.#positions, new Uint32Array(needed + 4096));
     this.recentBackfills = this.recentBackfills.filter((at) => at > windowStart);
     const positions = this.#positions;
     let kept = ids.size === this.#idsSeen ? this.#length : 0;

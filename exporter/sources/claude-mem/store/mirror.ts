@@ -7,6 +7,7 @@ import {
   numberFrom,
   pageBytes,
   readDatabase,
+  textFrom,
 } from '../../host/sqlite.js';
 import { type TableLayout, readLayout } from './layout.js';
 import { type Columns, Rows } from './rows.js';
@@ -51,12 +52,6 @@ function readTotals(connection: Connection, { table, searchTable }: TableLayout)
     searchEntries: searchTable ? numberFrom(connection, `SELECT count(*) FROM ${searchTable}`) : 0,
   };
 }
-
-const textFrom = (connection: Connection, sql: string, ...values: number[]): string =>
-  connection
-    .prepare<number[], string | null>(sql)
-    .pluck()
-    .get(...values) ?? '';
 
 export const highestIdGiven = (connection: Connection, table: string): number =>
   numberFrom(connection, 'SELECT seq FROM sqlite_sequence WHERE name = ?', table);

@@ -1,4 +1,5 @@
 import { yieldToEventLoop } from '../../../base/async.js';
+import { grown, lowerBound } from '../../../base/lists.js';
 
 export const HAS_CONTENT = 1;
 /** Captured by this machine's hooks: neither synced in nor imported. */
@@ -35,11 +36,6 @@ class Names {
     if (number === undefined) this.#numbers.set(name, (number = this.list.push(name) - 1));
     return number;
   }
-}
-
-function grown<T extends Float64Array | Uint32Array | Uint8Array>(from: T, to: T): T {
-  to.set(from);
-  return to;
 }
 
 export interface ProjectRows {
@@ -116,13 +112,8 @@ export class Rows {
   }
 
   #positionOf(id: number): number {
-    let [low, high] = [0, this.length];
-    while (low < high) {
-      const middle = (low + high) >>> 1;
-      if ((this.ids[middle] ?? 0) < id) low = middle + 1;
-      else high = middle;
-    }
-    return this.ids[low] === id ? low : -1;
+    const position = lowerBound(this.ids, id, this.length);
+    return this.ids[position] === id ? position : -1;
   }
 
   /** A copy with only the rows of these ids, which come in any order with commas between. */
