@@ -1,4 +1,5 @@
 // The way from a session to memory and back, over the last 7 days: for `check`, the page and the overview alike.
+import { noted } from '../checks/recall/failure.js';
 import { context, observations, search, sessions, tokens } from '../checks/series.js';
 import type { Expression, View } from '../metrics/expression.js';
 
@@ -16,11 +17,6 @@ export interface Stage {
   precision?: 'lower_bound' | 'estimate';
 }
 
-const isNoted = context.contexts
-  .where({ outcome: { not: 'unknown' } })
-  .sumBy()
-  .above(0);
-
 export const STAGES: Stage[] = [
   { name: 'sessions', label: 'sessions', expression: sessions.sessions.sumBy() },
   {
@@ -35,7 +31,7 @@ export const STAGES: Stage[] = [
     name: 'given_memory',
     label: 'sessions given memory',
     of: 'sessions',
-    expression: context.contexts.where({ outcome: 'delivered' }).sumBy().and(isNoted),
+    expression: context.contexts.where({ outcome: 'delivered' }).sumBy().and(noted),
   },
   { name: 'searches', label: 'searches', expression: search.searches.where({ outcome: 'ok' }).sumBy() },
 ];

@@ -1,17 +1,14 @@
-import { index } from '../collectors/semantic-index.js';
-import { sessions } from '../collectors/sessions.js';
-import { store } from '../collectors/store.js';
-import { tokens } from '../collectors/tokens.js';
-import { type Expression, type View, select } from '../metrics/expression.js';
+import { index, sessions, store, tokens } from '../checks/series.js';
+import type { Expression, View } from '../metrics/expression.js';
 
 const FIGURES = {
-  stored: select(store.metrics.storedRows),
-  indexable: select(index.metrics.indexable),
-  indexed: select(index.metrics.indexed),
-  backlog: select(index.metrics.unindexed, { state: 'backlog' }),
-  stranded: select(index.metrics.unindexed, { state: 'stranded' }),
-  missed: select(sessions.metrics.sessions, { state: 'missed' }),
-  tokens: select(tokens.metrics.projectTokens),
+  stored: store.storedRows,
+  indexable: index.indexable,
+  indexed: index.indexed,
+  backlog: index.unindexed.where({ state: 'backlog' }),
+  stranded: index.unindexed.where({ state: 'stranded' }),
+  missed: sessions.sessions.where({ state: 'missed' }),
+  tokens: tokens.projectTokens,
 } satisfies Record<string, Expression>;
 
 /** A figure is undefined where the project has no sample of it. */

@@ -4,14 +4,14 @@ import { SECOND } from '../base/time.js';
 import { SEVERITIES, type Severity } from '../checks/alert.js';
 import { FAILURES } from '../checks/all.js';
 import { UNKNOWN_FIGURE } from '../checks/figures.js';
-import { version } from '../collectors/version.js';
+import { version } from '../checks/series.js';
 import type { View } from '../metrics/expression.js';
 import { NEWEST_KNOWN, OLDEST_KNOWN } from '../sources/claude-mem/releases.js';
 import type { Setup } from '../sources/setup.js';
 import { type Finding, findingsOf, remarksOn } from './findings.js';
 import { type Funnel, funnelOf, unseenIn } from './funnel.js';
 import { type Step, causesOf, isEffect, planFor } from './plan.js';
-import { type Status, type Verdict, codeOf, earliest, worst } from './verdicts.js';
+import { type Status, type Verdict, codeOf, sinceOf, worst } from './verdicts.js';
 
 export interface Check extends Verdict {
   findings: Finding[];
@@ -112,7 +112,7 @@ function sentenceFor(verdicts: Verdict[], funnel: Funnel): string {
 function checkOf(verdict: Verdict, view: View): Check {
   const findings = findingsOf(verdict, view);
   const first = verdict.subjects.filter(({ labels }) => labels === findings[0]?.labels);
-  const since = verdict.since && earliest(view, verdict.alert.since, first);
+  const since = verdict.since && sinceOf(verdict.alert, first, view);
   return { ...verdict, findings, firstSince: since && since * SECOND };
 }
 
@@ -120,6 +120,19 @@ function checkOf(verdict: Verdict, view: View): Check {
 export const showsNoInstall = (verdicts: Verdict[]): boolean =>
   verdicts.some(({ unreadable }) => unreadable) &&
   verdicts.every(({ alert, status }) => status !== 'failing' || alert.name === 'ClaudeMemNotEnabledGlobally');
+
+function notesOn(view: View, { isPolicyUnseen, managedDir }: Setup, caveat = ''): string[] {
+  const notes = [
+    caveat,
+    view.first(version.isUnknown)?.value === 1 &&
+      `This claude-mem is newer than ${NEWEST_KNOWN}, the newest release that the exporter knows, so a verdict may be wrong.`,
+    view.first(version.isTooOld)?.value === 1 &&
+      `This claude-mem is older than ${OLDEST_KNOWN}, the oldest release that the exporter knows, so a verdict may be wrong.`,
+    isPolicyUnseen &&
+      `Managed settings cannot be seen from this container, since ${managedDir} is not mounted.`,
+  ];
+  return notes.flatMap((note) => note || []);
+}
 
 export function reportOn(verdicts: Verdict[], view: View, setup: Setup, caveat?: string) {
   const checks = verdicts.map((verdict) => checkOf(verdict, view));
@@ -132,8 +145,6 @@ export function reportOn(verdicts: Verdict[], view: View, setup: Setup, caveat?:
     ? `There is no folder ${setup.dataDir}: correct --data-dir.`
     : `There is no claude-mem database in ${setup.dataDir}: install claude-mem and use it once, or set --data-dir.`;
   const funnel = funnelOf(view);
-  const isNewer = view.samplesOf(version.metrics.isUnknown)[0]?.value === 1;
-  const isOlder = view.samplesOf(version.metrics.isTooOld)[0]?.value === 1;
   return {
     now: view.now,
     status: worst(checks.map(({ status }) => status)),
@@ -148,22 +159,7 @@ export function reportOn(verdicts: Verdict[], view: View, setup: Setup, caveat?:
     /** Failing alerts that the plan should end without a step of their own. */
     afterwards: failing.filter((check) => isEffect(check, verdicts)).map(({ alert }) => alert.name),
     unreadable: [...errors].map(([cause, fix]) => ({ cause, fix })),
-    notes: [
-      ...(caveat ? [caveat] : []),
-      ...(isNewer
-        ? [
-            `This claude-mem is newer than ${NEWEST_KNOWN}, the newest release that the exporter knows, so a verdict may be wrong.`,
-          ]
-        : []),
-      ...(isOlder
-        ? [
-            `This claude-mem is older than ${OLDEST_KNOWN}, the oldest release that the exporter knows, so a verdict may be wrong.`,
-          ]
-        : []),
-      ...(setup.isPolicyUnseen
-        ? [`Managed settings cannot be seen from this container, since ${setup.managedDir} is not mounted.`]
-        : []),
-    ],
+    notes: notesOn(view, setup, caveat),
   };
 }
 

@@ -1,5 +1,6 @@
 // The one judge: `check`, the status page, the status line and the gauge that the tiles read all come from here.
 import type { SourceError } from '../base/errors.js';
+import { earliest } from '../base/lists.js';
 import { SECOND } from '../base/time.js';
 import type { Alert } from '../checks/alert.js';
 import { collectorFailing } from '../checks/exporter/ClaudeMemCollectorFailing.js';
@@ -56,12 +57,9 @@ export interface Verdict {
   since?: number;
 }
 
-export function earliest(view: View, since: Expression | undefined, subjects: Series[]): number | undefined {
-  const times = subjects.flatMap(({ labels }) =>
-    (since ? view.all(since, labels) : []).map(({ value }) => value),
-  );
-  return times.length > 0 ? times.reduce((a, b) => Math.min(a, b)) : undefined;
-}
+/** The earliest time, in seconds, at which the evidence shows the fault of any of these subjects. */
+export const sinceOf = ({ since }: Alert, subjects: Series[], view: View): number | undefined =>
+  since && earliest(subjects.flatMap(({ labels }) => view.all(since, labels).map(({ value }) => value)));
 
 const keyOf = ({ labels }: Series) => Object.values(labels).join(' ');
 
@@ -118,7 +116,7 @@ function judgeOne(
   const all = judgeSubjects(alert, view, timer);
   const status = worst(all.map((subject) => subject.status));
   const subjects = all.filter((subject) => subject.status === status);
-  if (status === 'failing') return { status, subjects, since: earliest(view, alert.since, subjects) };
+  if (status === 'failing') return { status, subjects, since: sinceOf(alert, subjects, view) };
   if (status === 'recovering') return { status, subjects };
   if (status !== 'not_applicable') return { status, subjects, reason: subjects[0]?.exception?.words };
   const other = alert.below.find(({ where }) => view.first(where));
@@ -145,18 +143,15 @@ export function verdictSamples(verdicts: Verdict[]): Sample[] {
   return reading.samples;
 }
 
-export interface Judgement {
-  /** What was measured, and the verdicts' own gauges. */
-  samples: Sample[];
-  view: View;
-  verdicts: Verdict[];
-}
-
 export function createJudge(alerts: Alert[], timer: Timer) {
   let view: View | undefined;
-  return (measured: Sample[], errors: Map<string, SourceError>, now: number): Judgement => {
+  return (measured: Sample[], errors: Map<string, SourceError>, now: number) => {
     view = new View(measured, now, view);
     const verdicts = judge(alerts, view, errors, timer);
-    return { samples: measured.concat(verdictSamples(verdicts)), view, verdicts };
+    // What was measured, and the verdicts' own gauges.
+    const samples = measured.concat(verdictSamples(verdicts));
+    return { samples, view, verdicts };
   };
 }
+
+export type Judgement = ReturnType<ReturnType<typeof createJudge>>;
