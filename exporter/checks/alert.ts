@@ -8,16 +8,7 @@ import type { Remarks, Wording } from './figures.js';
 import { type Exception, type Fault, proven } from './outcomes.js';
 import type { Repair } from './repairs/repair.js';
 
-export {
-  failing,
-  lasting,
-  noData,
-  notApplicable,
-  recovering,
-  tooEarly,
-  unknown,
-  unless,
-} from './outcomes.js';
+export * from './outcomes.js';
 
 export const SEVERITIES = ['critical', 'warning', 'info'] as const;
 export type Severity = (typeof SEVERITIES)[number];

@@ -45,13 +45,8 @@ export interface Page {
   annotations?: dashboard.AnnotationQueryBuilder[];
 }
 
-export function buildDashboard({
-  uid,
-  title,
-  description,
-  panels,
-  annotations = [],
-}: Page): dashboard.Dashboard {
+export function buildDashboard(page: Page): dashboard.Dashboard {
+  const { uid, title, description, panels, annotations = [] } = page;
   const siblings = new dashboard.DashboardLinkBuilder('claude-mem')
     .type(dashboard.DashboardLinkType.Dashboards)
     .tags([TAG]);

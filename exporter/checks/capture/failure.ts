@@ -1,18 +1,8 @@
 import { counted } from '../../base/text.js';
 import { SECOND, roughDuration } from '../../base/time.js';
 import { STALL_CAUSES } from '../../collectors/diagnosis.js';
-import type { AlertName, Failure, RepairChoice } from '../alert.js';
-import type { Condition } from '../outcomes.js';
-import {
-  findStallCause,
-  findWriteFault,
-  installCodex,
-  openKeychain,
-  raiseLimit,
-  renewKey,
-  replaceModel,
-  waitForQuota,
-} from '../repairs/observer.js';
+import type { AlertName, Condition, Failure, RepairChoice } from '../alert.js';
+import * as observer from '../repairs/observer.js';
 import { upgrade } from '../repairs/worker.js';
 import {
   absent,
@@ -47,21 +37,21 @@ export const OBSERVER_CAUSES: AlertName[] = [
 const isBehind = registry.releasesBehind.above(0);
 
 export const OBSERVER_REPAIRS: RepairChoice[] = [
-  { repair: renewKey, where: diagnosed('refused_key') },
-  { repair: raiseLimit, where: diagnosed('spend_limit') },
-  { repair: replaceModel, where: diagnosed('retired_model') },
-  { repair: openKeychain, where: diagnosed('closed_keychain') },
+  { repair: observer.renewKey, where: diagnosed('refused_key') },
+  { repair: observer.raiseLimit, where: diagnosed('spend_limit') },
+  { repair: observer.replaceModel, where: diagnosed('retired_model') },
+  { repair: observer.openKeychain, where: diagnosed('closed_keychain') },
   { repair: upgrade, where: diagnosed('failing_write').and(isBehind) },
-  { repair: findWriteFault, where: diagnosed('failing_write').unless(isBehind) },
-  { repair: installCodex, where: degraded('codex_cli') },
+  { repair: observer.findWriteFault, where: diagnosed('failing_write').unless(isBehind) },
+  { repair: observer.installCodex, where: degraded('codex_cli') },
   {
-    repair: waitForQuota,
+    repair: observer.waitForQuota,
     where: quota.waitEnd
       .above(0)
       .or(quota.isSpent.is(1))
       .unless(diagnosed(...STALL_CAUSES).maxBy()),
   },
-  { repair: findStallCause },
+  { repair: observer.findStallCause },
 ];
 
 export const captureFailure: Failure = {

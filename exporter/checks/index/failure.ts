@@ -1,8 +1,7 @@
 import { counted, withThousands } from '../../base/text.js';
 import { MINUTE, SECOND, roughDuration } from '../../base/time.js';
-import type { Failure, RepairChoice } from '../alert.js';
+import type { Condition, Failure, RepairChoice } from '../alert.js';
 import type { Remarks } from '../figures.js';
-import type { Condition } from '../outcomes.js';
 import { rebuildIndex } from '../repairs/semantic-index.js';
 import { absent, diagnosed, index, worker } from '../series.js';
 

@@ -1,6 +1,5 @@
 import { counted } from '../../base/text.js';
-import type { AlertName, Failure } from '../alert.js';
-import type { Condition } from '../outcomes.js';
+import type { AlertName, Condition, Failure } from '../alert.js';
 import { absent, context, search } from '../series.js';
 
 export const noted = context.contexts

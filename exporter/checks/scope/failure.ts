@@ -1,7 +1,6 @@
 import { counted } from '../../base/text.js';
 import type { OffReason } from '../../sources/claude-code/scope.js';
-import type { Failure } from '../alert.js';
-import type { Condition } from '../outcomes.js';
+import type { Condition, Failure } from '../alert.js';
 import { absent, exporter, scope, sessions } from '../series.js';
 
 export const offFor = (...reason: OffReason[]) => scope.offReason.where({ reason });

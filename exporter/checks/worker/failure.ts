@@ -1,6 +1,5 @@
 import { SECOND, roughDuration } from '../../base/time.js';
-import type { Failure, RepairChoice } from '../alert.js';
-import type { Condition } from '../outcomes.js';
+import type { Condition, Failure, RepairChoice } from '../alert.js';
 import { freePort } from '../repairs/worker.js';
 import { diagnosed, processes, absent, worker } from '../series.js';
 

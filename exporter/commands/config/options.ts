@@ -1,18 +1,5 @@
 import { LOG_FORMATS, LOG_LEVELS } from '../../base/log.js';
-import {
-  type ValueType,
-  count,
-  duration,
-  filePath,
-  httpUrl,
-  listenAddress,
-  onOrOff,
-  oneOf,
-  routePath,
-  secretText,
-  secretUrl,
-  textList,
-} from '../../base/values.js';
+import * as values from '../../base/values.js';
 
 export type CommandName =
   'check' | 'fix' | 'status' | 'hook' | 'serve' | 'demo' | 'history' | 'generate' | 'service';
@@ -23,7 +10,7 @@ const SERVERS: CommandName[] = ['serve', 'service', 'demo'];
 const ON_THIS_MACHINE: CommandName[] = ['check', 'fix', 'hook', 'serve', 'service'];
 
 export interface Option<T = unknown> {
-  type: ValueType<T>;
+  type: values.ValueType<T>;
   help: string;
   /** The commands that heed it. The others accept it too. */
   usedBy: CommandName[];
@@ -36,123 +23,128 @@ const DEFAULT_ADDRESS = '127.0.0.1:19777';
 /** Each is a flag, a variable and a key of the config file. */
 export const OPTIONS = {
   'web.listen-address': {
-    type: listenAddress,
+    type: values.listenAddress,
     usedBy: SERVERS,
     fallback: DEFAULT_ADDRESS,
     help: 'Address to listen on',
   },
   'web.telemetry-path': {
-    type: routePath,
+    type: values.routePath,
     usedBy: SERVERS,
     fallback: '/metrics',
     help: 'Route of the metrics',
   },
   'web.config.file': {
-    type: filePath,
+    type: values.filePath,
     usedBy: SERVERS,
     help: "TLS and basic auth, in Prometheus's web-config format",
   },
   'data-dir': {
-    type: filePath,
+    type: values.filePath,
     usedBy: [...ON_THIS_MACHINE, 'status', 'history'],
     help: "claude-mem's data dir; by default found as claude-mem finds it",
   },
   'state-dir': {
-    type: filePath,
+    type: values.filePath,
     usedBy: [...ON_THIS_MACHINE, 'history'],
     help: 'Folder of chroma-sync-state.json, where that is not the data dir',
   },
   'claude-dir': {
-    type: filePath,
+    type: values.filePath,
     usedBy: [...ON_THIS_MACHINE, 'status', 'history'],
     help: "Claude Code's folder; by default found as Claude Code finds it",
   },
   'worker.url': {
-    type: httpUrl,
+    type: values.httpUrl,
     usedBy: ON_THIS_MACHINE,
     help: "The worker's address; by default from its pid file or settings",
   },
   'registry.url': {
-    type: httpUrl,
+    type: values.httpUrl,
     usedBy: ON_THIS_MACHINE,
     help: 'Where to look up releases; by default the registry that npm is set to',
   },
   container: {
-    type: onOrOff,
+    type: values.onOrOff,
     usedBy: ON_THIS_MACHINE,
     help: "true where only the mounted folders are the host's; the image sets it",
   },
   'projects.limit': {
-    type: count,
+    type: values.count,
     usedBy: [...WATCHERS, 'history'],
     fallback: '50',
     help: 'Most values of the project label',
   },
   'projects.names': {
-    type: oneOf(['keep', 'hash', 'drop']),
+    type: values.oneOf(['keep', 'hash', 'drop']),
     usedBy: [...WATCHERS, 'history'],
     fallback: 'keep',
     help: 'Project names in metrics: keep, hash or drop',
   },
   'projects.salt': {
-    type: secretText,
+    type: values.secretText,
     usedBy: [...WATCHERS, 'history'],
     help: 'Secret that keeps hashed names from being guessed',
   },
   'projects.ignore': {
-    type: textList,
+    type: values.textList,
     usedBy: [...WATCHERS, 'history', 'generate'],
     help: 'Projects that get no alert of their own, with commas between; * stands for any text',
   },
   'notify.url': {
-    type: secretUrl,
+    type: values.secretUrl,
     usedBy: ['check', 'serve'],
     help: 'Where check and serve POST a message when a fault comes or goes',
   },
-  'check.timeout': { type: duration, usedBy: ['check'], fallback: '10s', help: 'How long check may take' },
+  'check.timeout': {
+    type: values.duration,
+    usedBy: ['check'],
+    fallback: '10s',
+    help: 'How long check may take',
+  },
   'status.max-age': {
-    type: duration,
+    type: values.duration,
     usedBy: ['status'],
     fallback: '6h',
     help: 'From when status calls a verdict old',
   },
   'check.record-file': {
-    type: filePath,
+    type: values.filePath,
     usedBy: [...ON_THIS_MACHINE, 'status'],
     help: "Where check and serve remember what they saw; by default in the user's state folder",
   },
   'rules.runbook-url': {
-    type: httpUrl,
+    type: values.httpUrl,
     usedBy: ['generate'],
     fallback: `http://${DEFAULT_ADDRESS}/runbooks`,
     help: 'Base of runbook links',
   },
   'rules.interval': {
-    type: duration,
+    type: values.duration,
     usedBy: ['generate'],
     fallback: '1m',
     help: 'How often the rules are evaluated',
   },
   'rules.pending': {
-    type: duration,
+    type: values.duration,
     usedBy: ['generate'],
     fallback: '5m',
     help: 'How long a fault lasts before its alert fires, unless the alert sets its own time',
   },
   'rules.hold': {
-    type: duration,
+    type: values.duration,
     usedBy: ['generate'],
     fallback: '14d',
     help: 'How long a verdict stands while its machine is not seen',
   },
   'log.level': {
-    type: oneOf(LOG_LEVELS),
+    type: values.oneOf(LOG_LEVELS),
     usedBy: WATCHERS,
     fallback: 'info',
     help: `Least level logged: ${LOG_LEVELS.join(', ')}`,
   },
   'log.format': {
-    type: oneOf(LOG_FORMATS),
+    type: values.oneOf(LOG_FORMATS),
     usedBy: WATCHERS,
     fallback: 'logfmt',
     help: `Log format: ${LOG_FORMATS.join(' or ')}`,
