@@ -53,7 +53,7 @@ export const compactDatabase: Repair = {
         return rows && isHeavy(part) ? deleteRows(words, rows) : [];
       }),
     ];
-    return edits.length > 0 ? { actions: [...edits, compact] } : { note: EXPIRE_TOOL_CALLS };
+    return edits.length > 0 ? { actions: [...edits, compact] } : EXPIRE_TOOL_CALLS;
   },
   confirm: ['excess', ({ bytes }) => bytes('', excess.bytes.sumBy())],
   otherwise: EXPIRE_TOOL_CALLS,
@@ -79,8 +79,7 @@ export const deleteUvLeftovers: Repair = {
 export const stopGrowth: Repair = {
   id: 'stop-growth',
   title: 'Free some space',
-  advise: ({ dataDir }) => ({
-    note: `If it is claude-mem that grows, close Claude Code, and see what is large in ${dataDir}. A log can be deleted with no loss of memory.`,
-  }),
+  advise: ({ dataDir }) =>
+    `If it is claude-mem that grows, close Claude Code, and see what is large in ${dataDir}. A log can be deleted with no loss of memory.`,
   confirm: '`claude_mem_filesystem_avail_bytes` rises, or `claude_mem_disk_growth_bytes` falls.',
 };

@@ -46,9 +46,7 @@ export const mendClaudeSettings: Repair = {
   when: 'For `user_settings_invalid`',
   advise: ({ claudeSettingsFile, invalidKey, view }) => {
     const known = invalidKey ? `give ${invalidKey} a value of the right type` : 'correct the JSON';
-    return {
-      note: `In ${claudeSettingsFile}, ${view ? known : 'correct the JSON, or the value of a wrong type that `check` names'}. Until then Claude Code ignores the whole file.`,
-    };
+    return `In ${claudeSettingsFile}, ${view ? known : 'correct the JSON, or the value of a wrong type that `check` names'}. Until then Claude Code ignores the whole file.`;
   },
   confirm: IS_ON,
 };
@@ -73,18 +71,16 @@ export const changePolicy: Repair = {
   id: 'change-policy',
   title: 'Have the policy changed',
   when: 'For a reason that begins with `policy`',
-  advise: ({ managedDir }) => ({
-    note: `Ask whoever manages ${managedDir} to allow the plugin. No setting of yours overrides it.`,
-  }),
+  advise: ({ managedDir }) =>
+    `Ask whoever manages ${managedDir} to allow the plugin. No setting of yours overrides it.`,
   confirm: IS_ON,
 };
 
 export const includeProject: Repair = {
   id: 'include-project',
   title: 'Find what keeps the hooks out of that project',
-  advise: () => ({
-    note: 'Look in its .claude/settings.json and settings.local.json for "claude-mem@thedotmack": false or disableAllHooks. If it is left out on purpose, add it to CLAUDE_MEM_EXCLUDED_PROJECTS.',
-  }),
+  advise: () =>
+    'Look in its .claude/settings.json and settings.local.json for "claude-mem@thedotmack": false or disableAllHooks. If it is left out on purpose, add it to CLAUDE_MEM_EXCLUDED_PROJECTS.',
   confirm:
     'send one prompt in that project. Its `claude_mem_sessions_missed_in_a_row` falls to 0 within about 5 minutes.',
 };
@@ -93,17 +89,15 @@ export const restoreHookInput: Repair = {
   id: 'restore-hook-input',
   title: 'Get input to the hooks again',
   when: 'Where CAPTURE_BROKEN is newer than the last row',
-  advise: ({ dataDir }) => ({
-    note: `Update Claude Code and claude-mem, and open a new terminal. ${dataDir}/CAPTURE_BROKEN names the hook and the shell that lost it.`,
-  }),
+  advise: ({ dataDir }) =>
+    `Update Claude Code and claude-mem, and open a new terminal. ${dataDir}/CAPTURE_BROKEN names the hook and the shell that lost it.`,
   confirm: 'send one prompt. Once it is stored, the alert ends.',
 };
 
 export const trimMemory: Repair = {
   id: 'shorten-native-memory',
   title: 'Shorten MEMORY.md',
-  advise: () => ({
-    note: 'In that project, run `/memory` in Claude Code, and move detail from MEMORY.md into files beside it.',
-  }),
+  advise: () =>
+    'In that project, run `/memory` in Claude Code, and move detail from MEMORY.md into files beside it.',
   confirm: '`claude_mem_native_memory_lines` and `claude_mem_native_memory_characters` are under the limits.',
 };

@@ -24,9 +24,8 @@ const NOT_RUN = 'This was not run: it needs a real account.';
 export const findStallCause: Repair = {
   id: 'find-stall-cause',
   title: 'Find why the observer stores nothing',
-  advise: (situation) => ({
-    note: `Nothing shows the cause. ${forLoginOrKey(situation, 'Run `claude`, and see whether it asks for `/login` or reports a limit.', "Check the model's name, the credit and the key")}`,
-  }),
+  advise: (situation) =>
+    `Nothing shows the cause. ${forLoginOrKey(situation, 'Run `claude`, and see whether it asks for `/login` or reports a limit.', "Check the model's name, the credit and the key")}`,
   confirm: IS_OBSERVED,
 };
 
@@ -34,9 +33,8 @@ export const renewKey: Repair = {
   id: 'renew-key',
   title: "Renew the observer's key or login",
   when: 'For `refused_key`',
-  advise: (situation) => ({
-    note: `The provider refuses it. ${forLoginOrKey(situation, 'Run `claude`, then `/login`.', 'Replace the key')}`,
-  }),
+  advise: (situation) =>
+    `The provider refuses it. ${forLoginOrKey(situation, 'Run `claude`, then `/login`.', 'Replace the key')}`,
   confirm: IS_OBSERVED,
 };
 
@@ -44,9 +42,8 @@ export const raiseLimit: Repair = {
   id: 'raise-limit',
   title: 'Raise the limit, or let it reset',
   when: 'For `spend_limit`',
-  advise: () => ({
-    note: "The model answers that a limit is reached, and the work is dropped. A plan's limit resets by itself; a spend limit needs raising, or more credit. Or choose another CLAUDE_MEM_PROVIDER.",
-  }),
+  advise: () =>
+    "The model answers that a limit is reached, and the work is dropped. A plan's limit resets by itself; a spend limit needs raising, or more credit. Or choose another CLAUDE_MEM_PROVIDER.",
   confirm: IS_OBSERVED,
   untried: NOT_RUN,
 };
@@ -55,9 +52,8 @@ export const replaceModel: Repair = {
   id: 'replace-model',
   title: 'Name a model that the provider still has',
   when: 'For `retired_model`',
-  advise: ({ provider = 'the provider', settingsFile }) => ({
-    note: `The model is not found. Change the settings that end in _MODEL for ${provider}, ${whereSet(settingsFile)}.`,
-  }),
+  advise: ({ provider = 'the provider', settingsFile }) =>
+    `The model is not found. Change the settings that end in _MODEL for ${provider}, ${whereSet(settingsFile)}.`,
   confirm: IS_OBSERVED,
   untried: NOT_RUN,
 };
@@ -66,9 +62,8 @@ export const openKeychain: Repair = {
   id: 'open-keychain',
   title: 'Let the worker read the keychain',
   when: 'For `closed_keychain`',
-  advise: ({ dataDir }) => ({
-    note: `You may well be logged in, but the worker cannot read macOS's keychain, as when it was started over SSH. Restart it from a terminal on the desktop, or put the result of \`claude setup-token\` into ${dataDir}/.env as CLAUDE_CODE_OAUTH_TOKEN.`,
-  }),
+  advise: ({ dataDir }) =>
+    `You may well be logged in, but the worker cannot read macOS's keychain, as when it was started over SSH. Restart it from a terminal on the desktop, or put the result of \`claude setup-token\` into ${dataDir}/.env as CLAUDE_CODE_OAUTH_TOKEN.`,
   confirm: IS_OBSERVED,
   untried: NOT_RUN,
 };
@@ -77,9 +72,8 @@ export const findWriteFault: Repair = {
   id: 'find-write-fault',
   title: 'Find why the database refuses the write',
   when: 'For `failing_write`, where no newer release is out',
-  advise: ({ dataDir }) => ({
-    note: `The model answers, and SQLite fails to store it. See that the disk has room, and update Bun, which brings that SQLite. lastErrorMessage in ${dataDir}/observer-health.json has the error.`,
-  }),
+  advise: ({ dataDir }) =>
+    `The model answers, and SQLite fails to store it. See that the disk has room, and update Bun, which brings that SQLite. lastErrorMessage in ${dataDir}/observer-health.json has the error.`,
   confirm: IS_OBSERVED,
   untried: 'No test has run this.',
 };
@@ -88,9 +82,8 @@ export const speedUpObserver: Repair = {
   id: 'speed-up-observer',
   title: 'Have the observer keep up',
   when: 'For `expired_inputs` and `abandoned_sessions`',
-  advise: ({ settingsFile }) => ({
-    note: `In ${settingsFile}, choose a faster model, raise CLAUDE_MEM_MAX_CONCURRENT_AGENTS, or add busy tools to CLAUDE_MEM_SKIP_TOOLS.`,
-  }),
+  advise: ({ settingsFile }) =>
+    `In ${settingsFile}, choose a faster model, raise CLAUDE_MEM_MAX_CONCURRENT_AGENTS, or add busy tools to CLAUDE_MEM_SKIP_TOOLS.`,
   confirm: '`claude_mem_dropped_work` stops rising.',
   untried: 'The releases that count dropped work were read, not run.',
 };
@@ -99,9 +92,8 @@ export const mendHost: Repair = {
   id: 'mend-host',
   title: "Set up that host's hooks again",
   when: 'For `prompts_only`',
-  advise: () => ({
-    note: "Only its prompts reach the worker. Update claude-mem and that host, and repeat claude-mem's set-up for it.",
-  }),
+  advise: () =>
+    "Only its prompts reach the worker. Update claude-mem and that host, and repeat claude-mem's set-up for it.",
   confirm: 'have that host use a tool. Its `claude_mem_dropped_work` falls to 0 within about 5 minutes.',
   untried: 'No host but Claude Code was run.',
 };
@@ -110,9 +102,8 @@ export const installCodex: Repair = {
   id: 'install-codex',
   title: 'Give the worker its codex',
   when: 'Where the worker reports that `codex_cli` is missing',
-  advise: () => ({
-    note: 'Install Codex, log in to it, and see that `codex` is on the PATH that Claude Code starts with. Then restart the worker.',
-  }),
+  advise: () =>
+    'Install Codex, log in to it, and see that `codex` is on the PATH that Claude Code starts with. Then restart the worker.',
   confirm: IS_OBSERVED,
 };
 
@@ -123,7 +114,7 @@ export const waitForQuota: Repair = {
   advise({ view }) {
     const endsAt = (view?.first(quota.waitEnd)?.value ?? 0) * SECOND;
     const when = view && endsAt > view.now ? ` after ${localTime(endsAt)}` : '';
-    return { note: `Leave the worker running: it tries again by itself with the first tool call${when}.` };
+    return `Leave the worker running: it tries again by itself with the first tool call${when}.`;
   },
   confirm: IS_OBSERVED,
 };
@@ -147,10 +138,10 @@ export const pointAtClaude: Repair = {
     const key = keyOf('CLAUDE_CODE_PATH');
     // A restart would drop the work that has queued up meanwhile.
     const note = 'The worker tries it with the next tool call, and keeps its queue.';
-    if (isClaudePathSet) return { note: `CLAUDE_CODE_PATH names the claude on your PATH. ${note}` };
+    if (isClaudePathSet) return `CLAUDE_CODE_PATH names the claude on your PATH. ${note}`;
     return key && claudeProgram
       ? { actions: [set(settingsFile, key, claudeProgram, 'the claude on your PATH')], note }
-      : { note: `Set CLAUDE_CODE_PATH to the absolute path of claude, ${whereSet(settingsFile)}. ${note}` };
+      : `Set CLAUDE_CODE_PATH to the absolute path of claude, ${whereSet(settingsFile)}. ${note}`;
   },
   confirm: IS_OBSERVED,
 };
@@ -158,9 +149,7 @@ export const pointAtClaude: Repair = {
 export const startNewSession: Repair = {
   id: 'start-new-session',
   title: 'Start the stalled session anew',
-  advise: () => ({
-    note: 'Run `/clear` in your longest-running Claude Code window, which gives it a new observer.',
-  }),
+  advise: () => 'Run `/clear` in your longest-running Claude Code window, which gives it a new observer.',
   confirm:
     "`claude_mem_stalled_session_prompts` stops rising. It falls to 0 a waking day after that session's last prompt.",
 };
@@ -169,18 +158,16 @@ export const findObservationFault: Repair = {
   id: 'find-observation-fault',
   title: 'Find why no tool call is observed',
   when: 'Where summaries still come, or no tool call arrives',
-  advise: ({ settingsFile }) => ({
-    note: `Nothing shows that the model fails. Look at the CLAUDE_MEM_SKIP_* settings in ${settingsFile}, and at \`/hooks\` in Claude Code. If these conversations used no tool, nothing is wrong.`,
-  }),
+  advise: ({ settingsFile }) =>
+    `Nothing shows that the model fails. Look at the CLAUDE_MEM_SKIP_* settings in ${settingsFile}, and at \`/hooks\` in Claude Code. If these conversations used no tool, nothing is wrong.`,
   confirm: IS_OBSERVED,
 };
 
 export const findSummaryFault: Repair = {
   id: 'find-summary-fault',
   title: 'Find why no summary is stored',
-  advise: ({ dataDir }) => ({
-    note: `Search the newest file in ${dataDir}/logs for "summar". If CLAUDE_MEM_TIER_SUMMARY_MODEL is set, check that the provider has that model.`,
-  }),
+  advise: ({ dataDir }) =>
+    `Search the newest file in ${dataDir}/logs for "summar". If CLAUDE_MEM_TIER_SUMMARY_MODEL is set, check that the provider has that model.`,
   confirm: 'let Claude Code finish one answer. `claude_mem_unsummarised_observations` falls to 0.',
 };
 
@@ -192,10 +179,8 @@ export const lowerModel: Repair = {
     const key = keyOf('CLAUDE_MEM_MODEL');
     const byHand = `Set CLAUDE_MEM_MODEL to "${simpleModel}", ${whereSet(settingsFile)}.`;
     if (usesGateway && holds(situation, routing.tierObservations.where({ tier: 'simple' }).is(0)))
-      return {
-        note: `${byHand} First see that your gateway accepts that name: it has stored nothing with it.`,
-      };
-    return key ? { actions: [set(settingsFile, key, simpleModel)] } : { note: byHand };
+      return `${byHand} First see that your gateway accepts that name: it has stored nothing with it.`;
+    return key ? { actions: [set(settingsFile, key, simpleModel)] } : byHand;
   },
   confirm: ['default model', ({ labelOf }) => labelOf('', routing.info, 'default_model')],
 };
@@ -203,8 +188,7 @@ export const lowerModel: Repair = {
 export const observeLess: Repair = {
   id: 'observe-less',
   title: 'Have the observer read less',
-  advise: () => ({
-    note: '`claude-mem-exporter check --verbose` names the projects that spend most. Add those that need no memory to CLAUDE_MEM_EXCLUDED_PROJECTS, or raise the budget.',
-  }),
+  advise: () =>
+    '`claude-mem-exporter check --verbose` names the projects that spend most. Add those that need no memory to CLAUDE_MEM_EXCLUDED_PROJECTS, or raise the budget.',
   confirm: '`claude_mem_observer_tokens_7d` falls over the next week.',
 };

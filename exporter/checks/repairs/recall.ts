@@ -19,7 +19,7 @@ export const renewPlugin: Repair = {
     const note =
       'That brings the newest release. Claude Code skips a search server that failed for 15 minutes more.';
     if (!isUsualInstall(situation))
-      return { note: `Uninstall claude-mem in \`/plugin\`, and install it again. ${note}` };
+      return `Uninstall claude-mem in \`/plugin\`, and install it again. ${note}`;
     // Installing alone keeps damaged files, and so does `repair`. The marketplace comes first, as it may be out of reach.
     const actions = fetchPlugin('install', situation.marketplace)
       .toSpliced(-1, 0, uninstallPlugin)
@@ -43,9 +43,7 @@ export const shortenContext: Repair = {
     const note = `From ${SINCE.contextFitsLimit}, claude-mem shortens the context by itself.`;
     return key && half >= 5
       ? { actions: [set(settingsFile, key, String(half))], note }
-      : {
-          note: `Lower CLAUDE_MEM_CONTEXT_OBSERVATIONS, and _FULL_COUNT and _SESSION_COUNT beside it. ${note}`,
-        };
+      : `Lower CLAUDE_MEM_CONTEXT_OBSERVATIONS, and _FULL_COUNT and _SESSION_COUNT beside it. ${note}`;
   },
   confirm: IS_GIVEN,
 };
@@ -54,9 +52,8 @@ export const findEmptyContext: Repair = {
   id: 'find-empty-context',
   title: 'Find why the context is empty',
   when: 'For `empty`',
-  advise: ({ dataDir }) => ({
-    note: `The hook does not say why. In that project, run \`/clear\` and send a prompt. If that session gets its memory, the worker starts too late for the first one; if not, the newest file in ${dataDir}/logs may name the cause.`,
-  }),
+  advise: ({ dataDir }) =>
+    `The hook does not say why. In that project, run \`/clear\` and send a prompt. If that session gets its memory, the worker starts too late for the first one; if not, the newest file in ${dataDir}/logs may name the cause.`,
   confirm: IS_GIVEN,
   untried: 'No test has run this.',
 };
@@ -65,9 +62,8 @@ export const matchMode: Repair = {
   id: 'match-mode',
   title: 'Go back to the mode that the observations were written in',
   when: 'For `mode`',
-  advise: ({ settingsFile }) => ({
-    note: `Set CLAUDE_MEM_MODE in ${settingsFile} to what it was, and restart the worker. If you mean to keep the new mode, this ends as new observations come, and the old ones are left to search.`,
-  }),
+  advise: ({ settingsFile }) =>
+    `Set CLAUDE_MEM_MODE in ${settingsFile} to what it was, and restart the worker. If you mean to keep the new mode, this ends as new observations come, and the old ones are left to search.`,
   confirm: ARE_INJECTABLE,
 };
 
@@ -75,9 +71,8 @@ export const mendConcepts: Repair = {
   id: 'mend-concepts',
   title: "Have the observer use the mode's concepts",
   when: 'For `concepts`',
-  advise: () => ({
-    note: `From ${SINCE.mendsConcepts}, claude-mem mends a concept that has a remark after it, in old rows too. Otherwise the observer's model leaves concepts out or makes up its own: choose a stronger one.`,
-  }),
+  advise: () =>
+    `From ${SINCE.mendsConcepts}, claude-mem mends a concept that has a remark after it, in old rows too. Otherwise the observer's model leaves concepts out or makes up its own: choose a stronger one.`,
   needs: (situation) => upgradeFor(situation, 'mendsConcepts'),
   confirm: ARE_INJECTABLE,
   untried: 'No test has run this.',
@@ -92,7 +87,7 @@ export const clearFilters: Repair = {
     const keys = names.map(keyOf).filter((key) => key !== undefined);
     return keys.length === names.length
       ? { actions: keys.map((key) => set(settingsFile, key, '', 'nothing')) }
-      : { note: `Empty ${names.join(' and ')}, in the environment and in ${settingsFile}.` };
+      : `Empty ${names.join(' and ')}, in the environment and in ${settingsFile}.`;
   },
   confirm: [
     'injectable rows',
@@ -103,9 +98,8 @@ export const clearFilters: Repair = {
 export const speedUpStart: Repair = {
   id: 'speed-up-start',
   title: 'Find what the start hook waits for',
-  advise: () => ({
-    note: `Before ${SINCE.hooksSkipLoginShell} each hook starts a login shell: time \`$SHELL -lc true\`, and move what is slow out of your profile. A worker that is not running is started first, so leave it running between sessions.`,
-  }),
+  advise: () =>
+    `Before ${SINCE.hooksSkipLoginShell} each hook starts a login shell: time \`$SHELL -lc true\`, and move what is slow out of your profile. A worker that is not running is started first, so leave it running between sessions.`,
   needs: (situation) => upgradeFor(situation, 'hooksSkipLoginShell'),
   confirm: 'start a session and send a prompt. `claude_mem_context_hook_fastest_seconds` falls.',
   untried: 'No test has run this.',

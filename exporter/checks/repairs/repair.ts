@@ -10,11 +10,8 @@ export interface Situation extends Setup {
   view?: View;
 }
 
-export interface Advice {
-  /** What `fix` does. A step done by hand, or by waiting, has none. */
-  actions?: Action[];
-  note?: string;
-}
+/** What `fix` does. A step done by hand, or by waiting, is only its words. */
+export type Advice = { actions: Action[]; note?: string } | string;
 
 export interface Repair {
   /** The STEP of `fix STEP`. */
@@ -38,7 +35,8 @@ export interface Repair {
 
 /** A repair as it is on one machine. */
 export function adviceOf({ id, advise, isChoice }: Repair, situation: Situation) {
-  const { actions = [], note } = advise(situation);
+  const advice = advise(situation);
+  const { actions, note } = typeof advice === 'string' ? { actions: [], note: advice } : advice;
   const commands = actions.length > 0 ? [shellLine([PROGRAM, 'fix', id, ...situation.fixFlags])] : [];
   const choice = isChoice && commands[0] && `If you choose this, run \`${commands[0]}\`.`;
   return {

@@ -53,9 +53,8 @@ export const installUv: Repair = {
 export const reviveChroma: Repair = {
   id: 'revive-chroma',
   title: 'Find why Chroma takes no writes',
-  advise: ({ dataDir, isIndexRemote }) => ({
-    note: `Search the newest file in ${dataDir}/logs for CHROMA, and see that \`uvx --version\` works${isIndexRemote ? ' and the server runs' : ''}. Once it does, the next worker start indexes these rows.`,
-  }),
+  advise: ({ dataDir, isIndexRemote }) =>
+    `Search the newest file in ${dataDir}/logs for CHROMA, and see that \`uvx --version\` works${isIndexRemote ? ' and the server runs' : ''}. Once it does, the next worker start indexes these rows.`,
   needs: (situation) => upgradeFor(situation, 'startsNewChroma'),
   confirm: '`claude_mem_index_last_write_timestamp_seconds` moves again.',
 };

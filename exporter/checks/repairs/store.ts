@@ -2,7 +2,7 @@
 import { counted } from '../../base/text.js';
 import { localTime } from '../../base/time.js';
 import { KINDS, type Kind, TABLES } from '../../sources/claude-mem/kinds.js';
-import { releaseHas } from '../../sources/claude-mem/releases.js';
+import { SINCE, releaseHas } from '../../sources/claude-mem/releases.js';
 import { fulltext, loss, store } from '../series.js';
 import { type Action, acceptLoss, execute, mergeProject, restore } from './actions.js';
 import { type Repair, mayHold } from './repair.js';
@@ -36,9 +36,7 @@ export const restoreDatabase: Repair = {
   advise({ copy, database, view }) {
     if (!view) return { actions: [restore('the newest backup that holds more')], note: IS_KEPT };
     if (!copy)
-      return {
-        note: `No copy was found that holds more. Look in your own backups for ${database}; from a damaged one, sqlite3's .recover may save some rows.`,
-      };
+      return `No copy was found that holds more. Look in your own backups for ${database}; from a damaged one, sqlite3's .recover may save some rows.`;
     const newer = copy.newerRows === undefined ? 'whatever was' : `the ${counted(copy.newerRows, 'row')}`;
     return {
       actions: [restore(copy.path)],
@@ -99,35 +97,30 @@ export const nameRows: Repair = {
   id: 'name-rows',
   title: 'Give the rows a project',
   when: 'For `no_project`',
-  advise: ({ database }) => ({
-    note: `Only you can tell where they belong. With the worker stopped, set the project of the rows where it is '' in the tables observations and session_summaries of ${database}.`,
-  }),
+  advise: ({ database }) =>
+    `Only you can tell where they belong. With the worker stopped, set the project of the rows where it is '' in the tables observations and session_summaries of ${database}.`,
   confirm: '`claude_mem_unrecalled_rows` is 0 within 10 minutes.',
 };
 
 export const mendSync: Repair = {
   id: 'mend-sync',
   title: 'Get cloud sync going again',
-  advise: ({ dataDir }) => ({
-    note: `Search the newest file in ${dataDir}/logs for SYNC. Most often the hub refuses CLAUDE_MEM_CLOUD_SYNC_TOKEN. Nothing is lost meanwhile.`,
-  }),
+  advise: ({ dataDir }) =>
+    `Search the newest file in ${dataDir}/logs for SYNC. Most often the hub refuses CLAUDE_MEM_CLOUD_SYNC_TOKEN. Nothing is lost meanwhile.`,
   confirm: '`claude_mem_sync_outbox_rows` falls to 0.',
 };
 
 export const mendSettings: Repair = {
   id: 'mend-settings',
   title: "Mend claude-mem's settings.json",
-  advise: ({ settingsFile }) => ({
-    note: `Correct the JSON in ${settingsFile}; most often it is a comma before a closing brace, or before 13.4.1 a byte-order mark. Then restart the worker.`,
-  }),
+  advise: ({ settingsFile }) =>
+    `Correct the JSON in ${settingsFile}; most often it is a comma before a closing brace, or before ${SINCE.byteOrderMarkInSettings} a byte-order mark. Then restart the worker.`,
   confirm: '`claude_mem_settings_parsable` is 1.',
 };
 
 export const correctSetting: Repair = {
   id: 'correct-setting',
   title: 'Correct the setting',
-  advise: ({ settingsFile }) => ({
-    note: `Change or remove it in ${settingsFile}, then restart the worker.`,
-  }),
+  advise: ({ settingsFile }) => `Change or remove it in ${settingsFile}, then restart the worker.`,
   confirm: '`claude_mem_setting_ineffective_info` has no sample.',
 };

@@ -66,9 +66,7 @@ function adviseUpgrade(situation: Situation): Advice {
   const update = safeUpdate(situation);
   if (update) return { actions: [updateTo(update), ...start], note };
   if (hasClaudeCode) return { actions: [...viaPlugin, repairPackages, ...start], note };
-  return {
-    note: `Upgrade it as your editor's set-up describes, but first run \`claude-mem-exporter fix backup\`, and copy .env and settings.json from ${situation.dataDir}: before ${SINCE.safeUpdate} its installer can erase the provider's keys and turn sync off.`,
-  };
+  return `Upgrade it as your editor's set-up describes, but first run \`claude-mem-exporter fix backup\`, and copy .env and settings.json from ${situation.dataDir}: before ${SINCE.safeUpdate} its installer can erase the provider's keys and turn sync off.`;
 }
 
 export const upgrade: Repair = {
@@ -90,9 +88,8 @@ export function upgradeFor(situation: Situation, fix: Feature): Repair[] {
 export const endLeaks: Repair = {
   id: 'end-leaks',
   title: 'End the leaked processes',
-  advise: ({ dataDir }) => ({
-    note: `Close Claude Code, and once the queue is empty, stop the worker. Then end by pid the chroma-mcp processes that name ${dataDir}/chroma, and the claude processes that work in ${dataDir}/observer-sessions.`,
-  }),
+  advise: ({ dataDir }) =>
+    `Close Claude Code, and once the queue is empty, stop the worker. Then end by pid the chroma-mcp processes that name ${dataDir}/chroma, and the claude processes that work in ${dataDir}/observer-sessions.`,
   confirm: '`claude_mem_processes` is back to normal and stays there.',
 };
 
@@ -100,17 +97,15 @@ export const freePort: Repair = {
   id: 'free-port',
   title: "Free the worker's port",
   when: 'For `port_held`, or a failing `worker` collector',
-  advise: () => ({
-    note: 'Another program holds it, or a dead worker still does. Choose another CLAUDE_MEM_WORKER_PORT, or end what holds it.',
-  }),
+  advise: () =>
+    'Another program holds it, or a dead worker still does. Choose another CLAUDE_MEM_WORKER_PORT, or end what holds it.',
   confirm: '`claude_mem_worker_ready` is 1 after the next prompt.',
 };
 
 export const matchDataDir: Repair = {
   id: 'match-data-dir',
   title: 'Make the worker and the exporter agree on the data dir',
-  advise: () => ({
-    note: "If the worker's folder is the right one, give it to the exporter with --data-dir. If not, correct CLAUDE_MEM_DATA_DIR or CLAUDE_MEM_WORKER_PORT, and restart the worker.",
-  }),
+  advise: () =>
+    "If the worker's folder is the right one, give it to the exporter with --data-dir. If not, correct CLAUDE_MEM_DATA_DIR or CLAUDE_MEM_WORKER_PORT, and restart the worker.",
   confirm: '`claude_mem_worker_store_mismatch` is 0.',
 };
