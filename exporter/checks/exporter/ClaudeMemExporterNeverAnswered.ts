@@ -1,9 +1,8 @@
-import { BINDING, Expression, seenWithin } from '../../metrics/expression.js';
+import { BINDING, Expression } from '../../metrics/expression.js';
 import { defineAlert, failing, lasting, notApplicable, unless } from '../alert.js';
 import { startExporter } from '../repairs/exporter.js';
 import { exporter } from '../series.js';
-
-const seen = (window: number) => seenWithin(exporter.build, window).maxBy();
+import { seen } from './failure.js';
 
 /** Prometheus's own `up`, which no scrape holds. A job is ours by its name, or by another of its targets. */
 const downTargets = (window: number) =>

@@ -1,10 +1,8 @@
 import { exactDuration } from '../../base/time.js';
-import { seenWithin } from '../../metrics/expression.js';
 import { defineAlert, failing, notApplicable, unless } from '../alert.js';
 import { startExporter } from '../repairs/exporter.js';
 import { exporter } from '../series.js';
-
-const seen = (window: number) => seenWithin(exporter.build, window).maxBy();
+import { seen } from './failure.js';
 
 export const exporterUnseen = defineAlert({
   name: 'ClaudeMemExporterUnseen',

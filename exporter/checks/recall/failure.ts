@@ -1,6 +1,7 @@
 import { counted } from '../../base/text.js';
 import type { AlertName, Condition, Failure } from '../alert.js';
 import { absent, context, search } from '../series.js';
+import { WORKER_CAUSES } from '../worker/failure.js';
 
 export const noted = context.contexts
   .where({ outcome: { not: 'unknown' } })
@@ -9,14 +10,7 @@ export const noted = context.contexts
 export const nothingNoted: Condition = [absent(noted), 'no recent transcript has a note on the start hook'];
 
 /** The start hook and the search server both ask the worker. */
-export const WORKER_FAULTS: AlertName[] = [
-  'ClaudeMemWorkerUnreachable',
-  'ClaudeMemWorkerNotStarting',
-  'ClaudeMemWorkerHung',
-  'ClaudeMemWorkerNotReady',
-  'ClaudeMemWorkerStoreMismatch',
-  'ClaudeMemStoreDamaged',
-];
+export const WORKER_FAULTS: AlertName[] = [...WORKER_CAUSES, 'ClaudeMemStoreDamaged'];
 
 export const recallFailure: Failure = {
   name: 'recall',

@@ -2,14 +2,10 @@
 import type { Expression } from '../../metrics/expression.js';
 import { type Feature, SINCE, isBefore, isVersion, releaseHas } from '../../sources/claude-mem/releases.js';
 import type { Remarks } from '../figures.js';
-import { index, registry, settings, version, worker } from '../series.js';
+import { index, registry, settings, worker } from '../series.js';
+import { installed, running } from '../version/failure.js';
 import { backUp, fetchPlugin, repairPackages, restartWorker, updateTo } from './actions.js';
 import { type Advice, type Repair, type Situation, holds } from './repair.js';
-
-const [running, installed] = [
-  version.info.where({ source: 'running' }),
-  version.info.where({ source: 'installed' }),
-];
 
 export function versionsOf({ view }: Situation) {
   const of = (info: Expression) => [view?.first(info)?.labels.version].find(isVersion);

@@ -4,6 +4,7 @@ import { inputStaysLost } from '../capture/failure.js';
 import { includeProject, restoreHookInput } from '../repairs/hooks.js';
 import { freePort } from '../repairs/worker.js';
 import { NAMED, absent, captureElsewhere, exporter, sessions } from '../series.js';
+import { WORKER_CAUSES } from '../worker/failure.js';
 
 const missed = sessions.missedInARow.where(NAMED);
 
@@ -15,11 +16,7 @@ export const sessionsNotCaptured = defineAlert({
     'ClaudeMemNotEnabledGlobally',
     'ClaudeMemHooksBlocked',
     'ClaudeMemHooksLoseInput',
-    'ClaudeMemWorkerUnreachable',
-    'ClaudeMemWorkerNotStarting',
-    'ClaudeMemWorkerHung',
-    'ClaudeMemWorkerNotReady',
-    'ClaudeMemWorkerStoreMismatch',
+    ...WORKER_CAUSES,
   ],
   thresholds: { sessions: MISSED_RUN, within: '3d' },
   outcomes: (limit, words) => [

@@ -1,11 +1,20 @@
 import { SECOND, roughDuration } from '../../base/time.js';
-import type { Condition, Failure, RepairChoice } from '../alert.js';
+import type { AlertName, Condition, Failure, RepairChoice } from '../alert.js';
 import { freePort } from '../repairs/worker.js';
 import { diagnosed, processes, absent, worker } from '../series.js';
 
 export const notAnswering: Condition = [
   absent(worker.up.is(1).and(worker.polled.is(1))),
   'the worker is stopped, does not answer, or exits when idle and so is not asked',
+];
+
+/** What keeps the worker from serving a hook. */
+export const WORKER_CAUSES: AlertName[] = [
+  'ClaudeMemWorkerUnreachable',
+  'ClaudeMemWorkerNotStarting',
+  'ClaudeMemWorkerHung',
+  'ClaudeMemWorkerNotReady',
+  'ClaudeMemWorkerStoreMismatch',
 ];
 
 /** A worker that merely hangs keeps its successors off the port too. */
