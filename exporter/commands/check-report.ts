@@ -49,10 +49,7 @@ function wrapped(text: string, { width }: Terminal, indent = 0, lead = ' '.repea
 const withSince = (text: string, since: number | undefined, now: number) =>
   since === undefined ? text : `${text} Since ${sinceWhen(since, now)}.`;
 
-function markOf(
-  { status, severity }: Pick<FailureReport, 'status' | 'severity'>,
-  terminal: Terminal,
-): string {
+function markOf({ status, severity }: FailureReport, terminal: Terminal): string {
   const [word, style] = MARKS[status];
   return styled(severity ? SEVERITY_STYLES[severity] : style, word.padEnd(MARK_WIDTH), terminal);
 }

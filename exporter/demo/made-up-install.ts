@@ -87,40 +87,21 @@ export class MadeUpInstall {
     this.#lastSessions.set(project, id);
   }
 
-  addRows({
-    kind,
-    project,
-    at,
-    count = 1,
-    isIndexed = true,
-    text = 'Made-up text',
-    ...more
-  }: NewRows): number[] {
+  addRows({ kind, project, at, count = 1, isIndexed = true, ...more }: NewRows): number[] {
+    const { text = 'Made-up text', model = null, device = null, tokens = 0 } = more;
     const times = Array.isArray(at) ? at : new Array<number>(count).fill(at);
     const session =
       more.session ?? (kind === 'prompt' ? randomUUID() : this.#lastSessions.get(project)) ?? project;
     if (kind === 'prompt') this.addSession(project, times[0] ?? 0, session);
-    const row = {
-      project,
-      text,
-      session,
-      model: more.model ?? null,
-      device: more.device ?? null,
-      tokens: more.tokens ?? 0,
-    };
+    const row = { project, text, session, model, device, tokens };
     const ids = this.inStore((store) =>
       store
         .prepare<object, number>(`${INSERTS[kind]} FROM json_each(@times) RETURNING id`)
         .pluck()
         .all({ ...row, times: JSON.stringify(times) }),
     );
-    if (isIndexed)
-      this.indexRows(
-        kind,
-        project,
-        ids,
-        times.map((time) => time + SECOND),
-      );
+    const indexedAt = times.map((time) => time + SECOND);
+    if (isIndexed) this.indexRows(kind, project, ids, indexedAt);
     return ids;
   }
 

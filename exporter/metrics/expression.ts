@@ -1,6 +1,6 @@
 // A condition is written once. It prints as PromQL for rules and panels, and runs on one scrape for the judge.
 import { SECOND, durationLiteral } from '../base/time.js';
-import { type Labels, type Metric, type Sample, areSame, groupByMetric } from './metric.js';
+import { COMBINE, type Labels, type Metric, type Sample, areSame, groupByMetric } from './metric.js';
 
 export interface Series {
   labels: Labels;
@@ -90,6 +90,7 @@ const inputsOf = (...operands: Expression[]) => ({
   readsClock: operands.some(({ parts }) => parts.readsClock),
 });
 
+type Operand<Label extends string> = Expression<Label> | number;
 type Apply = (left: number, right: number) => number | undefined;
 
 export class Expression<out Label extends string = string> {
@@ -113,26 +114,26 @@ export class Expression<out Label extends string = string> {
   }
 
   sumBy<const By extends Label = never>(...labels: By[]): Expression<NoInfer<By>> {
-    return this.#aggregate('sum', labels, (a, b) => a + b);
+    return this.#aggregate('sum', labels);
   }
 
   maxBy<const By extends Label = never>(...labels: By[]): Expression<NoInfer<By>> {
-    return this.#aggregate('max', labels, Math.max);
+    return this.#aggregate('max', labels);
   }
 
   minBy<const By extends Label = never>(...labels: By[]): Expression<NoInfer<By>> {
-    return this.#aggregate('min', labels, Math.min);
+    return this.#aggregate('min', labels);
   }
 
-  atLeast(other: Expression<Label> | number): Expression<Label> {
+  atLeast(other: Operand<Label>): Expression<Label> {
     return this.#binary('>=', BINDING.comparison, other, (a, b) => (a >= b ? a : undefined));
   }
 
-  above(other: Expression<Label> | number): Expression<Label> {
+  above(other: Operand<Label>): Expression<Label> {
     return this.#binary('>', BINDING.comparison, other, (a, b) => (a > b ? a : undefined));
   }
 
-  below(other: Expression<Label> | number): Expression<Label> {
+  below(other: Operand<Label>): Expression<Label> {
     return this.#binary('<', BINDING.comparison, other, (a, b) => (a < b ? a : undefined));
   }
 
@@ -144,19 +145,19 @@ export class Expression<out Label extends string = string> {
     return this.#binary('==', BINDING.comparison, other, (a, b) => (a === b ? a : undefined));
   }
 
-  plus(other: Expression<Label> | number): Expression<Label> {
+  plus(other: Operand<Label>): Expression<Label> {
     return this.#binary('+', BINDING.sum, other, (a, b) => a + b);
   }
 
-  minus(other: Expression<Label> | number): Expression<Label> {
+  minus(other: Operand<Label>): Expression<Label> {
     return this.#binary('-', BINDING.sum, other, (a, b) => a - b);
   }
 
-  times(other: Expression<Label> | number): Expression<Label> {
+  times(other: Operand<Label>): Expression<Label> {
     return this.#binary('*', BINDING.product, other, (a, b) => a * b);
   }
 
-  over(other: Expression<Label> | number): Expression<Label> {
+  over(other: Operand<Label>): Expression<Label> {
     return this.#binary('/', BINDING.product, other, (a, b) => a / b);
   }
 
@@ -173,15 +174,15 @@ export class Expression<out Label extends string = string> {
   }
 
   and(other: Expression): Expression<Label> {
-    return this.#set('and', other, (left, right, isIn) => left.filter(isIn(right, true)));
+    return this.#set('and', other);
   }
 
   unless(other: Expression): Expression<Label> {
-    return this.#set('unless', other, (left, right, isIn) => left.filter(isIn(right, false)));
+    return this.#set('unless', other);
   }
 
   or(other: Expression<Label>): Expression<Label> {
-    return this.#set('or', other, (left, right, isIn) => [...left, ...right.filter(isIn(left, false))]);
+    return this.#set('or', other);
   }
 
   #isAlike({ parts }: Expression): boolean {
@@ -189,11 +190,7 @@ export class Expression<out Label extends string = string> {
     return grouping !== 'mixed' && grouping === parts.grouping && labels.join() === parts.labels.join();
   }
 
-  #aggregate<By extends Label>(
-    name: string,
-    labels: By[],
-    combine: (a: number, b: number) => number,
-  ): Expression<By> {
+  #aggregate<By extends Label>(name: keyof typeof COMBINE, labels: By[]): Expression<By> {
     const isDone = this.parts.grouping === 'grouped' && labels.join() === this.labels.join();
     if (isDone) return new Expression({ ...this.parts, labels });
     return new Expression({
@@ -207,7 +204,7 @@ export class Expression<out Label extends string = string> {
         for (const series of view.all(this)) {
           const key = keyOf(series, labels);
           const group = groups.get(key);
-          if (group) group.value = combine(group.value, series.value);
+          if (group) group.value = COMBINE[name](group.value, series.value);
           else
             groups.set(key, {
               ...series,
@@ -219,12 +216,7 @@ export class Expression<out Label extends string = string> {
     });
   }
 
-  #binary(
-    operator: string,
-    binding: number,
-    other: Expression<Label> | number,
-    apply: Apply,
-  ): Expression<Label> {
+  #binary(operator: string, binding: number, other: Operand<Label>, apply: Apply): Expression<Label> {
     const isPlain = typeof other === 'number' || this.#isAlike(other);
     const on = typeof other === 'number' ? [] : other.labels;
     const matching = isPlain
@@ -251,15 +243,7 @@ export class Expression<out Label extends string = string> {
     });
   }
 
-  #set(
-    operator: 'and' | 'or' | 'unless',
-    other: Expression,
-    combine: (
-      left: Series[],
-      right: Series[],
-      isIn: (side: Series[], wanted: boolean) => (series: Series) => boolean,
-    ) => Series[],
-  ): Expression<Label> {
+  #set(operator: 'and' | 'or' | 'unless', other: Expression): Expression<Label> {
     const binding = operator === 'or' ? BINDING.or : BINDING.and;
     const common = this.labels.filter((label) => other.labels.includes(label));
     const matching = this.#isAlike(other) ? '' : `on (${machineAnd(common)}) `;
@@ -279,7 +263,8 @@ export class Expression<out Label extends string = string> {
         `${left(scope)}${scope.isTall ? '\n' : ' '}${operator} ${matching}${other.operand(scope, BINDING.comparison)}`,
       evaluate: (view) => {
         const results = view.all(this);
-        return results.length === 0 && operator !== 'or' ? results : combine(results, view.all(other), isIn);
+        if (operator === 'or') return [...results, ...view.all(other).filter(isIn(results, false))];
+        return results.length === 0 ? results : results.filter(isIn(view.all(other), operator === 'and'));
       },
     });
   }

@@ -9,12 +9,14 @@ export interface Sample {
   value: number;
 }
 
+export const COMBINE = { sum: (a: number, b: number) => a + b, max: Math.max, min: Math.min };
+
 export interface Metric<Label extends string = string> {
   name: string;
   help: string;
   labels: readonly Label[];
   /** How the projects under `(other)` are combined. */
-  combine: 'sum' | 'max' | 'min';
+  combine: keyof typeof COMBINE;
 }
 
 export function gauge<const Label extends string = never>(

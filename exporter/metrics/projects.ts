@@ -1,7 +1,7 @@
 // Gives `project` a bounded set of values, the same in every metric.
 import { createHmac } from 'node:crypto';
 import { labelValue } from '../base/text.js';
-import type { Metric, Reading, Sample } from './metric.js';
+import { COMBINE, type Metric, type Reading, type Sample } from './metric.js';
 
 export const OTHER = '(other)';
 export const NONE = '(none)';
@@ -93,8 +93,6 @@ function untouched(labels: Map<string, string>): Set<string> {
   const taken = new Set([OTHER, ...[...labels].flatMap(([name, label]) => (name === label ? [] : label))]);
   return new Set([...labels].flatMap(([name, label]) => (name === label && !taken.has(label) ? name : [])));
 }
-
-const COMBINE = { sum: (a: number, b: number) => a + b, max: Math.max, min: Math.min };
 
 /** Puts the labels in place of the names, and combines the samples that then coincide. */
 export function foldProjects(readings: Iterable<Reading>, labels: Map<string, string>): Sample[] {

@@ -22,26 +22,21 @@ function movedByClaudeCode(claudeDir: string): string | undefined {
 }
 
 export function locate(given: GivenLocations, { home, environment }: Host) {
-  const firstOf = (candidates: [string, string | undefined][], fallback: string) => {
-    const [foundBy = 'default', path = fallback] = candidates.find(([, value]) => value) ?? [];
+  const firstOf = (fallback: string, candidates: Record<string, string | undefined>) => {
+    const [foundBy = 'default', path = fallback] =
+      Object.entries(candidates).find(([, value]) => value) ?? [];
     return { foundBy, path: resolve(expandHome(path, home)) };
   };
-  const claude = firstOf(
-    [
-      ['--claude-dir', given.claudeDir],
-      ['CLAUDE_CONFIG_DIR', environment.CLAUDE_CONFIG_DIR],
-    ],
-    join(home, '.claude'),
-  );
-  const base = firstOf(
-    [
-      ['CLAUDE_MEM_DATA_DIR', environment.CLAUDE_MEM_DATA_DIR],
-      ["Claude Code's settings", movedByClaudeCode(claude.path)],
-    ],
-    join(home, '.claude-mem'),
-  );
+  const claude = firstOf(join(home, '.claude'), {
+    '--claude-dir': given.claudeDir,
+    CLAUDE_CONFIG_DIR: environment.CLAUDE_CONFIG_DIR,
+  });
+  const base = firstOf(join(home, '.claude-mem'), {
+    CLAUDE_MEM_DATA_DIR: environment.CLAUDE_MEM_DATA_DIR,
+    "Claude Code's settings": movedByClaudeCode(claude.path),
+  });
   const own =
-    base.foundBy === 'default' ? firstOf([['settings.json', movedBySettings(base.path)]], base.path) : base;
+    base.foundBy === 'default' ? firstOf(base.path, { 'settings.json': movedBySettings(base.path) }) : base;
   const data = given.dataDir === undefined ? own : { foundBy: '--data-dir', path: given.dataDir };
   return {
     dataDir: data.path,

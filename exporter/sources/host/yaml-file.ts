@@ -31,36 +31,12 @@ export function readUserFile(file: string): string {
   return text;
 }
 
-function* entriesOf(
-  node: unknown,
-  path: string[],
-  where: string,
-  document: Yaml.Document,
-  locate: (node: unknown) => string,
-): Generator<Entry> {
-  const { isAlias, isMap, isScalar, isSeq } = library();
-  const value = isAlias(node) ? node.resolve(document) : node;
-  if (isMap(value) && path.length < DEEPEST) {
-    if (value.items.length === 0) yield { path, where, text: '' };
-    for (const { key, value: child } of value.items) {
-      yield* entriesOf(child, [...path, String(key)], locate(key), document, locate);
-    }
-  } else if (isScalar(value)) {
-    const isEmpty = value.type === 'PLAIN' && ['', '~', 'null'].includes(String(value.value));
-    yield { path, where, text: isEmpty ? '' : String(value.value) };
-  } else if (isSeq(value) && value.items.every(isScalar)) {
-    yield { path, where, text: undefined, items: value.items.map((item) => String(item.value)) };
-  } else {
-    yield { path, where, text: value === null ? '' : undefined };
-  }
-}
-
 /** The parser ends no line at a lone CR, and takes no indent of the no-break spaces that a web page leaves. */
 const asTyped = (text: string) => text.replace(/\r\n?/g, '\n').replace(/(?<=^[ \u00A0]*|:)\u00A0/gm, ' ');
 
 /** Every value of a YAML file, as text. An empty value is the empty text. */
 export function readYamlEntries(file: string): Entry[] {
-  const { LineCounter, isNode, parseDocument } = library();
+  const { LineCounter, isAlias, isMap, isNode, isScalar, isSeq, parseDocument } = library();
   const lines = new LineCounter();
   const document = parseDocument(asTyped(readUserFile(file)), {
     schema: 'failsafe',
@@ -72,8 +48,24 @@ export function readYamlEntries(file: string): Entry[] {
   if (error)
     throw new UsageError(`${at(error.pos[0])}: not valid YAML: ${error.message}. Correct that line.`);
 
-  const locate = (node: unknown) => at(isNode(node) ? node.range?.[0] : 0);
-  const entries = [...entriesOf(document.contents, [], at(), document, locate)];
+  function* entriesOf(node: unknown, path: string[], where: string): Generator<Entry> {
+    const value = isAlias(node) ? node.resolve(document) : node;
+    if (isMap(value) && path.length < DEEPEST) {
+      if (value.items.length === 0) yield { path, where, text: '' };
+      for (const { key, value: child } of value.items) {
+        yield* entriesOf(child, [...path, String(key)], at(isNode(key) ? key.range?.[0] : 0));
+      }
+    } else if (isScalar(value)) {
+      const isEmpty = value.type === 'PLAIN' && ['', '~', 'null'].includes(String(value.value));
+      yield { path, where, text: isEmpty ? '' : String(value.value) };
+    } else if (isSeq(value) && value.items.every(isScalar)) {
+      yield { path, where, text: undefined, items: value.items.map((item) => String(item.value)) };
+    } else {
+      yield { path, where, text: value === null ? '' : undefined };
+    }
+  }
+
+  const entries = [...entriesOf(document.contents, [], at())];
   if (entries.some(({ path, text }) => path.length === 0 && text !== '')) {
     throw new UsageError(`${at()}: the file must hold lines of the form "key: value".`);
   }
