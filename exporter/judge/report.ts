@@ -1,7 +1,7 @@
 // Everything that is said about one look, for the terminal, the JSON and the page alike.
 import { listed } from '../base/text.js';
 import { SECOND } from '../base/time.js';
-import { SEVERITIES, type Severity } from '../checks/alert.js';
+import { type Failure, SEVERITIES, type Severity } from '../checks/alert.js';
 import { FAILURES } from '../checks/all.js';
 import { UNKNOWN_FIGURE } from '../checks/figures.js';
 import { version } from '../checks/series.js';
@@ -17,17 +17,6 @@ export interface Check extends Verdict {
   findings: Finding[];
   /** Of the first finding alone, in milliseconds. */
   firstSince: number | undefined;
-}
-
-export interface FailureReport {
-  name: string;
-  status: Status;
-  /** Of its worst failing alert. */
-  severity: Severity | undefined;
-  text: string;
-  /** Of the finding that `text` gives, in milliseconds. */
-  since: number | undefined;
-  checks: Check[];
 }
 
 const rankOf = (severity: Severity | undefined) =>
@@ -62,21 +51,27 @@ const knownFigures = (figures: (string | false)[]) =>
   figures.filter((words) => words && !words.includes(UNKNOWN_FIGURE)).join(', ') ||
   'nothing wrong in what is watched';
 
+function reportFailure({ name, figures }: Failure, checks: Check[], view: View) {
+  const own = checks.filter(({ alert }) => alert.failure === name);
+  const status = worst(own.map((check) => check.status));
+  const failing = own.filter((check) => check.status === 'failing');
+  const ordered = inOrder(status, own, checks);
+  return {
+    name,
+    status,
+    /** Of its worst failing alert. */
+    severity: SEVERITIES.find((severity) => failing.some(({ alert }) => alert.severity === severity)),
+    text: status === 'ok' ? knownFigures(figures(remarksOn(view))) : failureText(ordered),
+    /** Of the finding that `text` gives, in milliseconds. */
+    since: ordered[0]?.firstSince,
+    checks: own,
+  };
+}
+
+export type FailureReport = ReturnType<typeof reportFailure>;
+
 function reportFailures(checks: Check[], view: View): FailureReport[] {
-  const reports = FAILURES.map(({ name, figures }): FailureReport => {
-    const own = checks.filter(({ alert }) => alert.failure === name);
-    const status = worst(own.map((check) => check.status));
-    const failing = own.filter((check) => check.status === 'failing');
-    const ordered = inOrder(status, own, checks);
-    return {
-      name,
-      status,
-      severity: SEVERITIES.find((severity) => failing.some(({ alert }) => alert.severity === severity)),
-      text: status === 'ok' ? knownFigures(figures(remarksOn(view))) : failureText(ordered),
-      since: ordered[0]?.firstSince,
-      checks: own,
-    };
-  });
+  const reports = FAILURES.map((failure) => reportFailure(failure, checks, view));
   const rank = ({ status }: FailureReport) => Math.max(codeOf(status), codeOf('ok'));
   return reports.sort((a, b) => rank(b) - rank(a) || rankOf(a.severity) - rankOf(b.severity));
 }

@@ -10,18 +10,24 @@ import { type SettingsFile, readSettingsFile } from './settings-file.js';
 
 export const LOG_LIFETIME = 30 * DAY;
 
-export interface RemoteChromaSettings {
-  origin: string;
-  apiKey: string | undefined;
-  /** `user:password`, where the host's setting begins with that. */
-  login: string | undefined;
-}
-
 function defaultModelOf(has: (feature: Feature) => boolean): string {
   if (has('haikuAliasByDefault')) return 'haiku';
   if (has('haiku45ByDefault')) return 'claude-haiku-4-5-20251001';
   return has('sonnet46ByDefault') ? 'claude-sonnet-4-6' : 'claude-sonnet-4-5';
 }
+
+function remoteChromaOf({ text, written }: SettingsFile, has: (feature: Feature) => boolean) {
+  const usesTls = text('CHROMA_SSL') === 'true' || (written('CHROMA_SSL') === true && has('booleanSettings'));
+  const host = text('CHROMA_HOST') || '127.0.0.1';
+  return {
+    origin: httpOrigin(usesTls ? 'https' : 'http', host, text('CHROMA_PORT') || 8000),
+    apiKey: text('CHROMA_API_KEY'),
+    /** `user:password`, where the host's setting begins with that. */
+    login: /^(.*)@/s.exec(host)?.[1],
+  };
+}
+
+export type RemoteChromaSettings = ReturnType<typeof remoteChromaOf>;
 
 export const namesServer = ({ text }: SettingsFile): boolean =>
   /^\s*server(-beta)?\s*$/i.test(text('RUNTIME') ?? '');
@@ -53,17 +59,7 @@ export function interpretSettings(
     ['$TIER:simple', simpleModel || 'haiku'],
     ['$TIER:summary', summaryModel || model],
   ]);
-  const usesTls = text('CHROMA_SSL') === 'true' || (written('CHROMA_SSL') === true && has('booleanSettings'));
-  const remoteChroma = {
-    origin: httpOrigin(
-      usesTls ? 'https' : 'http',
-      text('CHROMA_HOST') || '127.0.0.1',
-      text('CHROMA_PORT') || 8000,
-    ),
-    apiKey: text('CHROMA_API_KEY'),
-    login: /^(.*)@/s.exec(text('CHROMA_HOST') ?? '')?.[1],
-  };
-  const chroma = text('CHROMA_MODE') === 'remote' ? remoteChroma : ('local' as const);
+  const chroma = text('CHROMA_MODE') === 'remote' ? remoteChromaOf(file, has) : ('local' as const);
   // Without both, hooks fall back to the local worker.
   const usesServer =
     namesServer(file) &&
