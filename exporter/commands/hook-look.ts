@@ -1,4 +1,4 @@
-// The session hook's look at the install, and its choice of what to say.
+// The session hook's check of the install, and its choice of what to say.
 import { EXIT_CODES, type Result } from '../base/errors.js';
 import { PROGRAM } from '../base/package.js';
 import { shellLine } from '../base/shell.js';

@@ -1,4 +1,4 @@
-// The hook looks in a process of its own: only that can be ended in time, whatever call it hangs in.
+// The hook checks in a process of its own: only that can be ended in time, whatever call it hangs in.
 import { spawn, spawnSync } from 'node:child_process';
 import { EXIT_CODES } from '../base/errors.js';
 import { PROGRAM } from '../base/package.js';

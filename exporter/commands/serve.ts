@@ -13,8 +13,8 @@ import { MINUTE, SECOND, hasElapsed } from '../base/time.js';
 import { VERSION } from '../base/package.js';
 import { httpOrigin } from '../sources/host/http-client.js';
 
-/** Without a Prometheus, these looks keep `status` fresh and tell time awake from sleep. */
-const OWN_LOOK_INTERVAL = 4 * MINUTE;
+/** Without a Prometheus, these scans keep `status` fresh and tell time awake from sleep. */
+const OWN_SCAN_INTERVAL = 4 * MINUTE;
 
 export async function serve(config: Config, context: Context): Promise<{ url: string; server: http.Server }> {
   const { log, clock } = context;
@@ -55,10 +55,10 @@ export async function serve(config: Config, context: Context): Promise<{ url: st
     );
   }
   log('info', 'listening', { url: `${url}${config.web.telemetryPath}`, version: VERSION });
-  // A first look now puts any failing source in the log before Prometheus comes.
+  // A first scan now puts any failing source in the log before Prometheus comes.
   void snapshot();
   const timer = setInterval(() => {
-    if (hasElapsed(monitor.record.now, clock(), OWN_LOOK_INTERVAL)) void snapshot();
+    if (hasElapsed(monitor.record.now, clock(), OWN_SCAN_INTERVAL)) void snapshot();
   }, MINUTE).unref();
   server.once('close', () => {
     clearInterval(timer);

@@ -68,7 +68,7 @@ export function hasEnded(name: string, snapshot: Snapshot): boolean {
 /** The record's key for when the session hook first and last showed a fault. */
 export const shownKey = (name: string): string => `shown ${name}`;
 
-/** For every look, whoever takes it, so that a fault which comes back counts as new. */
+/** For every snapshot, whoever takes it, so that a fault which comes back counts as new. */
 export function noteFaults(snapshot: Snapshot, notes: Notes, isAbsent: boolean): void {
   notes.lastEnded(BLIND, !isAbsent && blindSpots(snapshot).length > 0);
   for (const name of snapshot.verdicts.map(({ alert }) => shortName(alert.name)))

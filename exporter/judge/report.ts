@@ -1,4 +1,4 @@
-// Everything that is said about one look, for the terminal, the JSON and the page alike.
+// Everything that is said about one snapshot, for the terminal, the JSON and the page alike.
 import { listed } from '../base/text.js';
 import { SECOND } from '../base/time.js';
 import { type Failure, SEVERITIES, type Severity } from '../checks/alert.js';

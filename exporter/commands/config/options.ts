@@ -4,7 +4,7 @@ import * as values from '../../base/values.js';
 export type CommandName =
   'check' | 'fix' | 'status' | 'hook' | 'serve' | 'demo' | 'history' | 'generate' | 'service';
 
-/** The commands that look at an install. `service` passes its flags on to `serve`. */
+/** The commands that read an install. `service` passes its flags on to `serve`. */
 export const WATCHERS: CommandName[] = ['check', 'fix', 'serve', 'service', 'demo'];
 const SERVERS: CommandName[] = ['serve', 'service', 'demo'];
 const ON_THIS_MACHINE: CommandName[] = ['check', 'fix', 'hook', 'serve', 'service'];

@@ -9,6 +9,7 @@ const LIFETIME = 35 * DAY;
 /** `serve` scans more often than this, so a longer gap in its scans is sleep. A shorter one never counts as such. */
 const LONGEST_WAKING_GAP = 15 * MINUTE;
 const SAVE_INTERVAL = MINUTE;
+/** The record's key, as its first release wrote it. */
 const LAST_SCAN = 'look';
 
 /** Counts from boot. Only on Linux does it stop during sleep, so elsewhere a whole gap counts as sleep. */

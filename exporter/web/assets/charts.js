@@ -42,9 +42,9 @@ const drawn = new WeakMap();
 function drawChanged() {
   for (const chart of Object.values(Chart.instances)) if (!chart.canvas.isConnected) chart.destroy();
   for (const canvas of document.querySelectorAll('canvas')) {
-    const look = canvas.dataset.chart + getComputedStyle(canvas).color;
-    if (drawn.get(canvas) !== look) draw(canvas);
-    drawn.set(canvas, look);
+    const appearance = canvas.dataset.chart + getComputedStyle(canvas).color;
+    if (drawn.get(canvas) !== appearance) draw(canvas);
+    drawn.set(canvas, appearance);
   }
 }
 drawChanged();
