@@ -10,7 +10,7 @@ import { NEWEST_KNOWN, OLDEST_KNOWN } from '../sources/claude-mem/releases.js';
 import type { Setup } from '../sources/setup.js';
 import { type Finding, findingsOf, remarksOn } from './findings.js';
 import { type Funnel, funnelOf, unseenIn } from './funnel.js';
-import { type Step, causesOf, isEffect, planFor } from './plan.js';
+import { causesOf, isEffect, planFor } from './plan.js';
 import { type Status, type Verdict, codeOf, sinceOf, worst } from './verdicts.js';
 
 export interface Check extends Verdict {

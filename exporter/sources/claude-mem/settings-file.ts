@@ -23,7 +23,7 @@ export function readSettingsFile(folder: string, environment: Environment, { acc
     plain: (name: string) => environment[name] ?? values[name],
     /** The keys under which the settings lie. */
     root: values === root ? [] : ['env'],
-    text(name: string) {
+    text: (name: string) => {
       const value = written(name);
       return typeof value === 'string' || typeof value === 'number' ? String(value) : undefined;
     },
