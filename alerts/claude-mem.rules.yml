@@ -1312,7 +1312,7 @@ groups:
             On {{ $labels.instance }}: {{
               range printf `last_over_time(claude_mem_newest_observations{%s, state=%q}[14d])` $on $labels.state | query }}{{
               value . | printf "%.0f" }}{{ else }}unknown{{ end }} of the newest {{
-              range printf `sum(last_over_time(claude_mem_newest_observations{%s, state=%q}[14d]))` $on $labels.state | query }}{{
+              range printf `sum(last_over_time(claude_mem_newest_observations{%s}[14d]))` $on | query }}{{
               value . | printf "%.0f" }}{{ else }}unknown{{ end }} observations can never be injected ({{ $labels.state }}). Fix: {{
               if printf `last_over_time(claude_mem_newest_observations{%s, state=%q, state="mode"}[14d])` $on $labels.state | query }}Go back to the mode that the observations were written in. Set CLAUDE_MEM_MODE in ~/.claude-mem/settings.json to what it was, and restart the worker. If you mean to keep the new mode, this ends as new observations come, and the old ones are left to search.{{
               else if printf `last_over_time(claude_mem_newest_observations{%s, state=%q, state="concepts"}[14d])` $on $labels.state | query }}Have the observer use the mode's concepts. From 13.12.4, claude-mem mends a concept that has a remark after it, in old rows too. Otherwise the observer's model leaves concepts out or makes up its own: choose a stronger one.{{

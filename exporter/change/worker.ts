@@ -67,7 +67,7 @@ export class Worker {
   constructor(
     private readonly tools: Tools,
     private readonly install: Install,
-    /** Whether the verdict is that it hangs. One slow answer is no licence to end it. */
+    /** Whether the verdict is that it hangs. One slow answer is no reason to end it. */
     private readonly isHung: boolean,
   ) {}
 

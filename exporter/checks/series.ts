@@ -17,7 +17,7 @@ export const { version, registry, settings, scope, sessions, native } = all;
 export const { context, search, observations } = all;
 export const exporter = selectorsOf(ownMetrics);
 
-/** No alert fires for the projects that are folded together. */
+/** No per-project alert fires for the projects that are folded together. */
 export const NAMED = { project: { not: OTHER } };
 
 /** Holds where the expression has no result. */

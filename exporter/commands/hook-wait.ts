@@ -2,12 +2,15 @@
 import { spawn, spawnSync } from 'node:child_process';
 import { EXIT_CODES } from '../base/errors.js';
 import { PROGRAM } from '../base/package.js';
-import { listed } from '../base/text.js';
+import { shellLine } from '../base/shell.js';
+import { listed, printable } from '../base/text.js';
 import { SECOND, localTime } from '../base/time.js';
 import type { Host } from '../sources/host/host.js';
 import type { LastVerdict } from '../sources/record/last-verdict.js';
 
 const TIME_LIMIT = 2.8 * SECOND;
+/** These find the install, and hold no secret. */
+const PATH_FLAG = /^--[\w.-]+(-dir|file)=/;
 
 /** Claude Code shows this to the user, where plain text would go to the model. */
 export const shownToUser = (lines: string[]): string =>
@@ -35,6 +38,6 @@ export function waitForLook(script: string, flags: string[], { home }: Host, las
   if (!last?.critical) return '';
   return shownToUser([
     `claude-mem was failing when last checked, at ${localTime(last.at)}: ${listed(last.critical)}.`,
-    `Run: ${PROGRAM} fix`,
+    `Run: ${printable(shellLine([PROGRAM, 'fix', ...flags.filter((flag) => PATH_FLAG.test(flag))]))}`,
   ]);
 }

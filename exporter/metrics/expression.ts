@@ -20,6 +20,8 @@ export interface Scope {
 export class View {
   readonly #byMetric: Map<Metric, Sample[]>;
   readonly #results = new Map<Expression, Series[]>();
+  /** The last scrape's. Only those that are asked for pass on to the next, or one-off expressions would pile up. */
+  readonly #standing = new Map<Expression, Series[]>();
 
   constructor(
     samples: Sample[],
@@ -36,7 +38,7 @@ export class View {
     const isChanged = (metric: Metric) => changed.has(metric);
     earlier.#results.forEach((results, expression) => {
       if (!expression.parts.readsClock && !expression.metrics.some(isChanged))
-        this.#results.set(expression, results);
+        this.#standing.set(expression, results);
     });
   }
 
@@ -47,7 +49,10 @@ export class View {
   /** The results that agree with these labels on the ones that they have. */
   all(expression: Expression, labels?: Labels): Series[] {
     let results = this.#results.get(expression);
-    if (!results) this.#results.set(expression, (results = expression.parts.evaluate(this)));
+    if (!results) {
+      results = this.#standing.get(expression) ?? expression.parts.evaluate(this);
+      this.#results.set(expression, results);
+    }
     if (!labels || expression.labels.length === 0) return results;
     const common = expression.labels.filter((name) => name in labels);
     return results.filter((series) => common.every((name) => series.labels[name] === labels[name]));

@@ -10,7 +10,7 @@ export interface ProjectOptions {
   limit: number;
   names: 'keep' | 'hash' | 'drop';
   salt: string;
-  /** Names in which `*` stands for any text. These projects go under `(other)`, for which no alert fires. */
+  /** Names in which `*` stands for any text. These projects go under `(other)`, for which no per-project alert fires. */
   ignore: string[];
 }
 

@@ -29,7 +29,7 @@ const CHANGING = ['model', 'provider', 'version'];
 /** The query for an alert's own machine, kind or project. Each machine has one series, so nothing is grouped. */
 function query(expression: Expression, labels: readonly string[], hold: number, around = '%s'): string {
   const { metrics } = expression;
-  const used = labels.filter((name) => metrics.some((metric) => metric.labels.includes(name)));
+  const used = labels.filter((name) => expression.labels.includes(name));
   const prefersPresent =
     around !== '%s' || metrics.some((one) => one.labels.some((name) => CHANGING.includes(name)));
   let text = expression.print({

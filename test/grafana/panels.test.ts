@@ -103,8 +103,6 @@ async function takeScrapes() {
 }
 
 const LOSING = `claude_mem_dropped_work{reason="prompts_only",host="codex"} 25
-claude_mem_diagnosis{cause="refused_key"} 1
-claude_mem_diagnosis{cause="port_held"} 0
 claude_mem_backup_timestamp_seconds ${NOW - 3 * DAY}`;
 
 let scrapes, funnel, lines, prometheus;
@@ -131,7 +129,14 @@ beforeAll(() =>
       recovering: always(edited(healthy, { 'check_status{alert="ClaudeMemBackfillStalled"': 2 })),
       gone: always(healthy, NOW - 20 * DAY),
       probed: [[NOW, scrapes.probed]],
-      losing: [[NOW, { text: `${edited(healthy, { 'lost_rows{kind="prompt"': 12 }).text}\n${LOSING}` }]],
+      losing: [
+        [
+          NOW,
+          {
+            text: `${edited(healthy, { 'lost_rows{kind="prompt"': 12, 'diagnosis{cause="refused_key"': 1 }).text}\n${LOSING}`,
+          },
+        ],
+      ],
       unindexed: [[NOW, indexOff]],
       // The dashboards of 0.1.0 work durations out from the scrapes.
       'scraped-often': Array.from({ length: 61 }, (_, place) => [NOW - 4 * HOUR + place * 240, broken]),

@@ -66,7 +66,7 @@ test('the first tool call after a break is no stuck queue, and one that waits on
 
 test('damage that only another collector meets is damage too', async () => {
   const machine = await Machine.healthy();
-  machine.sql('CREATE TABLE tool_uses (content_session_id)');
+  machine.sql('CREATE TABLE tool_uses (content_session_id, created_at_epoch)');
   machine.addRows({ kind: 'prompt', project: 'shop', at: machine.now });
   const [page, size] = machine.inStore((store) => [
     store.prepare("SELECT rootpage FROM sqlite_master WHERE name = 'tool_uses'").pluck().get(),

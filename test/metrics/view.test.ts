@@ -23,3 +23,10 @@ test('a view takes over only the results whose figures and time have not changed
   next(20_000);
   next(20_000, sample(rows, 2, { kind: 'b' }));
 });
+
+test('a result that a view does not ask for is not passed on', () => {
+  const samples = [sample(rows, 1, { kind: 'a' })];
+  const first = new View(samples, 0);
+  const result = first.all(total);
+  expect(new View(samples, 0, new View(samples, 0, first)).all(total)).not.toBe(result);
+});

@@ -50,7 +50,9 @@ export function blinded({ samples, view }) {
 
 /** Looks by instance. The audited install's and the healthy one's are as the exporter took them. */
 export async function everyFault() {
-  const healthy = await lookAt(await Machine.healthy())();
+  const healthy = await edited(await lookAt(await Machine.healthy())(), {
+    'sessions_without_search{reason="no_connection"}': 0,
+  });
   const { now } = healthy.view;
   const looks = { healthy, audited: await lookAt(await Machine.audited({ now }))() };
   for (const { name, fault } of CASES) looks[name] = await served(scrapeOf(fault), now);

@@ -74,6 +74,7 @@ test('with no install yet, nothing reads as zero and nothing is created; an inst
   const before = await scrape();
   expect(before.failed).toEqual([
     'store',
+    'loss',
     'index',
     'watermarks',
     'routing',
@@ -82,6 +83,7 @@ test('with no install yet, nothing reads as zero and nothing is created; an inst
     'disk',
     'excess',
     'capture',
+    'dropped',
     'fulltext',
     'integrity',
   ]);

@@ -3,10 +3,11 @@ import { Memo } from '../../base/async.js';
 import { attempt } from '../../base/errors.js';
 import { earliest, latest } from '../../base/lists.js';
 import { CLOCK_SKEW, DAY, MINUTE } from '../../base/time.js';
+import { readPlugin } from '../claude-code/plugin.js';
 import { isMutedIn } from '../claude-code/scope.js';
 import { findHeads } from '../claude-code/transcripts.js';
 import { type Scan, kept } from '../scan.js';
-import { readSettings } from './settings.js';
+import { releaseHas } from './releases.js';
 import { readStore } from './store-and-index.js';
 import { IS_LOCAL, type Rows } from './store/rows.js';
 import { type SessionDetails, describeSessions } from './store/sessions.js';
@@ -78,10 +79,13 @@ async function measureCapture(scan: Scan, { tables, kinds }: StoreFacts) {
   // A headless run exits before its summary, so without a tool call it has nothing to show but its prompt.
   const answerable = sessions.filter(({ isHeadless, lastToolAt }) => !isHeadless || lastToolAt);
   // Newer releases store no summary of mere talk, so there a prompt is due an answer only if a tool call follows.
-  const skipsTalk = attempt(readSettings, scan)?.has('noSummaryOfTalk');
+  const release = attempt(readPlugin, scan)?.version;
+  const skipsTalk = release !== undefined && releaseHas(release, 'noSummaryOfTalk');
   const due = answerable.map((session) => ({
     ...session,
-    promptTimes: session.promptTimes.filter((at) => !skipsTalk || at <= (session.lastToolAt ?? Infinity)),
+    promptTimes: session.promptTimes.filter(
+      (at) => !skipsTalk || !session.isClaudeCode || at <= (session.lastToolAt ?? Infinity),
+    ),
   }));
   const summarisable = due.filter(({ isHeadless, isClaudeCode }) => !isHeadless && isClaudeCode);
   return {

@@ -1,3 +1,4 @@
+import { unescape } from 'node:querystring';
 import http from 'node:http';
 import type { Readable } from 'node:stream';
 import { PROGRAM, VERSION } from '../../base/package.js';
@@ -78,7 +79,7 @@ export async function requestJson(url: string, options: JsonRequest): Promise<Js
 /** The header for a user name and password in a URL. */
 export function loginHeader(url: string): Record<string, string> {
   const { username, password } = new URL(url);
-  const login = Buffer.from(decodeURIComponent(`${username}:${password}`)).toString('base64');
+  const login = Buffer.from(unescape(`${username}:${password}`)).toString('base64');
   return username || password ? { authorization: `Basic ${login}` } : {};
 }
 
