@@ -1,12 +1,15 @@
 // Joins Claude Code's transcripts to claude-mem's sessions. What is in doubt is left out.
 import { join } from 'node:path';
-import { forEachYielding } from '../../base/async.js';
+import { Memo, forEachYielding } from '../../base/async.js';
+import { attempt } from '../../base/errors.js';
+import { sumOf } from '../../base/lists.js';
 import { DAY, MINUTE } from '../../base/time.js';
 import { exclusions, projectName } from '../claude-mem/project-name.js';
 import { readSettings } from '../claude-mem/settings.js';
 import { findSessions } from '../claude-mem/store/sessions.js';
 import { folderWalk } from '../host/background.js';
 import { statFile } from '../host/files.js';
+import { databaseVersion } from '../host/sqlite.js';
 import { type Scan, fact, kept } from '../scan.js';
 import { readPlugin } from './plugin.js';
 import { isTurnedOffIn } from './scope.js';
@@ -17,6 +20,7 @@ import { listTranscripts } from './transcripts.js';
 const LOOK_BACK = 180 * DAY;
 /** A session this young may simply not have reached the store yet. */
 const GRACE = 15 * MINUTE;
+const MANY = 1000;
 
 export interface Session extends SessionStart {
   project: string;
@@ -39,14 +43,35 @@ const namesByFolder = kept(() => new Map<string, string>());
 
 export const readSessions = fact((scan): Promise<SessionFacts> => {
   const fingerprint = [readPlugin(scan).installedAt, readSettings(scan).file.text('EXCLUDED_PROJECTS')];
-  return walk(scan, () => joinSessions(scan), fingerprint.join());
+  return walk(scan, () => joinIfChanged(scan, fingerprint.join()), fingerprint.join());
 });
 
-async function joinSessions(scan: Scan): Promise<SessionFacts> {
+/** A repository's own settings can change too, so a join of many is repeated twice an hour, and one of few always. */
+const lastJoin = kept(
+  () => new Memo<SessionFacts>(({ all }, at) => at + (all.length > MANY ? 30 * MINUTE : 0)),
+);
+
+async function joinIfChanged(scan: Scan, settings: string): Promise<SessionFacts> {
+  const listing = await listTranscripts(scan, scan.now - LOOK_BACK);
+  const settled = listing.transcripts.filter(({ startedAt }) => scan.now - startedAt >= GRACE);
+  const store = attempt(databaseVersion, scan.locations.database);
+  const inputs = [
+    settings,
+    store,
+    listing.unreadable,
+    listing.transcripts.length,
+    sumOf(settled, ({ startedAt }) => startedAt),
+  ];
+  return lastJoin(scan).get(inputs, scan.now, () => joinSessions(scan, listing));
+}
+
+async function joinSessions(
+  scan: Scan,
+  { transcripts, ...counts }: Awaited<ReturnType<typeof listTranscripts>>,
+): Promise<SessionFacts> {
   const { now, host, locations } = scan;
   const { claudeDir, database } = locations;
   const [settings, names] = [readSettings(scan), namesByFolder(scan)];
-  const { transcripts, ...counts } = await listTranscripts(scan, now - LOOK_BACK);
   const isExcluded = exclusions(settings, host.home, [
     join(claudeDir, 'plugins', 'cache', 'thedotmack', 'claude-mem'),
     join(claudeDir, 'plugins', 'marketplaces', 'thedotmack'),
