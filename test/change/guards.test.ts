@@ -235,6 +235,11 @@ describe('the worker', () => {
     ],
     ['is some other program', (m) => (m.worker.routes = {}), 'not a claude-mem worker'],
     ['could not be started again', FAULTS.pluginOff, 'enable-plugin first'],
+    [
+      'is of no known release',
+      (m) => [fs.rmSync(join(m.claudeDir, 'plugins'), { recursive: true }), delete m.health.version],
+      'which release is installed',
+    ],
     ['holds a deleted database', (m) => fs.rmSync(m.database), 'last copy open'],
   ])('is left running where it %s', async (_case, make, words) => {
     const { machine, fixer } = await withFault('uvLeftovers');

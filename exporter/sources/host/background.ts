@@ -36,8 +36,11 @@ export class Background<T> {
   }
 }
 
-const FEW_FILES = 100;
-const REST_AFTER_MANY = 5 * MINUTE;
+function restAfterWalk(outcome: Outcome<{ filesVisited: number }> | undefined): number {
+  const files = outcome?.ok ? outcome.value.filesVisited : 0;
+  if (files <= 100) return 0;
+  return (files <= 5000 ? 5 : 10) * MINUTE;
+}
 
 /**
  * A walk over few files is repeated for every scrape. One over many is repeated in the background.
@@ -45,14 +48,14 @@ const REST_AFTER_MANY = 5 * MINUTE;
  */
 export function folderWalk<T extends { filesVisited: number }>(source: string) {
   const current = kept(() => new Memo<Background<T>>());
-  const restAfter = (outcome: Outcome<T>) => (isLarge(outcome) ? REST_AFTER_MANY : 0);
   return async (scan: Scan, walk: () => Promise<T>, fingerprint = ''): Promise<T> => {
-    const create = () => new Background(scan.options.clock, restAfter);
+    const create = () => new Background<T>(scan.options.clock, restAfterWalk);
     const background = await current(scan).get([fingerprint], scan.now, create);
-    await background.refresh(walk, isLarge(background.last) ? 0 : scan.budget.total, scan.budget.maxAge);
+    await background.refresh(
+      walk,
+      restAfterWalk(background.last) > 0 ? 0 : scan.budget.total,
+      scan.budget.maxAge,
+    );
     return background.answer(source);
   };
 }
-
-const isLarge = (outcome: Outcome<{ filesVisited: number }> | undefined): boolean =>
-  outcome?.ok === true && outcome.value.filesVisited > FEW_FILES;
