@@ -19,6 +19,11 @@ function overwrite(path: string, before: Buffer, after: Buffer): void {
   fs.truncateSync(path, after.length);
 }
 
+function create(path: string, text: string): void {
+  fs.mkdirSync(dirname(path), { recursive: true });
+  fs.writeFileSync(path, text, { mode: 0o600 });
+}
+
 /** `edit` gets the text of a JSON object, and gives the new text. A missing or blank file is an empty object. */
 export function editJsonFile(path: string, edit: (text: string) => string): void {
   const before = ifPresent(path, () => fs.readFileSync(path));
@@ -28,9 +33,8 @@ export function editJsonFile(path: string, edit: (text: string) => string): void
     throw new Refusal(`${path} is not a JSON object in UTF-8, and was left as it is. Correct it first.`);
   const edited = edit(json);
   if (edited === json) return;
-  if (before) return overwrite(path, before, Buffer.from(mark + edited));
-  fs.mkdirSync(dirname(path), { recursive: true });
-  fs.writeFileSync(path, edited, { mode: 0o600 });
+  if (before) overwrite(path, before, Buffer.from(mark + edited));
+  else create(path, edited);
 }
 
 export function setInJsonFile(path: string, key: JSONPath, value: unknown): void {
