@@ -5,7 +5,9 @@ const role = (name, count, bytes) => ({
   [`processes{role="${name}"}`]: count,
   [`process_resident_memory_bytes{role="${name}"}`]: bytes,
 });
-const aged = (name, count, window = '15m') => ({ [`processes_older_than{role="${name}",window="${window}"}`]: count });
+const aged = (name, count, window = '15m') => ({
+  [`processes_older_than{role="${name}",window="${window}"}`]: count,
+});
 const FEW = role('chroma', 1, 0);
 const LEAKS = {
   observers: { ...FEW, ...role('observer', 5, 0) },
