@@ -124,15 +124,14 @@ function requireJudged(soFar: string, alerts: string[], snapshot: Snapshot): voi
     throw new Refusal(`${soFar}, and ${listed(unknown)} cannot be judged. Run check to see why.`);
 }
 
-async function confirm({ repair, alerts }: Step, before: Snapshot, tools: Tools): Promise<Outcome> {
+async function confirm({ repair, alerts, actions }: Step, before: Snapshot, tools: Tools): Promise<Outcome> {
   const snapshot = tools.watch();
   let after = await snapshot();
-  for (
-    let left = SETTLING_SECONDS;
-    left > 0 && alertsThatAre('too_early', alerts, after).length > 0;
-    left--
-  ) {
-    if (tools.interruption.aborted) break;
+  const mayYetTake = async () =>
+    alertsThatAre('too_early', alerts, after).length > 0 ||
+    (actions.some(({ stopsWorker }) => stopsWorker) &&
+      Boolean((await stepFor(repair, after))?.actions.length));
+  for (let left = SETTLING_SECONDS; left > 0 && !tools.interruption.aborted && (await mayYetTake()); left--) {
     await tools.pause(SECOND);
     after = await snapshot();
   }
