@@ -82,7 +82,7 @@ test('what that user may not read fails its collector, until it may', async () =
   for (const [path, failed] of [
     [machine.indexFile, ['index', 'watermarks']],
     [join(machine.dataDir, 'chroma'), ['index', 'watermarks', 'disk']],
-    [machine.claudeFolder('shop'), ['sessions', 'native']],
+    [machine.claudeFolder('shop'), ['sessions', 'context', 'native']],
   ]) {
     fs.chmodSync(path, 0o700);
     await eventually(async () => expect((await scrape()).failed).toEqual(failed));
