@@ -93,9 +93,10 @@ describe.each([
     const [entry] = hooks.SessionStart[0].hooks;
     await eventually(async () => {
       const { code, stdout } = await runProcess(entry.command, entry.args, options);
+      // On a busy machine the look outlasts the hook, which then gives the last verdict.
       expect([code, JSON.parse(stdout)]).toEqual([
         0,
-        { systemMessage: expect.stringContaining('failing: scope') },
+        { systemMessage: expect.stringMatching(/failing.*: scope/) },
       ]);
     });
   });
