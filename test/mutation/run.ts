@@ -45,14 +45,18 @@ const vitest = await createVitest(
 );
 await vitest.standalone();
 
-let lastKiller;
+/** The tests that have killed a mutant, the latest first. */
+let killers = [];
 
 async function passesInVitest(mutant, files) {
   for (const one of [current, mutant]) if (one) vitest.invalidateFile(one.path);
   current = mutant;
-  // Neighbouring mutants mostly fail the same test.
+  // Neighbouring mutants mostly fail the same test, and a few tests kill most of the rest.
+  const known = mutant ? killers.filter(({ file }) => files.includes(file)) : [];
+  const knownIn = (file) => known.flatMap((killer) => (killer.file === file ? killer.testIds : []));
   const runs = [
-    ...(files.includes(lastKiller?.file) ? [lastKiller] : []),
+    ...known.slice(0, 1),
+    ...files.map((file) => ({ file, testIds: knownIn(file) })).filter(({ testIds }) => testIds.length > 0),
     ...files.map((file) => ({ file })),
   ];
   for (const { file, testIds } of runs) {
@@ -62,7 +66,11 @@ async function passesInVitest(mutant, files) {
     const module = testModules.find(({ moduleId }) => moduleId === file);
     if (module.state() === 'passed') continue;
     const [failed] = module.children.allTests('failed');
-    lastKiller = failed && { file, testIds: [failed.id] };
+    if (failed)
+      killers = [
+        { file, testIds: [failed.id] },
+        ...killers.filter(({ testIds }) => testIds[0] !== failed.id),
+      ];
     return false;
   }
   return true;
