@@ -1,6 +1,6 @@
 // A condition is written once. It prints as PromQL for rules and panels, and runs on one scrape for the judge.
 import { SECOND, durationLiteral } from '../base/time.js';
-import { COMBINE, type Labels, type Metric, type Sample, areSame, groupByMetric } from './metric.js';
+import { COMBINE, type Labels, type Metric, type Sample, agreeOn, areSame, groupByMetric } from './metric.js';
 
 export interface Series {
   labels: Labels;
@@ -55,7 +55,7 @@ export class View {
     }
     if (!labels || expression.labels.length === 0) return results;
     const common = expression.labels.filter((name) => name in labels);
-    return results.filter((series) => common.every((name) => series.labels[name] === labels[name]));
+    return results.filter((series) => agreeOn(common, series.labels, labels));
   }
 
   first(expression: Expression, labels?: Labels): Series | undefined {

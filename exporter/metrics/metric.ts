@@ -35,10 +35,14 @@ export function groupByMetric(samples: Sample[]): Map<Metric, Sample[]> {
   return groups;
 }
 
-function isSameSample(a: Sample, b: Sample | undefined): boolean {
-  if (a === b) return true;
-  return a.value === b?.value && a.metric.labels.every((name) => a.labels[name] === b.labels[name]);
+/** A loop, since it runs thousands of times in a scrape, where a callback would be made each time. */
+export function agreeOn(names: readonly string[], labels: Labels, others: Labels): boolean {
+  for (const name of names) if (labels[name] !== others[name]) return false;
+  return true;
 }
+
+const isSameSample = (a: Sample, b: Sample | undefined): boolean =>
+  a === b || (a.value === b?.value && agreeOn(a.metric.labels, a.labels, b.labels));
 
 export const areSame = (samples: Sample[], others: Sample[] = []): boolean =>
   samples.length === others.length && samples.every((one, place) => isSameSample(one, others[place]));

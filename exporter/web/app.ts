@@ -1,5 +1,4 @@
-import { promisify } from 'node:util';
-import { gzip } from 'node:zlib';
+import { gzipSync } from 'node:zlib';
 import express, { type ErrorRequestHandler, type Express, type RequestHandler } from 'express';
 import { errorMessage } from '../base/errors.js';
 import type { Log } from '../base/log.js';
@@ -55,7 +54,7 @@ export function createApp(
     const isZipped = request.acceptsEncodings('gzip', 'identity') === 'gzip';
     response.setHeader('content-type', CONTENT_TYPE).setHeader('vary', 'accept-encoding');
     if (isZipped) response.setHeader('content-encoding', 'gzip');
-    response.end(isZipped ? await promisify(gzip)(text, { level: 1 }) : text);
+    response.end(isZipped ? gzipSync(text, { level: 1 }) : text);
   });
 
   app.get('/', async (_request, response) => {

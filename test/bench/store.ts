@@ -108,7 +108,7 @@ export class BenchInstall extends MadeUpInstall {
   #storeObservations(from, to, time) {
     this.store.exec(`${numbers(from, to)}
       INSERT INTO observations (id, memory_session_id, project, type, title, facts, narrative, concepts, created_at, created_at_epoch, content_hash, generated_by_model, discovery_tokens)
-      SELECT i, 'session-' || (i / 20), 'project-' || (i % ${PROJECTS}), 'change', ${prose(90)}, json_array(${Array(FACTS).fill(prose(200))}),
+      SELECT i, 'session-' || min(1 + i / 20, ${this.sizes.sessions}), 'project-' || (i % ${PROJECTS}), 'change', ${prose(90)}, json_array(${Array(FACTS).fill(prose(200))}),
         ${prose(1300)}, '["what-changed"]', '', ${time}, hex(randomblob(8)), iif(i % 40, 'claude-sonnet-4-6', 'haiku'), 2000 + i % 1000 FROM n`);
   }
 

@@ -75,8 +75,10 @@ export class ExporterRecord {
   }
 
   awakeBetween(from: number, until: number): number {
-    const overlap = (sleep: Span) => Math.max(0, Math.min(until, sleep.until) - Math.max(from, sleep.from));
-    return this.spans('asleep').reduce((awake, sleep) => awake - overlap(sleep), Math.max(0, until - from));
+    let awake = Math.max(0, until - from);
+    for (const sleep of this.spans('asleep'))
+      awake -= Math.max(0, Math.min(until, sleep.until) - Math.max(from, sleep.from));
+    return awake;
   }
 
   awakeSince(time: number): number {
