@@ -12,7 +12,7 @@ import { type Config, loadConfig } from '../exporter/commands/config/config.js';
 import { OPTIONS, type Option } from '../exporter/commands/config/options.js';
 import type { Metric } from '../exporter/metrics/metric.js';
 import { PACKAGE_ROOT } from '../exporter/base/package.js';
-import { RUNBOOK_FOLDER, runbookMarkdown } from '../exporter/web/runbooks.js';
+import { RUNBOOK_FOLDER, homeOf, runbookMarkdown } from '../exporter/web/runbooks.js';
 import { verdictMetrics } from '../exporter/judge/verdicts.js';
 import { ownMetrics } from '../exporter/collectors/scraper.js';
 
@@ -71,15 +71,10 @@ const stepTable = () =>
     }),
   );
 
-function untriedTable(): string {
-  const stepsWith = (text: string) =>
-    REPAIRS.flatMap(({ id, untried }) => (untried === text ? code(id) : []));
-  const texts = new Set(REPAIRS.flatMap(({ untried }) => untried ?? []));
-  return table(
-    ['Step', 'What was not run'],
-    [...texts].map((text) => [stepsWith(text).join(', '), text]),
-  );
-}
+const untriedSteps = ({ alerts }: Config) =>
+  REPAIRS.filter(({ untried }) => untried)
+    .map((repair) => `[${code(repair.id)}](runbooks/${homeOf(repair, alerts) ?? ''}.md#mitigation)`)
+    .join(', ');
 
 /** The page's prose is written by hand; what lies between its markers is not. */
 function withGenerated(page: string, ...contents: string[]): [string, string] {
@@ -104,7 +99,7 @@ export function generatedFiles(): Map<string, string> {
     ]),
     withGenerated('docs/metrics.md', metricReference()),
     withGenerated('docs/alerts.md', alertTable(config)),
-    withGenerated('docs/fix.md', stepTable(), untriedTable()),
+    withGenerated('docs/fix.md', stepTable(), untriedSteps(config)),
     withGenerated('docs/configuration.md', optionTable()),
   ]);
 }

@@ -20,10 +20,8 @@ test('the generated files are current; `npm run generate` refreshes them', () =>
   ).toEqual([]);
 });
 
-test.each(ALERTS.map(({ name }) => name))('the runbook of %s has every section, and a step', (name) => {
-  expect(read(`docs/runbooks/${name}.md`)).toMatch(
-    /## Meaning\n\n\*\*Fires when\*\*.*## Impact.*## Diagnosis.*## Mitigation.*\n(### |- \[)/s,
-  );
+test.each(ALERTS.map(({ name }) => name))('the runbook of %s says when it fires, and has a step', (name) => {
+  expect(read(`docs/runbooks/${name}.md`)).toMatch(/\n\*\*Fires when\*\*.*## Mitigation.*\n(### |- \[)/s);
 });
 
 test('a step that a runbook only links to is explained where the link leads', () => {

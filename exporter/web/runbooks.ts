@@ -26,8 +26,8 @@ const sentences = (...parts: (string | undefined)[]) => parts.filter(Boolean).jo
 
 function conditions(alert: Alert): string {
   const lists = firesWhen(alert).map(({ lead, lines }) =>
-    lines.length === 1
-      ? `${lead.replace(/:$/, '')} ${lines.join()}.`
+    lines.length === 1 || (lines.length === 2 && lead.includes(' all of') && !lines.join('').includes(','))
+      ? `${lead.replace(/( all of.*)?:$/, '')} ${lines.join(', and ')}.`
       : `${lead}\n\n${lines.map((line) => `- ${line}`).join('\n')}`,
   );
   return `${lists.join('\n\n')}\n`;
@@ -50,28 +50,38 @@ function stepsInFull(repairs: Repair[]): string[] {
   return [...(common ? [`**To confirm a step below:** ${common}`] : []), ...steps];
 }
 
-function stepInBrief(repair: Repair, home: string): string {
+const offers = (alert: Alert, repair: Repair) => repairsOf(alert).includes(repair);
+const isUsual = (alert: Alert, repair: Repair) =>
+  alert.repairs.some((choice) => choice.repair === repair && !choice.where);
+
+/** The runbook that explains a step: the first where it is the only one, or else the usual one, or else any. */
+export function homeOf(repair: Repair, alerts: Alert[]): string | undefined {
+  const homes = alerts.filter((alert) => offers(alert, repair));
+  const only = homes.find((alert) => repairsOf(alert).length === 1);
+  return (only ?? homes.find((alert) => isUsual(alert, repair)) ?? homes[0])?.name;
+}
+
+function stepInBrief(repair: Repair, home = ''): string {
   const command = adviceOf(repair, USUAL_SETUP).commands.map((line) => `\`${line}\``);
   return `- ${sentences(`${linkTo(home, repair.title)}.`, repair.when && `${repair.when}.`, ...command)}`;
 }
 
-/** A step that several alerts share is explained in the first one's runbook, and where it is the usual or only step. */
+/** Away from its home a step is a link and its command, unless it is a choice, or the usual step and done by hand. */
 function mitigation(alert: Alert, alerts: Alert[]): string {
   const repairs = repairsOf(alert);
-  const firstWith = (...wanted: Repair[]) =>
-    (alerts.find((other) => wanted.every((repair) => repairsOf(other).includes(repair))) ?? alert).name;
   const isOwn = (repair: Repair) =>
-    repairs.length === 1 ||
-    firstWith(repair) === alert.name ||
-    alert.repairs.some((choice) => choice.repair === repair && !choice.where);
+    homeOf(repair, alerts) === alert.name ||
+    repair.isChoice === true ||
+    (isUsual(alert, repair) && adviceOf(repair, USUAL_SETUP).commands.length === 0);
   const shared = repairs.filter((repair) => !isOwn(repair));
+  const first = alerts.find((other) => shared.every((repair) => offers(other, repair))) ?? alert;
   const links =
-    shared.length > MOST_LINKED_STEPS && firstWith(...shared) !== alert.name
-      ? `See ${linkTo(firstWith(...shared))}.`
-      : shared.map((repair) => stepInBrief(repair, firstWith(repair))).join('\n');
+    shared.length > MOST_LINKED_STEPS && first !== alert
+      ? `See ${linkTo(first.name)}.`
+      : shared.map((repair) => stepInBrief(repair, homeOf(repair, alerts))).join('\n');
   const causes = alert.causes.map((cause) => linkTo(cause.alert));
   return [
-    causes.length > 0 && `If any of these fires too, mend it first: ${causes.join(', ')}.`,
+    causes.length > 0 && `Mend these first, if they fire: ${causes.join(', ')}.`,
     ...stepsInFull(repairs.filter(isOwn)),
     links && repairs.some(isOwn) && '### Other steps',
     links,
