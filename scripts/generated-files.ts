@@ -2,9 +2,8 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { thresholdsOf } from '../exporter/checks/alert.js';
 import { ALERTS } from '../exporter/checks/all.js';
-import { describe } from '../exporter/checks/repairs/actions.js';
 import { REPAIRS } from '../exporter/checks/repairs/order.js';
-import { adviceOf } from '../exporter/checks/repairs/repair.js';
+import { type Repair, adviceOf } from '../exporter/checks/repairs/repair.js';
 import { USUAL_SETUP } from '../exporter/sources/setup.js';
 import { COLLECTORS } from '../exporter/collectors/all.js';
 import { monitoringFiles } from '../exporter/commands/generate.js';
@@ -44,11 +43,11 @@ const metricReference = () =>
 const alertTable = ({ alerts }: Config) =>
   table(
     ['Failure', 'Alert and runbook', 'Severity', 'Thresholds'],
-    alerts.map((alert) => {
-      const { failure, name, severity } = alert;
+    alerts.map(({ failure, name, severity }, place) => {
       const thresholds = ALERTS.filter((definition) => definition.name === name).flatMap(thresholdsOf);
       const keys = thresholds.map(([key, type, fallback]) => code(`${key}: ${type.format(fallback)}`));
-      return [failure, `[${name}](runbooks/${name}.md)`, severity, keys.join(', ')];
+      const group = failure === alerts[place - 1]?.failure ? '' : failure;
+      return [group, `[${name}](runbooks/${name}.md)`, severity, keys.join(', ')];
     }),
   );
 
@@ -62,19 +61,17 @@ const optionTable = () =>
     ]),
   );
 
-const stepTable = () =>
-  table(
-    ['Step', 'What it does'],
-    REPAIRS.flatMap((repair) => {
-      const { actions } = adviceOf(repair, USUAL_SETUP);
-      return actions.length > 0 ? [[code(repair.id), describe(actions)]] : [];
-    }),
-  );
-
-const untriedSteps = ({ alerts }: Config) =>
-  REPAIRS.filter(({ untried }) => untried)
+const stepLinks = ({ alerts }: Config, isWanted: (repair: Repair) => boolean) =>
+  REPAIRS.filter(isWanted)
     .map((repair) => `[${code(repair.id)}](runbooks/${homeOf(repair, alerts) ?? ''}.md#mitigation)`)
     .join(', ');
+
+function stepLists(config: Config): string {
+  const actionsOf = (repair: Repair) => adviceOf(repair, USUAL_SETUP).actions;
+  const stops = (repair: Repair) => actionsOf(repair).some(({ stopsWorker }) => stopsWorker);
+  const others = stepLinks(config, (repair) => actionsOf(repair).length > 0 && !stops(repair));
+  return `- These restart the worker: ${stepLinks(config, stops)}.\n- These leave it running: ${others}.`;
+}
 
 /** The page's prose is written by hand; what lies between its markers is not. */
 function withGenerated(page: string, ...contents: string[]): [string, string] {
@@ -91,6 +88,7 @@ function withGenerated(page: string, ...contents: string[]): [string, string] {
 /** Every committed file that follows from the source, by its path in the repository. */
 export function generatedFiles(): Map<string, string> {
   const config = loadConfig({}, {});
+  const untried = stepLinks(config, (repair) => repair.untried !== undefined);
   return new Map([
     ...monitoringFiles(config, PACKAGE_ROOT, 'deploy/alertmanager'),
     ...config.alerts.map((alert): [string, string] => [
@@ -99,7 +97,7 @@ export function generatedFiles(): Map<string, string> {
     ]),
     withGenerated('docs/metrics.md', metricReference()),
     withGenerated('docs/alerts.md', alertTable(config)),
-    withGenerated('docs/fix.md', stepTable(), untriedSteps(config)),
+    withGenerated('docs/fix.md', stepLists(config), untried),
     withGenerated('docs/configuration.md', optionTable()),
   ]);
 }

@@ -21,7 +21,9 @@ test('the generated files are current; `npm run generate` refreshes them', () =>
 });
 
 test.each(ALERTS.map(({ name }) => name))('the runbook of %s says when it fires, and has a step', (name) => {
-  expect(read(`docs/runbooks/${name}.md`)).toMatch(/\n\*\*Fires when\*\*.*## Mitigation.*\n(### |- \[)/s);
+  expect(read(`docs/runbooks/${name}.md`)).toMatch(
+    /\n\*\*Fires when\*\*.*## Mitigation.*\n(### |- \[|Run `)/s,
+  );
 });
 
 test('a step that a runbook only links to is explained where the link leads', () => {

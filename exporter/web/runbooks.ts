@@ -2,7 +2,8 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { marked } from 'marked';
-import { PACKAGE_ROOT } from '../base/package.js';
+import { PACKAGE_ROOT, PROGRAM } from '../base/package.js';
+import { listed } from '../base/text.js';
 import { type Alert, firesWhen } from '../checks/alert.js';
 import { type Repair, adviceOf } from '../checks/repairs/repair.js';
 import { USUAL_SETUP } from '../sources/setup.js';
@@ -34,7 +35,7 @@ function conditions(alert: Alert): string {
 }
 
 /** `fix` shows its own figures, so only a check in words is printed: once, where several steps share it. */
-function stepsInFull(repairs: Repair[]): string[] {
+function stepsInFull(repairs: Repair[], hasOthers: boolean): string[] {
   const checks = repairs.flatMap(({ confirm }) => (typeof confirm === 'string' ? confirm : []));
   const common = checks.find((check, place) => checks.indexOf(check) < place);
   const steps = repairs.flatMap((repair) => {
@@ -42,7 +43,7 @@ function stepsInFull(repairs: Repair[]): string[] {
     const { commands, note } = adviceOf(repair, USUAL_SETUP);
     return [
       `### ${title}`,
-      sentences(when && `${when}.`, note, untried),
+      sentences(when && hasOthers ? `${when}.` : '', note, untried),
       ...commands.map((command) => `\`\`\`sh\n${command}\n\`\`\``),
       ...(typeof confirm === 'string' && confirm !== common ? [`**To confirm:** ${confirm}`] : []),
     ];
@@ -50,15 +51,11 @@ function stepsInFull(repairs: Repair[]): string[] {
   return [...(common ? [`**To confirm a step below:** ${common}`] : []), ...steps];
 }
 
-const offers = (alert: Alert, repair: Repair) => repairsOf(alert).includes(repair);
-const isUsual = (alert: Alert, repair: Repair) =>
-  alert.repairs.some((choice) => choice.repair === repair && !choice.where);
-
 /** The runbook that explains a step: the first where it is the only one, or else the usual one, or else any. */
 export function homeOf(repair: Repair, alerts: Alert[]): string | undefined {
-  const homes = alerts.filter((alert) => offers(alert, repair));
-  const only = homes.find((alert) => repairsOf(alert).length === 1);
-  return (only ?? homes.find((alert) => isUsual(alert, repair)) ?? homes[0])?.name;
+  const homes = alerts.filter((alert) => repairsOf(alert).includes(repair));
+  const usual = homes.find(({ repairs }) => repairs.some((step) => step.repair === repair && !step.where));
+  return (homes.find((alert) => repairsOf(alert).length === 1) ?? usual ?? homes[0])?.name;
 }
 
 function stepInBrief(repair: Repair, home = ''): string {
@@ -66,23 +63,23 @@ function stepInBrief(repair: Repair, home = ''): string {
   return `- ${sentences(`${linkTo(home, repair.title)}.`, repair.when && `${repair.when}.`, ...command)}`;
 }
 
-/** Away from its home a step is a link and its command, unless it is a choice, or the usual step and done by hand. */
+/** Away from its home a step is a link and its command, unless it is a choice, or the only step and done by hand. */
 function mitigation(alert: Alert, alerts: Alert[]): string {
   const repairs = repairsOf(alert);
   const isOwn = (repair: Repair) =>
     homeOf(repair, alerts) === alert.name ||
     repair.isChoice === true ||
-    (isUsual(alert, repair) && adviceOf(repair, USUAL_SETUP).commands.length === 0);
+    (repairs.length === 1 && adviceOf(repair, USUAL_SETUP).commands.length === 0);
   const shared = repairs.filter((repair) => !isOwn(repair));
-  const first = alerts.find((other) => shared.every((repair) => offers(other, repair))) ?? alert;
+  const first = alerts.find((other) => shared.every((step) => repairsOf(other).includes(step))) ?? alert;
   const links =
     shared.length > MOST_LINKED_STEPS && first !== alert
-      ? `See ${linkTo(first.name)}.`
+      ? `Run \`${PROGRAM} check\`, which picks one of the steps in ${linkTo(first.name)}.`
       : shared.map((repair) => stepInBrief(repair, homeOf(repair, alerts))).join('\n');
   const causes = alert.causes.map((cause) => linkTo(cause.alert));
   return [
-    causes.length > 0 && `Mend these first, if they fire: ${causes.join(', ')}.`,
-    ...stepsInFull(repairs.filter(isOwn)),
+    causes.length > 0 && `First rule out ${listed(causes)}.`,
+    ...stepsInFull(repairs.filter(isOwn), repairs.length > 1),
     links && repairs.some(isOwn) && '### Other steps',
     links,
   ]

@@ -42,7 +42,7 @@ export const OPTIONS = {
   'data-dir': {
     type: values.filePath,
     usedBy: [...ON_THIS_MACHINE, 'status', 'history'],
-    help: "claude-mem's data dir; by default found as claude-mem finds it",
+    help: "claude-mem's data dir; found automatically",
   },
   'state-dir': {
     type: values.filePath,
@@ -52,17 +52,17 @@ export const OPTIONS = {
   'claude-dir': {
     type: values.filePath,
     usedBy: [...ON_THIS_MACHINE, 'status', 'history'],
-    help: "Claude Code's folder; by default found as Claude Code finds it",
+    help: "Claude Code's folder; found automatically",
   },
   'worker.url': {
     type: values.httpUrl,
     usedBy: ON_THIS_MACHINE,
-    help: "The worker's address; by default from its pid file or settings",
+    help: "The worker's address; found automatically",
   },
   'registry.url': {
     type: values.httpUrl,
     usedBy: ON_THIS_MACHINE,
-    help: 'Where to look up releases; by default the registry that npm is set to',
+    help: 'Where to look up releases; by default the registry that npm uses',
   },
   container: {
     type: values.onOrOff,
@@ -94,7 +94,7 @@ export const OPTIONS = {
   'notify.url': {
     type: values.secretUrl,
     usedBy: ['check', 'serve'],
-    help: 'Where check and serve POST a message when a fault comes or goes',
+    help: 'Where to POST a message when a fault comes or goes',
   },
   'check.timeout': {
     type: values.duration,
@@ -106,12 +106,12 @@ export const OPTIONS = {
     type: values.duration,
     usedBy: ['status'],
     fallback: '6h',
-    help: 'From when status calls a verdict old',
+    help: 'When status calls a verdict old',
   },
   'check.record-file': {
     type: values.filePath,
     usedBy: [...ON_THIS_MACHINE, 'status'],
-    help: "Where check and serve remember what they saw; by default in the user's state folder",
+    help: "The exporter's record; by default in the user's state folder",
   },
   'rules.runbook-url': {
     type: values.httpUrl,
