@@ -20,9 +20,9 @@ test('the generated files are current; `npm run generate` refreshes them', () =>
   ).toEqual([]);
 });
 
-test.each(ALERTS.map(({ name }) => name))('the runbook of %s says when it fires, and has a step', (name) => {
+test.each(ALERTS.map(({ name }) => name))('the runbook of %s has every section, and a step', (name) => {
   expect(read(`docs/runbooks/${name}.md`)).toMatch(
-    /\n\*\*Fires when\*\*.*## Mitigation.*\n(### |- \[|Run `)/s,
+    /## Meaning.*\n\*\*Fires when\*\*.*## Impact\n\n[^#].*## Diagnosis\n\n[^#].*## Mitigation.*\n(### |- \[|Run `)/s,
   );
 });
 
