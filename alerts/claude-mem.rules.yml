@@ -686,7 +686,7 @@ groups:
           failure: capture
         annotations:
           summary: A quota cooldown has outlived its window.
-          description: "On {{ $labels.instance }}: The quota is back, and the worker still renews its cooldown. Fix: Restart the worker, so that it forgets the old quota window: `claude-mem-exporter fix drop-cooldown`. It restarts the worker. Waiting never ends this cooldown. Its last 30 minutes may still run out afterwards."
+          description: "On {{ $labels.instance }}: The quota is back, and the worker still renews its cooldown. Fix: End the stale cooldown: `claude-mem-exporter fix drop-cooldown`. It restarts the worker. Waiting never ends this cooldown. Its last 30 minutes may still run out afterwards."
           since: |-
             {{ $on := printf "job=%q, instance=%q" $labels.job $labels.instance -}}
             {{ range printf `last_over_time(claude_mem_check_since_timestamp_seconds{%s, alert="ClaudeMemCooldownStale"}[14d])` $on | query }}{{ value . | humanizeTimestamp | printf "%.10s" }}{{ end }}

@@ -19,10 +19,7 @@ const metrics = {
     'project',
     'state',
   ]),
-  missed: gauge(
-    'missed_sessions_7d',
-    'Claude Code sessions begun in the last 7 days that claude-mem missed, in all projects together.',
-  ),
+  missed: gauge('missed_sessions_7d', 'Missed sessions of the last 7 days, in all projects together.'),
   missedInARow: gauge(
     'sessions_missed_in_a_row',
     "Sessions of the last 7 days awake that were missed since the project's last captured one, and since the last repair of the hooks.",

@@ -21,14 +21,13 @@ const metrics = {
     'Observations and summaries under a name that no session asks for: no_project, or a doubled_name such as app/app.',
     ['reason'],
   ),
-  projectUnrecalled: gauge(
-    'project_unrecalled_rows',
-    'The rows that no session asks for, by the name that they are under.',
-    ['project', 'reason'],
-  ),
+  projectUnrecalled: gauge('project_unrecalled_rows', 'Unrecalled rows, by the name that they are under.', [
+    'project',
+    'reason',
+  ]),
   oldestUnrecalled: gauge(
     'oldest_unrecalled_timestamp_seconds',
-    'When the oldest row under a name that no session asks for was created.',
+    'When the oldest unrecalled row was created.',
     ['reason'],
   ),
 };

@@ -3,7 +3,6 @@ import { CommanderError } from 'commander';
 import { EXIT_CODES, type Result } from '../base/errors.js';
 import { createLog, writeError } from '../base/log.js';
 import type { Host } from '../sources/host/host.js';
-import { readWebConfig } from '../web/web-config.js';
 import { type Invocation, parseArguments } from './arguments.js';
 import { loadConfig } from './config/config.js';
 import { status } from './status.js';
@@ -17,7 +16,7 @@ async function runCommand(invocation: Invocation, host: Host, script: string): P
   const config = loadConfig(invocation.flags, host.environment, host.home);
   const context = { host, clock: Date.now, log: createLog(config.log) };
   if (invocation.onlyChecksConfig) {
-    readWebConfig(config.web.configFile);
+    (await import('../web/web-config.js')).readWebConfig(config.web.configFile);
     return { output: 'The configuration is valid.\n', exitCode: 0 };
   }
   switch (invocation.command) {

@@ -19,7 +19,8 @@ async function dispatch(words: string[], script: string): Promise<Result> {
     const { hook } = await import('./hook.js');
     return hook(script, rest, thisHost());
   }
-  await import('../base/frugal-heap.js');
+  // Only a program that stays needs a small heap. One that ends in a moment is quicker without.
+  if (!['check', 'hook'].includes(command ?? '')) await import('../base/frugal-heap.js');
   const { run } = await import('./run.js');
   return run(words, thisHost(), script);
 }

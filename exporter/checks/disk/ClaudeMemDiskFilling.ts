@@ -14,7 +14,7 @@ export const diskFilling = defineAlert({
   outcomes: ({ growth, within, times_growth: times, free }, words) => [
     failing(
       [disk.available.below(free), `under ${words.free} is free`],
-      [disk.size.above(0), 'the filesystem tells its size'],
+      [disk.size.above(0), "the disk's size is known"],
     ),
     failing(
       [grownIn(within).atLeast(growth), `claude-mem grew ${words.growth} in ${windowInWords(within)} awake`],

@@ -27,7 +27,7 @@ export const rowsUninjectable = defineAlert({
         commonest.and(unfit.sumBy().over(all).atLeast(limit.share)),
         `${words.share} or more of the newest ${NEWEST_ROWS} observations do not fit the active mode`,
       ],
-      [unfit.sumBy().atLeast(limit.rows), `they are ${limit.rows} or more`],
+      [unfit.sumBy().atLeast(limit.rows), `that is ${limit.rows} rows or more`],
     ),
     // A filter that lets some rows through is a choice.
     failing(

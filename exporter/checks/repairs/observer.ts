@@ -121,7 +121,7 @@ export const waitForQuota: Repair = {
 
 export const dropCooldown: Repair = {
   id: 'drop-cooldown',
-  title: 'Restart the worker, so that it forgets the old quota window',
+  title: 'End the stale cooldown',
   advise: () => ({
     actions: [restartWorker],
     note: 'Waiting never ends this cooldown. Its last 30 minutes may still run out afterwards.',
