@@ -73,6 +73,28 @@ function drops(node) {
   return ['&&', '||'].includes(node.operatorToken?.getText()) ? replacements(node) : [];
 }
 
+/** A dropped clause can change only a test that gets to this part of it. */
+function decisivePart(node, replacement) {
+  if (ts.isIfStatement(node)) return node.thenStatement;
+  return ts.isBinaryExpression(node) && replacement === `(${node.left.getText()})` ? node.right : node;
+}
+
+/** The source, with each of these mutants' places noted in the test that gets there. */
+export function withProbes(source, mutants) {
+  const insertions = mutants.flatMap(({ part }, number) => {
+    const probe = `globalThis.reached[${number}] = true`;
+    const [open, close] = ts.isStatement(part) ? [`{${probe};`, '}'] : [`(${probe},`, ')'];
+    // Where several meet, those that close come first, and the outermost opens first.
+    return [
+      { at: part.getStart(), order: -part.end, text: open },
+      { at: part.end, order: -source.length - part.getStart(), text: close },
+    ];
+  });
+  return insertions
+    .sort((a, b) => b.at - a.at || b.order - a.order)
+    .reduce((code, { at, text }) => code.slice(0, at) + text + code.slice(at), source);
+}
+
 const isProgressReport = (node) =>
   ['dryRun', 'lines'].includes(node.name?.text) ||
   ts.isTemplateExpression(node) ||
@@ -91,6 +113,7 @@ export function mutantsOf(path, source) {
       mutants.push({
         path,
         code: source.slice(0, node.getStart()) + replacement + source.slice(node.end),
+        part: decisivePart(node, replacement),
         line: file.getLineAndCharacterOfPosition(node.getStart()).line + 1,
         change: `${briefly(node.getText())}  →  ${briefly(replacement)}`,
       });

@@ -4,7 +4,7 @@ import { join, relative, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { createVitest } from 'vitest/node';
 import { isReloaded, prepare } from './in-process.js';
-import { mutantsOf } from './mutants.js';
+import { mutantsOf, withProbes } from './mutants.js';
 
 const { values, positionals } = parseArgs({
   options: { quick: { type: 'boolean' } },
@@ -38,63 +38,70 @@ function slowTestsOf(path) {
 let current;
 const vitest = await createVitest(
   'test',
-  { config: false, watch: false, reporters: [{}], bail: 1, maxWorkers: 1, testTimeout: 30_000, silent: true },
+  {
+    config: false,
+    watch: false,
+    reporters: [{}],
+    bail: 1,
+    maxWorkers: 1,
+    testTimeout: 60_000,
+    silent: true,
+    setupFiles: [join(import.meta.dirname, 'reached.ts')],
+  },
   {
     plugins: [{ name: 'mutant', enforce: 'pre', load: (id) => (id === current?.path ? current.code : null) }],
   },
 );
 await vitest.standalone();
 
-/** The tests that have killed a mutant, the latest first. */
-let killers = [];
-
-async function passesInVitest(mutant, files) {
+/** Gives the tests that ran, or undefined where one failed. */
+async function runInVitest(mutant, file, testIds) {
   for (const one of [current, mutant]) if (one) vitest.invalidateFile(one.path);
   current = mutant;
-  // Neighbouring mutants mostly fail the same test, and a few tests kill most of the rest.
-  const known = mutant ? killers.filter(({ file }) => files.includes(file)) : [];
-  const knownIn = (file) => known.flatMap((killer) => (killer.file === file ? killer.testIds : []));
-  const runs = [
-    ...known.slice(0, 1),
-    ...files.map((file) => ({ file, testIds: knownIn(file) })).filter(({ testIds }) => testIds.length > 0),
-    ...files.map((file) => ({ file })),
-  ];
-  for (const { file, testIds } of runs) {
-    const { testModules } = await vitest.runTestSpecifications([
-      vitest.getRootProject().createSpecification(file, { testIds }),
-    ]);
-    const module = testModules.find(({ moduleId }) => moduleId === file);
-    if (module.state() === 'passed') continue;
-    const [failed] = module.children.allTests('failed');
-    if (failed)
-      killers = [
-        { file, testIds: [failed.id] },
-        ...killers.filter(({ testIds }) => testIds[0] !== failed.id),
-      ];
-    return false;
+  const specification = vitest.getRootProject().createSpecification(file, { testIds });
+  const { testModules } = await vitest.runTestSpecifications([specification]);
+  const module = testModules.find(({ moduleId }) => moduleId === file);
+  return module.state() === 'passed' ? [...module.children.allTests('passed')] : undefined;
+}
+
+/** For each mutant, the tests that can notice it, the quickest file first. */
+async function testsFor(path, mutants) {
+  const runs = mutants.map(() => []);
+  const probed = isReloaded(path) ? undefined : { path, code: withProbes(read(path), mutants) };
+  for (const file of values.quick ? [] : slowTestsOf(path)) {
+    const tests = await runInVitest(probed, file);
+    if (!tests) throw new Error(`${file} fails with no mutant.`);
+    runs.forEach((own, number) => {
+      const reaching = tests.filter((test) => !probed || test.meta().reached[number]);
+      const duration = reaching.reduce((sum, test) => sum + test.diagnostic().duration, 0);
+      if (reaching.length > 0) own.push({ file, testIds: reaching.map(({ id }) => id), duration });
+    });
   }
+  return runs.map((own) => own.sort((a, b) => a.duration - b.duration));
+}
+
+async function survives(mutant, runs) {
+  for (const { file, testIds } of runs) if (!(await runInVitest(mutant, file, testIds))) return false;
   return true;
 }
 
 const passesInProcess = await prepare(quickTests);
 passesInProcess();
-const sound = new Set();
 const sources = (positionals.length > 0 ? positionals : ['exporter/checks', 'exporter/judge']).flatMap(
   (given) => filesIn(given, '.ts').filter((path) => given.includes('repairs') || !path.includes('/repairs/')),
 );
-const mutants = sources.flatMap((path) => mutantsOf(path, read(path)));
-let survivors = 0;
-for (const mutant of mutants) {
-  if (isReloaded(mutant.path) && !passesInProcess(mutant, ownTest(mutant.path))) continue;
-  const files = values.quick ? [] : slowTestsOf(mutant.path);
-  for (const file of files.filter((one) => !sound.has(one))) {
-    if (!(await passesInVitest(undefined, [file]))) throw new Error(`${file} fails with no mutant.`);
-    sound.add(file);
+let [count, survivors] = [0, 0];
+for (const path of sources) {
+  const all = mutantsOf(path, read(path));
+  count += all.length;
+  const mutants = all.filter((mutant) => !isReloaded(path) || passesInProcess(mutant, ownTest(path)));
+  const runs = mutants.length > 0 ? await testsFor(path, mutants) : [];
+  for (const [number, mutant] of mutants.entries()) {
+    if (!(await survives(mutant, runs[number]))) continue;
+    survivors++;
+    console.log(`${relative('.', path)}:${mutant.line}  ${mutant.change}`);
   }
-  if (!(await passesInVitest(mutant, files))) continue;
-  survivors++;
-  console.log(`${relative('.', mutant.path)}:${mutant.line}  ${mutant.change}`);
 }
-console.log(`${mutants.length} mutants, ${mutants.length - survivors} killed, ${survivors} survived.`);
+console.log(`${count} mutants, ${count - survivors} killed, ${survivors} survived.`);
 await vitest.close();
 process.exit(0);
