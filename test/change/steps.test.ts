@@ -114,6 +114,14 @@ test('compacting keeps the tool calls that have no observation, and all of them 
   }
 });
 
+test('compacting keeps every tool call where their table does not say which have an observation', async () => {
+  const { machine, fixer } = await fixable();
+  FAULTS.bloatedDatabase(machine);
+  machine.sql('ALTER TABLE tool_uses RENAME observation_id TO other');
+  await fixer.fix({ step: 'compact-database' });
+  expect([count(machine, 'tool_uses'), count(machine, 'sync_outbox')]).toEqual([8, 0]);
+});
+
 test('compacting has failed where what may not go is too much', async () => {
   const { machine, fixer } = await fixable();
   FAULTS.bloatedDatabase(machine);

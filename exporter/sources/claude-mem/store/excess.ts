@@ -79,7 +79,9 @@ async function measure(path: string, settings: Settings, release: string | undef
   await add('sync_outbox', { table: 'sync_outbox', where: 'true' }, !isSyncing);
   // A call with no observation is the only copy of that work. It weighs, and may not go.
   const observed = { table: 'tool_uses', where: 'observation_id IS NOT NULL' };
-  await add('tool_calls', observed, !prunesToolCalls && has('toolCallSearch') === false);
+  const { value: columns } = await readDatabase(path, (connection) => columnsOf(connection, 'tool_uses'));
+  const isUnread = !prunesToolCalls && has('toolCallSearch') === false;
+  await add('tool_calls', observed, isUnread && columns.has('observation_id'));
   excess.bytes.tool_calls = prunesToolCalls ? 0 : await ifThere('tool_uses');
   return excess;
 }
