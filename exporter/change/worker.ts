@@ -71,7 +71,7 @@ export class Worker {
     private readonly isHung: boolean,
   ) {}
 
-  async #look(): Promise<WorkerState> {
+  async #ask(): Promise<WorkerState> {
     const found = await this.install.askWorker(this.#pids);
     this.#pids = found.processes.map(({ pid }) => pid);
     return found;
@@ -79,7 +79,7 @@ export class Worker {
 
   async #until(limit: number, isReached: (found: WorkerState) => boolean): Promise<boolean> {
     for (let waited = 0; waited < limit; waited += POLL) {
-      const found = await optional(() => this.#look());
+      const found = await optional(() => this.#ask());
       if (found && isReached(found)) return true;
       // A request that gets no answer has taken its own time.
       if (found?.state === 'hung') waited += WORK_POLL;
@@ -95,7 +95,7 @@ export class Worker {
     for (let waited = 0, changedAt = 0, last = ''; ; waited += WORK_POLL) {
       this.tools.interruption.throwIfAborted();
       const { view } = await snapshot();
-      const found = await this.#look();
+      const found = await this.#ask();
       if (isGone(found) || (this.isHung && !found.running)) return found;
       if (found.running?.servesOtherStore)
         throw new Refusal(
@@ -123,7 +123,7 @@ export class Worker {
 
   /** Called before each action that needs it, since any hook starts a stopped worker. */
   async stop(): Promise<void> {
-    if (isGone(await this.#look())) return;
+    if (isGone(await this.#ask())) return;
     this.requireStartable();
     const { running, processes } = await this.finishWork();
     const command = running && onPort(this.install, 'stop', running.url);
@@ -144,7 +144,7 @@ export class Worker {
       for (const { pid } of own()) attempt(() => process.kill(pid, signal));
       this.tools.say(`Sent ${signal} to the hung worker.`);
       if (await this.#until(5 * SECOND, isGone)) return;
-      ({ processes } = await this.#look());
+      ({ processes } = await this.#ask());
     }
   }
 

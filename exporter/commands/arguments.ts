@@ -39,7 +39,7 @@ export type Invocation = { flags: Flags; onlyChecksConfig: boolean } & (
   | ({ command: 'check' } & CheckFlags)
   | ({ command: 'fix' } & FixFlags)
   | ({ command: 'history' } & HistoryFlags)
-  | { command: 'hook'; action?: 'install' | 'uninstall' | 'look' }
+  | { command: 'hook'; action?: 'install' | 'uninstall' | 'check' }
   | { command: 'generate'; out: string }
   | { command: 'service'; manager?: Manager }
 );
@@ -153,8 +153,8 @@ export function parseArguments(words: string[]): Invocation {
   command('hook', 'Be told of a fault as a Claude Code session starts: `hook install`').addArgument(
     new Argument(
       '[action]',
-      'With none, it does what the hook does; `look` ignores the last verdict',
-    ).choices(['install', 'uninstall', 'look']),
+      'With none, it does what the hook does; `check` ignores the last verdict',
+    ).choices(['install', 'uninstall', 'check']),
   );
   command('serve', 'Serve the status page and the metrics (the default)');
   command('demo', 'Serve a made-up install that has six failures');

@@ -16,11 +16,11 @@ const PATH_FLAG = /^--[\w.-]+(-dir|file)=/;
 export const shownToUser = (lines: string[]): string =>
   `${JSON.stringify({ systemMessage: lines.join('\n') })}\n`;
 
-export function waitForLook(script: string, flags: string[], { home }: Host, last?: LastVerdict): string {
+export function waitForCheck(script: string, flags: string[], { home }: Host, last?: LastVerdict): string {
   const words = (...command: string[]) => [...process.execArgv, script, ...command, ...flags];
   // Not in the session's folder, whose .npmrc may name another registry.
   const options = { cwd: home, windowsHide: true };
-  const { status, signal, stdout, stderr } = spawnSync(process.execPath, words('hook', 'look'), {
+  const { status, signal, stdout, stderr } = spawnSync(process.execPath, words('hook', 'check'), {
     ...options,
     stdio: ['ignore', 'pipe', 'pipe'],
     encoding: 'utf8',

@@ -12,6 +12,6 @@ export async function hook(script: string, flags: string[], host: Host): Promise
   const quickFlags = quickStatusFlags(['status', ...flags]);
   const verdict = quickFlags && attempt(() => lastVerdictOf(quickFlags, host).verdict);
   if (isHeadless || isFreshAndWell(verdict)) return { exitCode: 0 };
-  const { waitForLook } = await import('./hook-wait.js');
-  return { output: attempt(() => waitForLook(script, flags, host, verdict)), exitCode: 0 };
+  const { waitForCheck } = await import('./hook-wait.js');
+  return { output: attempt(() => waitForCheck(script, flags, host, verdict)), exitCode: 0 };
 }

@@ -40,8 +40,8 @@ async function runCommand(invocation: Invocation, host: Host, script: string): P
     case 'status':
       return status(invocation.flags, host);
     case 'hook': {
-      const { action = 'look', flags } = invocation;
-      if (action === 'look') return (await import('./hook-look.js')).hookLook(config, context, flags);
+      const { action = 'check', flags } = invocation;
+      if (action === 'check') return (await import('./hook-check.js')).hookCheck(config, context, flags);
       const installation = action === 'install' ? { node: process.execPath, script } : undefined;
       return (await import('./hook-install.js')).installHook(config, flags, host, installation);
     }

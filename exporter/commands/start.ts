@@ -13,7 +13,7 @@ async function dispatch(words: string[], script: string): Promise<Result> {
   const [command, ...rest] = words;
   if (
     command === 'hook' &&
-    !rest.some((word) => /^((un)?install|look|-h|--help)$/.test(word)) &&
+    !rest.some((word) => /^((un)?install|check|-h|--help)$/.test(word)) &&
     (rest[0] ?? '-').startsWith('-')
   ) {
     const { hook } = await import('./hook.js');

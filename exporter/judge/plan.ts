@@ -1,6 +1,6 @@
 // From the failing alerts to the steps that cure them: causes first, and each repair once.
 import { REPAIRS } from '../checks/repairs/order.js';
-import { type Repair, type Situation, adviceOf } from '../checks/repairs/repair.js';
+import { type Repair, type RepairContext, adviceOf } from '../checks/repairs/repair.js';
 import type { Series, View } from '../metrics/expression.js';
 import type { Verdict } from './verdicts.js';
 
@@ -38,30 +38,29 @@ function repairsFor(verdict: Verdict, verdicts: Verdict[], view: View): Repair[]
 }
 
 /** Every step that is called for, also one that another makes needless. */
-export function stepsFor(verdicts: Verdict[], situation: Situation & { view: View }): Step[] {
-  if (situation.isMisdirected) return [];
+export function stepsFor(verdicts: Verdict[], setup: RepairContext & { view: View }): Step[] {
+  if (setup.isMisdirected) return [];
   const alertsOf = new Map<Repair, Set<string>>();
   function take(repair: Repair, alert: string): void {
-    for (const earlier of repair.needs?.(situation) ?? []) take(earlier, alert);
+    for (const earlier of repair.needs?.(setup) ?? []) take(earlier, alert);
     alertsOf.set(repair, (alertsOf.get(repair) ?? new Set<string>()).add(alert));
   }
   for (const verdict of verdicts.filter(({ status }) => status === 'failing')) {
-    for (const repair of new Set(repairsFor(verdict, verdicts, situation.view)))
-      take(repair, verdict.alert.name);
+    for (const repair of new Set(repairsFor(verdict, verdicts, setup.view))) take(repair, verdict.alert.name);
   }
   return REPAIRS.filter((repair) => alertsOf.has(repair)).map((repair) => ({
     id: repair.id,
     title: repair.title,
     repair,
     alerts: [...(alertsOf.get(repair) ?? [])],
-    after: repair.needs?.(situation) ?? [],
-    ...adviceOf(repair, situation),
+    after: repair.needs?.(setup) ?? [],
+    ...adviceOf(repair, setup),
   }));
 }
 
-export function planFor(verdicts: Verdict[], situation: Situation & { view: View }): Step[] {
-  const all = stepsFor(verdicts, situation);
-  const includes = (step: Step, other: Step) => step.repair.includes?.(situation).includes(other.repair);
+export function planFor(verdicts: Verdict[], setup: RepairContext & { view: View }): Step[] {
+  const all = stepsFor(verdicts, setup);
+  const includes = (step: Step, other: Step) => step.repair.includes?.(setup).includes(other.repair);
   const steps = all.filter((step) => !all.some((other) => includes(other, step)));
   return steps.map((step) => {
     const included = all.filter((other) => steps.findLast((one) => includes(one, other)) === step);

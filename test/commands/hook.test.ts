@@ -5,7 +5,7 @@ import { PACKAGE_ROOT } from '../../exporter/base/package.js';
 import { DAY, HOUR } from '../../exporter/base/time.js';
 import { setSessionHook } from '../../exporter/change/session-hook.js';
 import { installHook } from '../../exporter/commands/hook-install.js';
-import { hookLook } from '../../exporter/commands/hook-look.js';
+import { hookCheck } from '../../exporter/commands/hook-check.js';
 import { asWords, runCli } from '../support/cli.js';
 import { addClaudeSettings } from '../support/installs.js';
 import { Machine } from '../support/machine.js';
@@ -100,7 +100,7 @@ const addBacklog = (machine) =>
 describe('what a session shows', () => {
   async function session(machine, flags) {
     machine.environment.NO_COLOR = '1';
-    const { output } = await hookLook(machine.config(flags), machine.context, {}, machine.timeout);
+    const { output } = await hookCheck(machine.config(flags), machine.context, {}, machine.timeout);
     return output && JSON.parse(output).systemMessage.split('\n');
   }
   const asSeverity = (severity) => ({
@@ -175,7 +175,7 @@ describe('the hook as a program', () => {
     runCli(['hook', ...asWords(machine.flags)], { HOME: machine.home, ...environment });
   const SILENT = { code: 0, stdout: '', stderr: '' };
 
-  test('takes no look while the last verdict is fresh and well, and looks again where it is not', async () => {
+  test('does not check while the last verdict is fresh and well, and checks again where it is not', async () => {
     const machine = await Machine.healthy();
     await machine.check();
     machine.worker.requests.length = 0;
@@ -209,18 +209,18 @@ describe('the hook as a program', () => {
     );
   });
 
-  /** Runs the hook with a look that does this. */
+  /** Runs the hook with a check that does this. */
   function runWithFault(machine, fault) {
-    const preload = scratchFile('fault.mjs', `if (process.argv.includes('look')) ${fault}`);
+    const preload = scratchFile('fault.mjs', `if (process.argv.join().includes('hook,check')) ${fault}`);
     const words = ['--import', preload, MAIN, 'hook', ...asWords(machine.flags)];
     return runProcess(process.execPath, words, { env: { HOME: machine.home } });
   }
 
-  test('exits 0 in silence where its look crashes', async () => {
+  test('exits 0 in silence where its check crashes', async () => {
     expect(await runWithFault(await Machine.healthy(), 'process.abort();')).toEqual(SILENT);
   });
 
-  test('where its look hangs, a check goes on behind it, and the next session is told what that found', async () => {
+  test('where its check hangs, another goes on behind it, and the next session is told what that found', async () => {
     const machine = await Machine.healthy();
     addClaudeSettings(machine, { disableAllHooks: true });
     const record = join(machine.home, 'record.json');

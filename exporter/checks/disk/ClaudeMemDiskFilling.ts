@@ -25,7 +25,7 @@ export const diskFilling = defineAlert({
         .atLeast(growth)
         .and(disk.available.below(total.times(times)))
         .unless(grownIn(within)),
-      'space is short, and growth takes an earlier look to measure',
+      'space is short, and growth takes an earlier run to measure',
     ]),
   ],
   describe: ({ bytes }, { within }) =>

@@ -3,14 +3,14 @@ import { KINDS } from '../../sources/claude-mem/kinds.js';
 import { SINCE } from '../../sources/claude-mem/releases.js';
 import { disk, excess, fulltext, uv } from '../series.js';
 import { type Action, compact, deleteRows, remove } from './actions.js';
-import { type Repair, type Situation, mayHold } from './repair.js';
+import { type Repair, type RepairContext, mayHold } from './repair.js';
 import { rebuildKeywords } from './store.js';
 
 /** A part this small is not worth an action. */
 const NEGLIGIBLE_SHARE = 0.02;
 
-const matters = (situation: Situation, part: Expression, whole: Expression) =>
-  mayHold(situation, part.sumBy().above(whole.sumBy().times(NEGLIGIBLE_SHARE)));
+const matters = (setup: RepairContext, part: Expression, whole: Expression) =>
+  mayHold(setup, part.sumBy().above(whole.sumBy().times(NEGLIGIBLE_SHARE)));
 
 /** The database comes last: its backup and its compaction need the space that the others free. */
 const DEAD_WEIGHT: Record<string, Action> = {
@@ -24,9 +24,9 @@ const DEAD_WEIGHT: Record<string, Action> = {
 export const deleteDeadWeight: Repair = {
   id: 'delete-dead-weight',
   title: 'Delete the dead weight',
-  advise: (situation) => ({
+  advise: (setup) => ({
     actions: Object.entries(DEAD_WEIGHT).flatMap(([component, action]) =>
-      matters(situation, disk.reclaimable.where({ component }), disk.reclaimable) ? action : [],
+      matters(setup, disk.reclaimable.where({ component }), disk.reclaimable) ? action : [],
     ),
   }),
   confirm: ['dead weight', ({ bytes }) => bytes('', disk.reclaimable.sumBy())],
@@ -43,13 +43,13 @@ const EXPIRE_TOOL_CALLS = `Raw tool calls stay where they have no observation, o
 export const compactDatabase: Repair = {
   id: 'compact-database',
   title: 'Compact the database',
-  advise(situation) {
-    const isHeavy = (part: string) => matters(situation, excess.bytes.where({ part }), excess.bytes);
-    const searchable = KINDS.filter((kind) => mayHold(situation, fulltext.missingRows.where({ kind })));
+  advise(setup) {
+    const isHeavy = (part: string) => matters(setup, excess.bytes.where({ part }), excess.bytes);
+    const searchable = KINDS.filter((kind) => mayHold(setup, fulltext.missingRows.where({ kind })));
     const edits = [
       ...(isHeavy('keyword_index') ? searchable.map(rebuildKeywords) : []),
       ...DEAD_ROWS.flatMap(([part, words]) => {
-        const rows = situation.deadRows[part];
+        const rows = setup.deadRows[part];
         return rows && isHeavy(part) ? deleteRows(words, rows) : [];
       }),
     ];

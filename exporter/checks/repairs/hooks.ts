@@ -58,8 +58,8 @@ export const restoreLauncher: Repair = {
   id: 'restore-launcher',
   title: "Restore claude-mem's launcher",
   when: 'For `launcher_missing`',
-  advise(situation) {
-    const release = safeUpdate(situation);
+  advise(setup) {
+    const release = safeUpdate(setup);
     return { actions: release ? [updateTo(release)] : [], note: LAUNCHER_ON_PATH };
   },
   confirm: PLUGIN_STATE,

@@ -2,7 +2,7 @@
 import { localTime, SECOND } from '../../base/time.js';
 import { quota, routing } from '../series.js';
 import { restartWorker, set } from './actions.js';
-import { type Repair, type Situation, holds } from './repair.js';
+import { type Repair, type RepairContext, holds } from './repair.js';
 import { restart } from './worker.js';
 
 const IS_OBSERVED =
@@ -12,8 +12,8 @@ const whereSet = (settingsFile: string) =>
   `in the environment if it is set there, or else in ${settingsFile}`;
 
 /** A key or a token in the data dir's .env outranks the login. A rule or a runbook must give both ways. */
-function forLoginOrKey(situation: Situation, withLogin: string, withKey: string): string {
-  const { view, provider = 'claude', hasOwnLogin, dataDir, settingsFile } = situation;
+function forLoginOrKey(setup: RepairContext, withLogin: string, withKey: string): string {
+  const { view, provider = 'claude', hasOwnLogin, dataDir, settingsFile } = setup;
   if (!view) return `With Claude's login: ${withLogin} With a key: ${withKey}.`;
   if (provider !== 'claude') return `${withKey} for ${provider} in ${settingsFile} or ${dataDir}/.env.`;
   return hasOwnLogin ? `${withKey} in ${dataDir}/.env.` : withLogin;
@@ -24,8 +24,8 @@ const NOT_RUN = 'This was not run: it needs a real account.';
 export const findStallCause: Repair = {
   id: 'find-stall-cause',
   title: 'Find why the observer stores nothing',
-  advise: (situation) =>
-    `Nothing shows the cause. ${forLoginOrKey(situation, 'Run `claude`, and see whether it asks for `/login` or reports a limit.', "Check the model's name, the credit and the key")}`,
+  advise: (setup) =>
+    `Nothing shows the cause. ${forLoginOrKey(setup, 'Run `claude`, and see whether it asks for `/login` or reports a limit.', "Check the model's name, the credit and the key")}`,
   confirm: IS_OBSERVED,
 };
 
@@ -33,8 +33,8 @@ export const renewKey: Repair = {
   id: 'renew-key',
   title: "Renew the observer's key or login",
   when: 'For `refused_key`',
-  advise: (situation) =>
-    `The provider refuses it. ${forLoginOrKey(situation, 'Run `claude`, then `/login`.', 'Replace the key')}`,
+  advise: (setup) =>
+    `The provider refuses it. ${forLoginOrKey(setup, 'Run `claude`, then `/login`.', 'Replace the key')}`,
   confirm: IS_OBSERVED,
 };
 
@@ -174,11 +174,11 @@ export const findSummaryFault: Repair = {
 export const lowerModel: Repair = {
   id: 'lower-model',
   title: 'Make the cheap model the default',
-  advise(situation) {
-    const { settingsFile, keyOf, simpleModel, usesGateway } = situation;
+  advise(setup) {
+    const { settingsFile, keyOf, simpleModel, usesGateway } = setup;
     const key = keyOf('CLAUDE_MEM_MODEL');
     const byHand = `Set CLAUDE_MEM_MODEL to "${simpleModel}", ${whereSet(settingsFile)}.`;
-    if (usesGateway && holds(situation, routing.tierObservations.where({ tier: 'simple' }).is(0)))
+    if (usesGateway && holds(setup, routing.tierObservations.where({ tier: 'simple' }).is(0)))
       return `${byHand} First see that your gateway accepts that name: it has stored nothing with it.`;
     return key ? { actions: [set(settingsFile, key, simpleModel)] } : byHand;
   },

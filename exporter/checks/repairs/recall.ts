@@ -2,31 +2,30 @@
 import { SINCE } from '../../sources/claude-mem/releases.js';
 import { context, observations, scope } from '../series.js';
 import { fetchPlugin, repairPackages, restartWorker, set, uninstallPlugin } from './actions.js';
-import { type Repair, type Situation, mayHold } from './repair.js';
+import { type Repair, type RepairContext, mayHold } from './repair.js';
 import { reinstall, restart, upgradeFor } from './worker.js';
 
 const IS_GIVEN = 'start a session there and send a prompt. `claude_mem_contexts_missed_in_a_row` falls to 0.';
 const ARE_INJECTABLE = '`claude_mem_newest_observations` counts most rows as `injectable`.';
 
-const isUsualInstall = (situation: Situation) =>
-  situation.marketplace === 'thedotmack' && mayHold(situation, scope.enabledGlobally.is(1));
+const isUsualInstall = (setup: RepairContext) =>
+  setup.marketplace === 'thedotmack' && mayHold(setup, scope.enabledGlobally.is(1));
 
 export const renewPlugin: Repair = {
   id: 'renew-plugin',
   title: "Renew the plugin's files",
   when: 'For `failed` and `no_connection`',
-  advise(situation) {
+  advise(setup) {
     const note =
       'That brings the newest release. Claude Code skips a search server that failed for 15 minutes more.';
-    if (!isUsualInstall(situation))
-      return `Uninstall claude-mem in \`/plugin\`, and install it again. ${note}`;
+    if (!isUsualInstall(setup)) return `Uninstall claude-mem in \`/plugin\`, and install it again. ${note}`;
     // Installing alone keeps damaged files, and so does `repair`. The marketplace comes first, as it may be out of reach.
-    const actions = fetchPlugin('install', situation.marketplace)
+    const actions = fetchPlugin('install', setup.marketplace)
       .toSpliced(-1, 0, uninstallPlugin)
       .map((action) => ({ ...action, says: uninstallPlugin.says }));
     return { actions: [...actions, repairPackages, restartWorker], note };
   },
-  includes: (situation) => (isUsualInstall(situation) ? [restart, reinstall] : []),
+  includes: (setup) => (isUsualInstall(setup) ? [restart, reinstall] : []),
   confirm:
     'start a session and send a prompt. `check` counts it as given memory, and `/mcp` lists the search server as connected.',
   otherwise:
@@ -73,7 +72,7 @@ export const mendConcepts: Repair = {
   when: 'For `concepts`',
   advise: () =>
     `From ${SINCE.mendsConcepts}, claude-mem mends a concept that has a remark after it, in old rows too. Otherwise the observer's model leaves concepts out or makes up its own: choose a stronger one.`,
-  needs: (situation) => upgradeFor(situation, 'mendsConcepts'),
+  needs: (setup) => upgradeFor(setup, 'mendsConcepts'),
   confirm: ARE_INJECTABLE,
   untried: 'No test has run this.',
 };
@@ -100,7 +99,7 @@ export const speedUpStart: Repair = {
   title: 'Find what the start hook waits for',
   advise: () =>
     `Before ${SINCE.hooksSkipLoginShell} each hook starts a login shell: time \`$SHELL -lc true\`, and move what is slow out of your profile. A worker that is not running is started first, so leave it running between sessions.`,
-  needs: (situation) => upgradeFor(situation, 'hooksSkipLoginShell'),
+  needs: (setup) => upgradeFor(setup, 'hooksSkipLoginShell'),
   confirm: 'start a session and send a prompt. `claude_mem_context_hook_fastest_seconds` falls.',
   untried: 'No test has run this.',
 };

@@ -6,7 +6,7 @@ import type { Remarks } from '../figures.js';
 import { type Action, describe } from './actions.js';
 
 /** One machine as advice sees it. A rule or a runbook serves any machine, and so has no `view`. */
-export interface Situation extends Setup {
+export interface RepairContext extends Setup {
   view?: View;
 }
 
@@ -17,13 +17,13 @@ export interface Repair {
   /** The STEP of `fix STEP`. */
   id: string;
   title: string;
-  advise: (situation: Situation) => Advice;
+  advise: (setup: RepairContext) => Advice;
   /** It loses something either way, so `fix --yes` leaves it to the user. */
   isChoice?: boolean;
   /** What must come before it. */
-  needs?: (situation: Situation) => Repair[];
+  needs?: (setup: RepairContext) => Repair[];
   /** What it makes needless. */
-  includes?: (situation: Situation) => Repair[];
+  includes?: (setup: RepairContext) => Repair[];
   /** How to see that it took: in words, or the figure that `fix` shows before and after. */
   confirm: string | [name: string, figure: (remarks: Remarks) => string];
   /** What to try where it ran and cured nothing. */
@@ -34,10 +34,10 @@ export interface Repair {
 }
 
 /** A repair as it is on one machine. */
-export function adviceOf({ id, advise, isChoice }: Repair, situation: Situation) {
-  const advice = advise(situation);
+export function adviceOf({ id, advise, isChoice }: Repair, setup: RepairContext) {
+  const advice = advise(setup);
   const { actions, note } = typeof advice === 'string' ? { actions: [], note: advice } : advice;
-  const commands = actions.length > 0 ? [shellLine([PROGRAM, 'fix', id, ...situation.fixFlags])] : [];
+  const commands = actions.length > 0 ? [shellLine([PROGRAM, 'fix', id, ...setup.fixFlags])] : [];
   const choice = isChoice && commands[0] && `If you choose this, run \`${commands[0]}\`.`;
   return {
     actions,
@@ -47,9 +47,9 @@ export function adviceOf({ id, advise, isChoice }: Repair, situation: Situation)
   };
 }
 
-export const holds = ({ view }: Situation, expression: Expression): boolean =>
+export const holds = ({ view }: RepairContext, expression: Expression): boolean =>
   view?.first(expression) !== undefined;
 
 /** True where it is not known, so that a runbook lists every action. */
-export const mayHold = (situation: Situation, expression: Expression): boolean =>
-  !situation.view || holds(situation, expression);
+export const mayHold = (setup: RepairContext, expression: Expression): boolean =>
+  !setup.view || holds(setup, expression);

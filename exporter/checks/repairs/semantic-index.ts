@@ -1,11 +1,11 @@
 import { SINCE } from '../../sources/claude-mem/releases.js';
 import { disk, index, worker } from '../series.js';
 import { remove, repairPackages, restartWorker } from './actions.js';
-import { type Repair, type Situation, mayHold } from './repair.js';
+import { type Repair, type RepairContext, mayHold } from './repair.js';
 import { restart, upgradeFor } from './worker.js';
 
 /** Only a worker that was running is started again. */
-const restartIfRunning = (situation: Situation) => (mayHold(situation, worker.up.is(1)) ? [restart] : []);
+const restartIfRunning = (setup: RepairContext) => (mayHold(setup, worker.up.is(1)) ? [restart] : []);
 
 export const resetWatermarks: Repair = {
   id: 'reset-watermarks',
@@ -13,7 +13,7 @@ export const resetWatermarks: Repair = {
   when: `For stranded rows, on ${SINCE.watermarksKeepHoles} or later`,
   advise: () => ({ actions: [remove('watermarks')] }),
   // Older releases rebuild the same false mark.
-  needs: (situation) => upgradeFor(situation, 'watermarksKeepHoles'),
+  needs: (setup) => upgradeFor(setup, 'watermarksKeepHoles'),
   includes: restartIfRunning,
   confirm: ['stranded rows', ({ number }) => number('', index.totals.where({ state: 'stranded' }).sumBy())],
   otherwise: `Releases before ${SINCE.watermarksKeepHoles} rebuild the same false mark, so upgrade first.`,
@@ -31,11 +31,8 @@ export const rebuildIndex: Repair = {
           actions: [remove('watermarks'), remove('index')],
           note: 'Backfill then rebuilds it from the database, at about 215 observations a minute.',
         },
-  needs: (situation) => (situation.isIndexRemote ? [] : upgradeFor(situation, 'watermarksKeepHoles')),
-  includes: (situation) => [
-    ...restartIfRunning(situation),
-    ...(situation.isIndexRemote ? [] : [resetWatermarks]),
-  ],
+  needs: (setup) => (setup.isIndexRemote ? [] : upgradeFor(setup, 'watermarksKeepHoles')),
+  includes: (setup) => [...restartIfRunning(setup), ...(setup.isIndexRemote ? [] : [resetWatermarks])],
   confirm: ['size of the index', ({ bytes }) => bytes('', disk.bytes.where({ component: 'index' }))],
 };
 
@@ -55,6 +52,6 @@ export const reviveChroma: Repair = {
   title: 'Find why Chroma takes no writes',
   advise: ({ dataDir, isIndexRemote }) =>
     `Search the newest file in ${dataDir}/logs for CHROMA, and see that \`uvx --version\` works${isIndexRemote ? ' and the server runs' : ''}. Once it does, the next worker start indexes these rows.`,
-  needs: (situation) => upgradeFor(situation, 'startsNewChroma'),
+  needs: (setup) => upgradeFor(setup, 'startsNewChroma'),
   confirm: '`claude_mem_index_last_write_timestamp_seconds` moves again.',
 };

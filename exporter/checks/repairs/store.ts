@@ -60,8 +60,8 @@ export const acceptTheLoss: Repair = {
 export const rebuildKeywordIndex: Repair = {
   id: 'rebuild-keyword-index',
   title: 'Rebuild the keyword index',
-  advise: (situation) => ({
-    actions: KINDS.filter((kind) => mayHold(situation, fulltext.missingRows.where({ kind }).above(0))).map(
+  advise: (setup) => ({
+    actions: KINDS.filter((kind) => mayHold(setup, fulltext.missingRows.where({ kind }).above(0))).map(
       rebuildKeywords,
     ),
   }),
@@ -79,11 +79,11 @@ export const adoptDoubledRows: Repair = {
   id: 'adopt-rows',
   title: 'Have the rows recalled under the plain name too',
   when: 'For `doubled_name`',
-  advise(situation) {
-    const { current } = versionsOf(situation);
+  advise(setup) {
+    const { current } = versionsOf(setup);
     // claude-mem's own command also tells Chroma and cloud sync.
     return current && releaseHas(current, 'projectMerge')
-      ? { actions: situation.doubledProjects.map((name) => mergeProject(name, name.replace(/\/.*/s, ''))) }
+      ? { actions: setup.doubledProjects.map((name) => mergeProject(name, name.replace(/\/.*/s, ''))) }
       : { actions: [adopt('observation'), adopt('summary')] };
   },
   confirm: [

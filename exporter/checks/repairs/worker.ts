@@ -5,16 +5,16 @@ import type { Remarks } from '../figures.js';
 import { index, registry, settings, worker } from '../series.js';
 import { installed, running } from '../version/failure.js';
 import { backUp, fetchPlugin, repairPackages, restartWorker, updateTo } from './actions.js';
-import { type Advice, type Repair, type Situation, holds } from './repair.js';
+import { type Advice, type Repair, type RepairContext, holds } from './repair.js';
 
-export function versionsOf({ view }: Situation) {
+export function versionsOf({ view }: RepairContext) {
   const of = (info: Expression) => [view?.first(info)?.labels.version].find(isVersion);
   return { installed: of(installed), current: of(running) ?? of(installed), latest: of(registry.latest) };
 }
 
 /** The newest release, where its `update` is safe to run. */
-export const safeUpdate = (situation: Situation): string | undefined =>
-  [versionsOf(situation).latest].find((latest) => latest && releaseHas(latest, 'safeUpdate'));
+export const safeUpdate = (setup: RepairContext): string | undefined =>
+  [versionsOf(setup).latest].find((latest) => latest && releaseHas(latest, 'safeUpdate'));
 
 function workerState({ value, number }: Remarks): string {
   if (value(worker.ready) !== 1) return value(worker.up) === 1 ? 'running' : 'not answering';
@@ -41,10 +41,10 @@ export const reinstall: Repair = {
   otherwise: SEE_LOG,
 };
 
-function adviseUpgrade(situation: Situation): Advice {
-  const { installed, current, latest } = versionsOf(situation);
-  const { hasClaudeCode, marketplace } = situation;
-  const start = holds(situation, settings.captureLocal.is(0)) ? [] : [restartWorker];
+function adviseUpgrade(setup: RepairContext): Advice {
+  const { installed, current, latest } = versionsOf(setup);
+  const { hasClaudeCode, marketplace } = setup;
+  const start = holds(setup, settings.captureLocal.is(0)) ? [] : [restartWorker];
   const viaPlugin = fetchPlugin('update', marketplace);
   if (marketplace !== 'thedotmack')
     return { actions: viaPlugin, note: 'The next session replaces the worker.' };
@@ -55,14 +55,14 @@ function adviseUpgrade(situation: Situation): Advice {
         : `${installed} is installed, and the worker runs another.`;
     return { actions: [backUp, repairPackages, ...start], note };
   }
-  const curesChroma = upgradeFor(situation, 'startsNewChroma').length > 0;
+  const curesChroma = upgradeFor(setup, 'startsNewChroma').length > 0;
   const note = curesChroma
     ? `Releases before ${SINCE.startsNewChroma} cannot start a newly fetched Chroma.`
     : undefined;
-  const update = safeUpdate(situation);
+  const update = safeUpdate(setup);
   if (update) return { actions: [updateTo(update), ...start], note };
   if (hasClaudeCode) return { actions: [...viaPlugin, repairPackages, ...start], note };
-  return `Upgrade it as your editor's set-up describes, but first run \`claude-mem-exporter fix backup\`, and copy .env and settings.json from ${situation.dataDir}: before ${SINCE.safeUpdate} its installer can erase the provider's keys and turn sync off.`;
+  return `Upgrade it as your editor's set-up describes, but first run \`claude-mem-exporter fix backup\`, and copy .env and settings.json from ${setup.dataDir}: before ${SINCE.safeUpdate} its installer can erase the provider's keys and turn sync off.`;
 }
 
 export const upgrade: Repair = {
@@ -76,8 +76,8 @@ export const upgrade: Repair = {
 };
 
 /** The upgrade, where the release in use lacks a fix that the newest is known to have. */
-export function upgradeFor(situation: Situation, fix: Feature): Repair[] {
-  const { current, latest } = versionsOf(situation);
+export function upgradeFor(setup: RepairContext, fix: Feature): Repair[] {
+  const { current, latest } = versionsOf(setup);
   return latest && !releaseHas(current, fix) && releaseHas(latest, fix) ? [upgrade] : [];
 }
 

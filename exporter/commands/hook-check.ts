@@ -17,7 +17,7 @@ const READ_UNTIL = 2.2 * SECOND;
 const REMIND_AFTER = 7 * DAY;
 
 /** Exits 3 where it has nothing to say, and ran out of time. */
-export async function hookLook(
+export async function hookCheck(
   config: Config,
   context: Context,
   flags: Flags,
