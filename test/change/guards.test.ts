@@ -3,24 +3,21 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { DAY, HOUR, MINUTE, SECOND } from '../../exporter/base/time.js';
 import { REAL_PROGRAMS } from '../../exporter/change/tools.js';
-import { changedFiles, filesOf, setFreeSpace } from '../support/fixer.js';
+import { changedFiles, filesOf, refused } from '../support/fixer.js';
 import { addClaudeSettings } from '../support/installs.js';
 import { CURRENT } from '../support/machine.js';
 import { eventually, scratchFile, startProcess } from '../support/scratch.js';
-import { FAULTS, MIGRATION_COPY, OBSERVER, WATERMARKS, fixable, makeDatabaseAnew } from './troubles.js';
+import {
+  FAULTS,
+  MIGRATION_COPY,
+  OBSERVER,
+  WATERMARKS,
+  fixable,
+  makeDatabaseAnew,
+  withFault,
+} from './troubles.js';
 
 const RESET = { step: 'reset-watermarks' };
-const refused = (words) => ({ code: 1, output: expect.stringMatching(words) });
-const backupsOf = ({ dataDir }) =>
-  fs
-    .readdirSync(join(dataDir, 'backups/exporter'))
-    .flatMap((name) => (name === 'notes.txt' ? [] : join(dataDir, 'backups/exporter', name)));
-
-async function withFault(name) {
-  const world = await fixable();
-  FAULTS[name](world.machine);
-  return { ...world, has: (path) => fs.existsSync(join(world.machine.home, path)) };
-}
 
 describe('it looks again', () => {
   test('after the question, and skips a step that is no longer called for', async () => {
@@ -87,81 +84,6 @@ test.each(['integrity', 'loss'])('no copy is deleted with the %s collector off',
   machine.extraFlags[`collector.${name}`] = false;
   expect(await fixer.fix({ yes: true })).toEqual(refused('Backups and the index stay'));
   expect(has(MIGRATION_COPY)).toBe(true);
-});
-
-describe('backups', () => {
-  test('are for the user alone, stop no worker, number three, and are never dead weight', async () => {
-    const { machine, fixer } = await fixable();
-    expect((await machine.scrape()).value('backup_timestamp_seconds')).toBeUndefined();
-    const made = [];
-    for (let run = 0; run < 4; run++)
-      made.push(/to (.*)/.exec((await fixer.fix({ step: 'backup' })).output)[1]);
-    expect([backupsOf(machine), fixer.verbs]).toEqual([made.slice(1), '']);
-    expect(fs.statSync(made[3]).mode & 0o777).toBe(0o600);
-    machine.now += 100 * DAY;
-    const scrape = await machine.scrape();
-    expect(scrape.value('disk_reclaimable_bytes', { component: 'backups' })).toBe(0);
-    expect(scrape.value('backup_timestamp_seconds')).toBeCloseTo(fs.statSync(made[3]).mtimeMs / SECOND, 1);
-  });
-
-  test.each([
-    ['while rows are lost', () => undefined],
-    ['after the loss was accepted', (fixer) => fixer.fix({ step: 'accept-loss' })],
-  ])('from before a loss are not pushed out %s', async (_when, then) => {
-    const { machine, fixer } = await fixable();
-    await fixer.fix({ step: 'backup' });
-    const [whole] = backupsOf(machine);
-    makeDatabaseAnew(machine);
-    await then(fixer);
-    for (let run = 0; run < 3; run++) await fixer.fix({ step: 'backup' });
-    expect(backupsOf(machine)).toContain(whole);
-  });
-
-  test('keep the last from before an upgrade', async () => {
-    const { machine, fixer } = await fixable();
-    for (let run = 0; run < 6; run++) {
-      if (run === 2) machine.installPlugin('13.26.0', 'user', machine.now);
-      await fixer.fix({ step: 'backup' });
-    }
-    expect(backupsOf(machine).map((path) => /Z-(.*)\.db/.exec(path)[1])).toEqual([
-      CURRENT,
-      '13.26.0',
-      '13.26.0',
-      '13.26.0',
-    ]);
-  });
-
-  test('are all kept after a migration has thinned the rows', async () => {
-    const { machine, fixer } = await fixable();
-    machine.addRows({ kind: 'observation', project: 'shop', at: machine.now, count: 100 });
-    await fixer.fix({ step: 'backup' });
-    machine.sql('DELETE FROM observations WHERE id % 10 != 0');
-    for (let run = 0; run < 3; run++) await fixer.fix({ step: 'backup' });
-    expect(backupsOf(machine)).toHaveLength(4);
-  });
-
-  test('of a database whose index disagrees with its table are refused, and leave no file', async () => {
-    const { machine, fixer } = await fixable();
-    machine.inStore((store) =>
-      store.unsafeMode().exec(`PRAGMA writable_schema = ON; UPDATE sqlite_schema
-        SET sql = 'CREATE INDEX observations_project ON observations (title)' WHERE name = 'observations_project'`),
-    );
-    expect(await fixer.fix({ step: 'backup' })).toEqual(refused('integrity check'));
-    expect(backupsOf(machine)).toEqual([]);
-  });
-
-  test('and compaction are each refused where the disk cannot hold them', async () => {
-    const { machine, fixer } = await withFault('bloatedDatabase');
-    machine.sql('CREATE TABLE large AS SELECT zeroblob(30e6)');
-    const undo = setFreeSpace(100e6);
-    expect(await fixer.fix({ yes: true })).toEqual(
-      refused(/A copy of the database needs 104 MB .* 100 MB is free/),
-    );
-    undo();
-    setFreeSpace(110e6);
-    expect(await fixer.fix({ yes: true })).toEqual(refused(/Backed up.*Compacting needs/s));
-    expect(fixer.isRunning).toBe(true);
-  });
 });
 
 describe('the worker', () => {

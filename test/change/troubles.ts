@@ -109,6 +109,12 @@ export const FAULTS = {
   pluginOff: (m) => addClaudeSettings(m, { enabledPlugins: { 'claude-mem@thedotmack': false } }),
 };
 
+export async function withFault(name) {
+  const world = await fixable();
+  FAULTS[name](world.machine);
+  return { ...world, has: (path) => fs.existsSync(join(world.machine.home, path)) };
+}
+
 /** Overwrites the first page of a table. */
 export function damageTable(m, table = 'observations') {
   const page = m.inStore((store) =>

@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import { join, relative } from 'node:path';
-import { vi, onTestFinished } from 'vitest';
+import { expect, vi, onTestFinished } from 'vitest';
 import { fixInstall, toolsFor } from '../../exporter/commands/fix.js';
 import { stopServer } from './scratch.js';
 
@@ -80,6 +80,8 @@ export class Fixer {
     return { code, output: lines.join('\n') };
   }
 }
+
+export const refused = (words) => ({ code: 1, output: expect.stringMatching(words) });
 
 /** A hash of each file in the home, but for the exporter's record and SQLite's scratch files. */
 export function filesOf({ home }) {
