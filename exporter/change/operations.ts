@@ -26,6 +26,8 @@ export interface Operation {
   paths?: string[];
   /** What must happen while the worker still runs. */
   prepare?: () => Promise<unknown>;
+  /** Removes what `prepare` made, where the step fails. */
+  discard?: () => void;
   /** May give a line on what it did. */
   run: () => Promise<string | undefined> | string | undefined;
 }
@@ -119,6 +121,7 @@ export async function operationFor(action: Action, install: Install, tools: Tool
           `replace it with a verified copy of ${action.copy ?? 'itself, read without that log'}`,
         ],
         prepare: async () => (draft = await draftReplacement(locations, action.copy)),
+        discard: () => fs.rmSync(draft, { force: true }),
         run: () => `What was replaced is kept as ${replaceDatabase(locations, draft)}`,
       };
     }

@@ -1,6 +1,6 @@
 // Takes one step. The guards are here and not in the steps, so that no step can forget one.
 import fs from 'node:fs';
-import { SourceError, errorMessage } from '../base/errors.js';
+import { SourceError, attempt, errorMessage } from '../base/errors.js';
 import { shellLine } from '../base/shell.js';
 import { capitalised, listed } from '../base/text.js';
 import { SECOND } from '../base/time.js';
@@ -87,6 +87,7 @@ async function apply(actions: Action[], { view, verdicts }: Snapshot, install: I
     }
   } catch (error) {
     if (worker.wasStopped) await worker.start().catch((other: unknown) => tools.say(errorMessage(other)));
+    for (const { discard } of operations) attempt(() => discard?.());
     throw error;
   }
   if (worker.wasStopped || mustStart) await worker.start();

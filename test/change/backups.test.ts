@@ -3,7 +3,7 @@ import { basename, dirname, join, relative } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { openDatabase } from '../../exporter/base/sqlite-driver.js';
 import { DAY, SECOND } from '../../exporter/base/time.js';
-import { filesOf, refused, setFreeSpace } from '../support/fixer.js';
+import { changedFiles, filesOf, refused, setFreeSpace } from '../support/fixer.js';
 import { killWriter } from '../support/installs.js';
 import { CURRENT } from '../support/machine.js';
 import { DATABASE, copyDatabase, fixable, makeDatabaseAnew, withFault } from './troubles.js';
@@ -141,13 +141,13 @@ describe('a restore', () => {
     return { machine, restore: () => fixer.fix({ step: 'restore-backup' }) };
   }
 
-  test('is refused where the disk cannot hold what it replaces', async () => {
+  test('is refused where the disk cannot hold what it replaces, and leaves no draft', async () => {
     const { machine, restore } = await lost();
     machine.sql('CREATE TABLE large AS SELECT zeroblob(20e6)');
-    const before = filesOf(machine).get(DATABASE);
+    const before = filesOf(machine);
     setFreeSpace(60e6);
     expect(await restore()).toEqual(refused('Keeping the present database needs 70'));
-    expect(filesOf(machine).get(DATABASE)).toBe(before);
+    expect(changedFiles(before, filesOf(machine))).toEqual(['.claude-mem/claude-mem-exporter.json']);
   });
 
   test('keeps the old database and its log, for the user alone', async () => {
