@@ -1,0 +1,211 @@
+import fs from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { DAY, HOUR, MINUTE, SECOND } from '../../exporter/base/time.js';
+import { changedFiles, filesOf, refused } from '../support/fixer.js';
+import { addClaudeSettings } from '../support/installs.js';
+import { CURRENT } from '../support/machine.js';
+import { eventually, scratchFile, startProcess } from '../support/scratch.js';
+import { FAULTS, WATERMARKS, fixable, withFault } from './troubles.js';
+
+const RESET = { step: 'reset-watermarks' };
+
+describe('the worker', () => {
+  test('is stopped only once its queue is empty, with its own port and environment', async () => {
+    const { machine, fixer } = await withFault('strandedRows');
+    addClaudeSettings(machine, { env: { HTTPS_PROXY: 'SECRET' } });
+    const moved = join(machine.home, 'moved');
+    fs.renameSync(machine.dataDir, moved);
+    machine.extraFlags['data-dir'] = moved;
+    machine.worker.routes['/api/stats'].database.path = join(moved, 'claude-mem.db');
+    fixer.queue.queueDepth = 2;
+    const { code, output } = await fixer.fix(RESET);
+    expect([code, output, fixer.dropped]).toEqual([
+      0,
+      expect.stringMatching(/2 queued items.*1 queued item\..*last answers.*Stopped/s),
+      0,
+    ]);
+    expect(output).not.toContain('SECRET');
+    const environment = {
+      HTTPS_PROXY: 'SECRET',
+      CLAUDE_MEM_DATA_DIR: moved,
+      CLAUDE_MEM_WORKER_PORT: `${machine.worker.port}`,
+    };
+    expect(fixer.calls).toMatchObject([{ environment }, { environment }]);
+  });
+
+  test('that has just stored a row gets half a minute for an answer under way, once', async () => {
+    const { machine, fixer } = await withFault('bloatedIndex');
+    machine.addRows({ kind: 'prompt', project: 'shop', at: machine.now - 59 * SECOND });
+    const events = [];
+    fixer.onEvent = (event) => events.push(event);
+    await fixer.fix({ step: 'rebuild-index' });
+    const untilStop = events.slice(
+      0,
+      events.findIndex((event) => event.endsWith(' stop')),
+    );
+    expect(untilStop.filter((event) => event === 'pause')).toHaveLength(6);
+  });
+
+  test('is given its time while the queue shrinks, but not for ever', async () => {
+    const { fixer } = await withFault('strandedRows');
+    fixer.queue.queueDepth = 500;
+    expect(await fixer.fix(RESET)).toEqual(refused('Waited in vain for 320 queued'));
+  });
+
+  test.each([
+    [30, 0, /rows of backfill.*Stopped/s],
+    [3000, 1, /Backfill has about .* left/],
+  ])('with %i rows of a running backfill to go, exits %i', async (count, code, words) => {
+    const { machine, fixer } = await withFault('doubledName');
+    const ids = machine.addRows({
+      kind: 'summary',
+      project: 'shop',
+      at: machine.now - DAY,
+      count,
+      isIndexed: false,
+    });
+    const backfill = () => machine.indexRows('summary', 'shop', ids.splice(0, 10), machine.now - 5 * SECOND);
+    backfill();
+    fixer.onEvent = (event) => event === 'pause' && backfill();
+    expect(await fixer.fix({ step: 'adopt-rows' })).toEqual({ code, output: expect.stringMatching(words) });
+    expect(fixer.verbs).toBe(ids.length === 0 ? 'stop,start' : '');
+  });
+
+  test.each([
+    ['does not say what it has queued', (m) => delete m.worker.routes['/api/processing-status'], 'in vain'],
+    [
+      'serves another data dir',
+      (m) => (m.worker.routes['/api/stats'].database.path = '/other.db'),
+      'another data dir',
+    ],
+    ['is some other program', (m) => (m.worker.routes = {}), 'not a claude-mem worker'],
+    ['could not be started again', FAULTS.pluginOff, 'enable-plugin first'],
+    [
+      'is of no known release',
+      (m) => [fs.rmSync(join(m.claudeDir, 'plugins'), { recursive: true }), delete m.health.version],
+      'which release is installed',
+    ],
+    ['holds a deleted database', (m) => fs.rmSync(m.database), 'last copy open'],
+  ])('is left running where it %s', async (_case, make, words) => {
+    const { machine, fixer } = await withFault('uvLeftovers');
+    make(machine);
+    expect([await fixer.fix({ step: 'delete-uv-leftovers' }), fixer.verbs]).toEqual([refused(words), '']);
+  });
+
+  test('that is not ready has no queue to wait for', async () => {
+    const { machine, fixer } = await fixable();
+    Object.assign(machine.health, { initialized: false, uptime: 900 });
+    fixer.onEvent = (event) => event.endsWith('repair') && (machine.health.initialized = true);
+    expect(await fixer.fix({ yes: true })).toEqual({
+      code: 0,
+      output: expect.stringContaining('running → ready'),
+    });
+    expect(fixer.calls[1].words.slice(-2)).toEqual([`claude-mem@${CURRENT}`, 'repair']);
+  });
+
+  test('that a hook starts between two actions is stopped again', async () => {
+    const { fixer } = await withFault('bloatedIndex');
+    fixer.onEvent = (event) => /Deleted backfill/.test(event) && fixer.startWorker();
+    await fixer.fix({ step: 'rebuild-index' });
+    expect(fixer.verbs).toBe('stop,stop,start');
+  });
+
+  test('that a hook starts while the store is checked is stopped again', async () => {
+    const { machine, fixer } = await withFault('strandedRows');
+    // Each fresh snapshot asks the registry.
+    machine.registry.handler = async (_request, response) => {
+      if (fixer.verbs === 'stop') await fixer.startWorker();
+      response.end(JSON.stringify(machine.registry.routes['/claude-mem']));
+    };
+    await fixer.fix(RESET);
+    expect(fixer.verbs).toBe('stop,stop,start');
+  });
+
+  test('is not started by a step that found it stopped', async () => {
+    const { fixer } = await withFault('keywordGap');
+    fixer.stopWorker();
+    expect([(await fixer.fix({ yes: true })).code, fixer.verbs]).toEqual([0, '']);
+  });
+
+  test('that does not come back makes the step fail', async () => {
+    const { fixer } = await withFault('strandedRows');
+    fixer.ignored = ['start'];
+    expect(await fixer.fix(RESET)).toEqual(refused('did not start'));
+  });
+
+  test('is started again after Ctrl-C, which ends the step and the plan', async () => {
+    const { machine, fixer } = await withFault('strandedRows');
+    FAULTS.oldLog(machine);
+    const before = filesOf(machine);
+    fixer.onEvent = (event) => event.endsWith(' stop') && fixer.interrupt();
+    expect(await fixer.fix({ yes: true })).toEqual(refused(/Started the worker.*Interrupted.$/s));
+    expect(changedFiles(before, filesOf(machine))).toEqual(['.claude-mem/claude-mem-exporter.json']);
+  });
+
+  test('is in no restart loop for being restarted by six steps', async () => {
+    const { machine, fixer } = await fixable();
+    for (let round = 0; round < 6; round++, machine.now += MINUTE) {
+      FAULTS.uvLeftovers(machine);
+      fixer.onEvent = (event) => event.endsWith(' start') && (machine.health.uptime = 0);
+      expect((await fixer.fix({ yes: true })).output).toContain('25 → 0');
+      expect((await machine.check()).WorkerRestarting.verdict).not.toBe('failing');
+    }
+  });
+});
+
+describe('a process', () => {
+  /** It ignores SIGTERM, as a frozen one does. */
+  async function startDaemon(machine, script) {
+    const code = "process.on('SIGTERM', () => {}); setInterval(() => {}, 1000); console.log('up')";
+    const started = startProcess(process.execPath, [scratchFile(script, code), '--daemon']);
+    await eventually(() => expect(started.stdout).toContain('up'));
+    machine.write(join(machine.dataDir, 'worker.pid'), { pid: started.child.pid, port: machine.worker.port });
+    return started.child;
+  }
+
+  async function hung(script, duration) {
+    const { machine, fixer } = await withFault('strandedRows');
+    const child = await startDaemon(machine, script);
+    // The port is closed, and only the heartbeat tells, so that no request has to time out.
+    fixer.stopWorker();
+    machine.installPlugin('13.32.0', 'user', machine.now - DAY);
+    machine.writeSettings({ CLAUDE_MEM_IDLE_EXIT_SEC: '600' });
+    machine.write(join(machine.dataDir, 'worker-heartbeat.json'), {}, machine.now - HOUR);
+    await machine.check();
+    machine.now += duration;
+    fixer.onEvent = (event) => /SIGKILL/.test(event) && new Promise((done) => child.once('exit', done));
+    return { machine, fixer, child };
+  }
+
+  test('that hangs is ended by signal', async () => {
+    const { fixer, child } = await hung('worker-service.cjs', 2 * MINUTE);
+    const { output } = await fixer.fix(RESET);
+    expect(output).toMatch(/SIGTERM.*SIGKILL.*Stopped.*Started/s);
+    expect([child.signalCode, fixer.verbs]).toEqual(['SIGKILL', 'start']);
+  });
+
+  test('that has been silent only for a moment is not', async () => {
+    const { fixer, child } = await hung('worker-service.cjs', 0);
+    expect([await fixer.fix(RESET), child.signalCode]).toEqual([refused('in vain'), null]);
+  });
+
+  test("that holds a hung worker's port, and is not claude-mem's, is not", async () => {
+    const { machine, fixer } = await fixable();
+    const child = await startDaemon(machine, 'editor.cjs');
+    machine.worker.handler = () => undefined;
+    await machine.check();
+    machine.now += 2 * MINUTE;
+    expect(await fixer.fix({ step: 'restart-worker' })).toEqual(refused('End what holds its port'));
+    expect(child.signalCode).toBe(null);
+  });
+
+  test('that has freed its port and lives on is not yet stopped', async () => {
+    const { machine, fixer, has } = await withFault('strandedRows');
+    const child = await startDaemon(machine, 'renamed.cjs');
+    machine.health.pid = child.pid;
+    fixer.onEvent = (event) => event.endsWith(' stop') && fs.rmSync(join(machine.dataDir, 'worker.pid'));
+    expect(await fixer.fix(RESET)).toEqual(refused('did not stop'));
+    expect([has(WATERMARKS), child.signalCode]).toEqual([true, null]);
+  });
+});
