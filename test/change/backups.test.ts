@@ -6,7 +6,14 @@ import { DAY, SECOND } from '../../exporter/base/time.js';
 import { changedFiles, filesOf, refused, setFreeSpace } from '../support/fixer.js';
 import { killWriter } from '../support/installs.js';
 import { CURRENT } from '../support/machine.js';
-import { DATABASE, copyDatabase, fixable, makeDatabaseAnew, withFault } from './troubles.js';
+import {
+  DATABASE,
+  copyDatabase,
+  damageTableIndex,
+  fixable,
+  makeDatabaseAnew,
+  withFault,
+} from './troubles.js';
 
 const backupsOf = ({ dataDir }) =>
   fs
@@ -75,10 +82,7 @@ describe('backups', () => {
 
   test('of a database whose index disagrees with its table are refused, and leave no file', async () => {
     const { machine, fixer } = await fixable();
-    machine.inStore((store) =>
-      store.unsafeMode().exec(`PRAGMA writable_schema = ON; UPDATE sqlite_schema
-        SET sql = 'CREATE INDEX observations_project ON observations (title)' WHERE name = 'observations_project'`),
-    );
+    damageTableIndex(machine);
     expect(await fixer.fix({ step: 'backup' })).toEqual(refused('integrity check'));
     expect(backupsOf(machine)).toEqual([]);
   });

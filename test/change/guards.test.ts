@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { openDatabase } from '../../exporter/base/sqlite-driver.js';
 import { DAY } from '../../exporter/base/time.js';
 import { changedFiles, filesOf, refused } from '../support/fixer.js';
 import { CURRENT } from '../support/machine.js';
@@ -9,6 +10,7 @@ import {
   MIGRATION_COPY,
   OBSERVER,
   WATERMARKS,
+  damageTableIndex,
   fixable,
   makeDatabaseAnew,
   withFault,
@@ -74,19 +76,88 @@ test.each([
   expect(changedFiles(before, filesOf(machine))).toEqual([]);
 });
 
-test.each(['integrity', 'loss'])('no copy is deleted with the %s collector off', async (name) => {
-  const { machine, fixer, has } = await withFault('migrationCopy');
-  machine.extraFlags[`collector.${name}`] = false;
-  expect(await fixer.fix({ yes: true })).toEqual(refused('Backups and the index stay'));
-  expect(has(MIGRATION_COPY)).toBe(true);
+describe('no copy is deleted', () => {
+  test.each(['integrity', 'loss'])('with the %s collector off', async (name) => {
+    const { machine, fixer, has } = await withFault('migrationCopy');
+    machine.extraFlags[`collector.${name}`] = false;
+    expect(await fixer.fix({ yes: true })).toEqual(refused('Backups and the index stay'));
+    for (let run = 0; run < 4; run++) await fixer.fix({ step: 'backup' });
+    const backups = [...filesOf(machine).keys()].filter((path) => path.includes('exporter/claude-mem-'));
+    expect([has(MIGRATION_COPY), backups.length]).toEqual([true, 4]);
+  });
+
+  test("beside damage that only SQLite's whole check finds", async () => {
+    const { machine, fixer, has } = await withFault('migrationCopy');
+    damageTableIndex(machine);
+    expect([await fixer.fix({ yes: true }), has(MIGRATION_COPY)]).toEqual([refused('integrity check'), true]);
+  });
+
+  test('that holds most of the rows', async () => {
+    const { machine, fixer, has } = await withFault('migrationCopy');
+    machine.sql('DELETE FROM observations WHERE id % 10 != 0');
+    expect([await fixer.fix({ yes: true }), has(MIGRATION_COPY)]).toEqual([refused('far more rows'), true]);
+  });
 });
 
-test('Ctrl-C does not come between the commands that bring the plugin', async () => {
+test('the backup before an edit holds the work that was queued', async () => {
+  const { machine, fixer } = await withFault('keywordGap');
+  fixer.queue.queueDepth = 1;
+  let late;
+  fixer.onEvent = (event) =>
+    event === 'pause' &&
+    (late ??= machine.addRows({ kind: 'prompt', project: 'late', at: machine.now - DAY }));
+  const { output } = await fixer.fix({ yes: true });
+  const backup = openDatabase(/Backed up the database to (.*)/.exec(output)[1]);
+  expect(backup.prepare('SELECT max(id) FROM user_prompts').pluck().all()).toEqual(late);
+  backup.close();
+});
+
+describe('where hooks cannot reach the worker', () => {
+  async function unreachable() {
+    const { machine, fixer } = await fixable();
+    fixer.stopWorker();
+    machine.write(join(machine.dataDir, 'state/hook-failures.json'), {
+      consecutiveFailures: 3,
+      lastFailureAt: machine.now,
+    });
+    return { machine, fixer };
+  }
+
+  test('it is started, though this step did not stop it', async () => {
+    const { fixer } = await unreachable();
+    expect([(await fixer.fix({ step: 'repair-worker' })).code, fixer.verbs]).toEqual([0, 'repair,start']);
+  });
+
+  test('nothing is run while the plugin is off', async () => {
+    const { machine, fixer } = await unreachable();
+    FAULTS.pluginOff(machine);
+    expect([await fixer.fix({ step: 'repair-worker' }), fixer.verbs]).toEqual([
+      refused('enable-plugin first'),
+      '',
+    ]);
+  });
+});
+
+test('a worker that has just started gets time to show its effect', async () => {
+  const { machine, fixer } = await withFault('uvLeftovers');
+  let pauses = 0;
+  fixer.onEvent = (event) => {
+    if (event.endsWith(' start')) FAULTS.uvLeftovers(machine);
+    if (event === 'pause' && ++pauses === 3)
+      fs.rmSync(join(machine.home, '.cache/uv/builds-v0'), { recursive: true });
+  };
+  expect(await fixer.fix({ yes: true })).toEqual({ code: 0, output: expect.stringContaining('25 → 0') });
+});
+
+test.each([
+  ['before', 'Backed up', ''],
+  ['between', 'marketplace add', 'marketplace,install'],
+])('with Ctrl-C %s the commands that bring the plugin, all of them run or none', async (_when, at, verbs) => {
   const { machine, fixer } = await fixable();
   machine.installPlugin(CURRENT, 'project', machine.now - DAY);
-  fixer.onEvent = (event) => event.includes('marketplace add') && fixer.interrupt();
+  fixer.onEvent = (event) => event.includes(at) && fixer.interrupt();
   await fixer.fix({ yes: true });
-  expect(fixer.verbs).toBe('marketplace,install');
+  expect(fixer.verbs).toBe(verbs);
 });
 
 test('a second `fix` is refused while one runs', async () => {

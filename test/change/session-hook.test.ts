@@ -69,6 +69,26 @@ test('uninstall finds the hook after the file was laid out anew, and spares a ho
 });
 
 test.each([
+  ['nothing', '{}'],
+  ['a hook of the user', '{ "SessionStart": [{ "hooks": [{ "type": "command", "command": "date" }] }] }'],
+])('where "hooks" is there twice, and the first holds %s, uninstall removes nothing', (_case, first) => {
+  const file = scratchFile('settings.json', '{}');
+  setSessionHook(file, WORDS);
+  const text = read(file).replace('{', `{ "hooks": ${first}, `);
+  fs.writeFileSync(file, text);
+  expect(() => setSessionHook(file)).toThrow('left as it is');
+  expect(read(file)).toBe(text);
+});
+
+test('uninstall leaves an empty object where the hook was all there was', () => {
+  const file = scratchFile('settings.json', '{}');
+  setSessionHook(file, WORDS);
+  fs.writeFileSync(file, JSON.stringify(JSON.parse(read(file)), undefined, 2));
+  setSessionHook(file);
+  expect(JSON.parse(read(file))).toEqual({});
+});
+
+test.each([
   '{ "a": 1, }',
   '// mine\n{}',
   '[]',

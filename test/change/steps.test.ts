@@ -246,6 +246,13 @@ describe('an upgrade', () => {
     expect([(await fixer.fix({ step: 'upgrade' })).code, fixer.isRunning]).toEqual([1, true]);
   });
 
+  test("ends after Claude Code's commands on Ctrl-C, and still leaves a worker", async () => {
+    const { fixer } = await behind('13.26.0');
+    fixer.onEvent = (event) => event.includes('plugin update') && fixer.interrupt();
+    await fixer.fix({ step: 'upgrade' });
+    expect(fixer.verbs).toBe('stop,marketplace,update,start');
+  });
+
   test('comes before a reset that the old release would undo', async () => {
     const { machine, fixer } = await behind('13.26.0');
     machine.health.version = '13.12.1';

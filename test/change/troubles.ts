@@ -124,6 +124,14 @@ export function damageTable(m, table = 'observations') {
   fs.writeFileSync(m.database, content.fill(0xff, (page - 1) * 4096, page * 4096));
 }
 
+/** Every query still runs, and only `PRAGMA integrity_check` sees that the index and its table disagree. */
+export function damageTableIndex(m) {
+  m.inStore((store) =>
+    store.unsafeMode().exec(`PRAGMA writable_schema = ON; UPDATE sqlite_schema
+        SET sql = 'CREATE INDEX observations_project ON observations (title)' WHERE name = 'observations_project'`),
+  );
+}
+
 /** As claude-mem does after the file was deleted. */
 export function makeDatabaseAnew(m) {
   fs.rmSync(m.database);

@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
@@ -9,6 +10,13 @@ import { eventually, scratchFile, startProcess } from '../support/scratch.js';
 import { FAULTS, WATERMARKS, fixable, withFault } from './troubles.js';
 
 const RESET = { step: 'reset-watermarks' };
+
+/** Gives a function that counts the pauses before the worker was first stopped. */
+function countPauses(fixer, onPause = () => undefined) {
+  let pauses = 0;
+  fixer.onEvent = (event) => event === 'pause' && fixer.verbs === '' && onPause(++pauses);
+  return () => pauses;
+}
 
 describe('the worker', () => {
   test('is stopped only once its queue is empty, with its own port and environment', async () => {
@@ -37,14 +45,44 @@ describe('the worker', () => {
   test('that has just stored a row gets half a minute for an answer under way, once', async () => {
     const { machine, fixer } = await withFault('bloatedIndex');
     machine.addRows({ kind: 'prompt', project: 'shop', at: machine.now - 59 * SECOND });
-    const events = [];
-    fixer.onEvent = (event) => events.push(event);
+    const pauses = countPauses(fixer);
     await fixer.fix({ step: 'rebuild-index' });
-    const untilStop = events.slice(
-      0,
-      events.findIndex((event) => event.endsWith(' stop')),
-    );
-    expect(untilStop.filter((event) => event === 'pause')).toHaveLength(6);
+    expect(pauses()).toBe(6);
+  });
+
+  test.each([
+    ['no time where it has long been idle', 0, 0],
+    ['that half minute also after an item that took longer', 1, 10 + 6],
+  ])('gets %s', async (_case, queued, expected) => {
+    const { fixer } = await withFault('strandedRows');
+    Object.assign(fixer, { drains: false }).queue.queueDepth = queued;
+    const pauses = countPauses(fixer, (count) => count === 10 && (fixer.queue.queueDepth = 0));
+    expect([(await fixer.fix(RESET)).code, pauses()]).toEqual([0, expected]);
+  });
+
+  test('whose queue stands still is left running after four minutes', async () => {
+    const { fixer } = await withFault('strandedRows');
+    Object.assign(fixer, { drains: false }).queue.queueDepth = 2;
+    const pauses = countPauses(fixer);
+    expect([await fixer.fix(RESET), fixer.verbs, pauses()]).toEqual([refused('in vain for 2'), '', 48]);
+  });
+
+  test('is left running where Ctrl-C comes during the wait', async () => {
+    const { fixer } = await withFault('strandedRows');
+    fixer.queue.queueDepth = 2;
+    countPauses(fixer, () => fixer.interrupt());
+    expect([await fixer.fix(RESET), fixer.verbs]).toEqual([refused('Interrupted'), '']);
+  });
+
+  test('is given time to exit, and to start', async () => {
+    const { fixer } = await withFault('strandedRows');
+    fixer.ignored = ['stop', 'start'];
+    let pauses = 0;
+    fixer.onEvent = (event) =>
+      event === 'pause' &&
+      ++pauses % 5 === 0 &&
+      (fixer.verbs === 'stop' ? fixer.stopWorker() : fixer.startWorker());
+    expect([(await fixer.fix(RESET)).code, fixer.verbs]).toEqual([0, 'stop,start']);
   });
 
   test('is given its time while the queue shrinks, but not for ever', async () => {
@@ -93,6 +131,14 @@ describe('the worker', () => {
     expect([await fixer.fix({ step: 'delete-uv-leftovers' }), fixer.verbs]).toEqual([refused(words), '']);
   });
 
+  test('that is not ready has no database open to lose', async () => {
+    const { machine, fixer } = await withFault('uvLeftovers');
+    machine.health.initialized = false;
+    fs.rmSync(machine.database);
+    fixer.onEvent = (event) => event.endsWith(' start') && (machine.health.initialized = true);
+    expect([(await fixer.fix({ step: 'delete-uv-leftovers' })).code, fixer.verbs]).toEqual([0, 'stop,start']);
+  });
+
   test('that is not ready has no queue to wait for', async () => {
     const { machine, fixer } = await fixable();
     Object.assign(machine.health, { initialized: false, uptime: 900 });
@@ -128,6 +174,26 @@ describe('the worker', () => {
     expect([(await fixer.fix({ yes: true })).code, fixer.verbs]).toEqual([0, '']);
   });
 
+  test('is not started twice, where a hook came first', async () => {
+    const { fixer } = await withFault('strandedRows');
+    fixer.onEvent = (event) => /Deleted backfill/.test(event) && fixer.startWorker();
+    expect([(await fixer.fix(RESET)).code, fixer.verbs]).toEqual([0, 'stop']);
+  });
+
+  test('is started as the release that ran, where the plugin has gone meanwhile', async () => {
+    const { machine, fixer } = await withFault('strandedRows');
+    fixer.onEvent = (event) =>
+      event.endsWith(' stop') && fs.rmSync(join(machine.claudeDir, 'plugins'), { recursive: true });
+    await fixer.fix(RESET);
+    expect(fixer.calls.at(-1).words.slice(-2)).toEqual([`claude-mem@${CURRENT}`, 'start']);
+  });
+
+  test('whose start fails makes the step fail, with no second try', async () => {
+    const { fixer } = await withFault('strandedRows');
+    fixer.failing = ['start'];
+    expect([await fixer.fix(RESET), fixer.verbs]).toEqual([refused('command failed'), 'stop,start']);
+  });
+
   test('that does not come back makes the step fail', async () => {
     const { fixer } = await withFault('strandedRows');
     fixer.ignored = ['start'];
@@ -155,18 +221,18 @@ describe('the worker', () => {
 });
 
 describe('a process', () => {
-  /** It ignores SIGTERM, as a frozen one does. */
-  async function startDaemon(machine, script) {
-    const code = "process.on('SIGTERM', () => {}); setInterval(() => {}, 1000); console.log('up')";
+  /** By default it ignores SIGTERM, as a frozen one does. */
+  async function startDaemon(machine, script, onTerm = '') {
+    const code = `process.on('SIGTERM', () => { ${onTerm} }); setInterval(() => {}, 1000); console.log('up')`;
     const started = startProcess(process.execPath, [scratchFile(script, code), '--daemon']);
     await eventually(() => expect(started.stdout).toContain('up'));
     machine.write(join(machine.dataDir, 'worker.pid'), { pid: started.child.pid, port: machine.worker.port });
     return started.child;
   }
 
-  async function hung(script, duration) {
+  async function hung(duration, onTerm) {
     const { machine, fixer } = await withFault('strandedRows');
-    const child = await startDaemon(machine, script);
+    const child = await startDaemon(machine, 'worker-service.cjs', onTerm);
     // The port is closed, and only the heartbeat tells, so that no request has to time out.
     fixer.stopWorker();
     machine.installPlugin('13.32.0', 'user', machine.now - DAY);
@@ -179,14 +245,52 @@ describe('a process', () => {
   }
 
   test('that hangs is ended by signal', async () => {
-    const { fixer, child } = await hung('worker-service.cjs', 2 * MINUTE);
+    const { fixer, child } = await hung(2 * MINUTE);
     const { output } = await fixer.fix(RESET);
     expect(output).toMatch(/SIGTERM.*SIGKILL.*Stopped.*Started/s);
     expect([child.signalCode, fixer.verbs]).toEqual(['SIGKILL', 'start']);
   });
 
+  test('that heeds the first signal gets no second', async () => {
+    const { fixer, child } = await hung(2 * MINUTE, 'process.exit(0)');
+    fixer.onEvent = (event) => event === 'pause' && eventually(() => expect(child.exitCode).toBe(0));
+    expect(await fixer.fix(RESET)).toEqual({ code: 0, output: expect.not.stringContaining('SIGKILL') });
+  });
+
+  test('whose id another program has taken since the first signal gets no second', async () => {
+    const { fixer, child } = await hung(2 * MINUTE, "process.title = 'editor'; console.log('renamed')");
+    const renamed = once(child.stdout, 'data');
+    fixer.onEvent = (event) => event === 'pause' && renamed;
+    expect([await fixer.fix(RESET), child.signalCode]).toEqual([refused('did not stop'), null]);
+  });
+
+  test('that hung, and answers again, keeps its queue', async () => {
+    const { machine, fixer } = await hung(2 * MINUTE);
+    fixer.queue.queueDepth = 2;
+    const { routes } = machine.registry;
+    let snapshots = 0;
+    // Each fresh snapshot asks the registry. The third is that of the wait, after the verdict.
+    machine.registry.handler = async (_request, response) => {
+      if (++snapshots === 3) await fixer.startWorker();
+      response.end(JSON.stringify(routes['/claude-mem']));
+    };
+    const { output } = await fixer.fix(RESET);
+    expect([output, fixer.dropped]).toEqual([expect.stringContaining('2 queued items'), 0]);
+  });
+
+  test('that hangs is left where no release is known to start another', async () => {
+    const { machine, fixer } = await fixable();
+    const child = await startDaemon(machine, 'worker-service.cjs');
+    fs.rmSync(join(machine.claudeDir, 'plugins'), { recursive: true });
+    machine.worker.handler = () => undefined;
+    await machine.check();
+    machine.now += 2 * MINUTE;
+    expect(await fixer.fix({ step: 'restart-worker' })).toEqual(refused('which release is installed'));
+    expect(child.signalCode).toBe(null);
+  });
+
   test('that has been silent only for a moment is not', async () => {
-    const { fixer, child } = await hung('worker-service.cjs', 0);
+    const { fixer, child } = await hung(0);
     expect([await fixer.fix(RESET), child.signalCode]).toEqual([refused('in vain'), null]);
   });
 
