@@ -4,6 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { openDatabase } from '../../exporter/base/sqlite-driver.js';
 import { DAY } from '../../exporter/base/time.js';
 import { changedFiles, filesOf, refused } from '../support/fixer.js';
+import { killWriter } from '../support/installs.js';
 import { CURRENT } from '../support/machine.js';
 import {
   FAULTS,
@@ -138,15 +139,77 @@ describe('where hooks cannot reach the worker', () => {
   });
 });
 
-test('a worker that has just started gets time to show its effect', async () => {
-  const { machine, fixer } = await withFault('uvLeftovers');
-  let pauses = 0;
-  fixer.onEvent = (event) => {
-    if (event.endsWith(' start')) FAULTS.uvLeftovers(machine);
-    if (event === 'pause' && ++pauses === 3)
-      fs.rmSync(join(machine.home, '.cache/uv/builds-v0'), { recursive: true });
-  };
-  expect(await fixer.fix({ yes: true })).toEqual({ code: 0, output: expect.stringContaining('25 → 0') });
+describe('it shows that it took', () => {
+  /** The fault is back as soon as the worker is. */
+  async function relapsing(onPause = () => undefined) {
+    const { machine, fixer } = await withFault('uvLeftovers');
+    let pauses = 0;
+    fixer.onEvent = (event) => {
+      if (event.endsWith(' start')) FAULTS.uvLeftovers(machine);
+      if (event === 'pause' && fixer.isRunning) onPause(++pauses, machine, fixer);
+    };
+    return [await fixer.fix({ yes: true }), pauses];
+  }
+
+  test('also where a new worker needs some seconds for that', async () => {
+    const mend = (pauses, { home }) =>
+      pauses === 3 && fs.rmSync(join(home, '.cache/uv/builds-v0'), { recursive: true });
+    expect(await relapsing(mend)).toEqual([{ code: 0, output: expect.stringContaining('25 → 0') }, 3]);
+  });
+
+  test('or fails after 20 of them, or on Ctrl-C', async () => {
+    expect(await relapsing()).toEqual([refused('still there.*25 → 25'), 20]);
+    expect(await relapsing((_pauses, _machine, fixer) => fixer.interrupt())).toEqual([
+      refused('still there'),
+      1,
+    ]);
+  });
+
+  test('or fails at once, where a setting was put back', async () => {
+    const { machine, fixer } = await withFault('longContext');
+    const events = [];
+    fixer.onEvent = (event) => {
+      events.push(event);
+      if (/^ *Set /.test(event))
+        machine.write(join(machine.dataDir, 'settings.json'), settings, machine.now - DAY);
+    };
+    const settings = fs.readFileSync(join(machine.dataDir, 'settings.json'));
+    expect(await fixer.fix({ step: 'shorten-context' })).toEqual(refused('still there'));
+    expect(events).not.toContain('pause');
+  });
+
+  test('or fails, where the fault can no longer be judged', async () => {
+    const { machine, fixer } = await withFault('strandedRows');
+    fixer.onEvent = (event) => event.endsWith(' start') && machine.write(join(machine.home, WATERMARKS), '{');
+    expect(await fixer.fix({ step: 'reset-watermarks' })).toEqual(refused('It ran, and .* cannot be judged'));
+  });
+
+  test('or says that it is too early to tell, after waiting for the new worker', async () => {
+    const { machine, fixer } = await fixable();
+    machine.addRows({ kind: 'summary', project: 'shop', at: machine.now - DAY, count: 50, isIndexed: false });
+    await machine.check();
+    let pauses = 0;
+    fixer.onEvent = (event) => {
+      if (event.endsWith(' start'))
+        machine.write(join(machine.dataDir, 'worker.pid'), {
+          port: machine.worker.port,
+          pid: machine.health.pid,
+          startedAt: new Date(machine.now),
+        });
+      if (event === 'pause' && fixer.isRunning) pauses++;
+    };
+    const { code, output } = await fixer.fix({ step: 'restart-worker' });
+    expect([code, output, pauses]).toEqual([0, expect.stringContaining('Run check again'), 20]);
+  });
+});
+
+test('an edit leaves the database closed for the new worker', async () => {
+  const { machine, fixer } = await withFault('keywordGap');
+  killWriter(machine.database, 'CREATE TABLE in_the_log (id)');
+  let hasLog;
+  // The last connection to close takes the log away.
+  fixer.onEvent = (event) => /Ran INSERT/.test(event) && (hasLog = fs.existsSync(`${machine.database}-wal`));
+  expect([(await fixer.fix({ yes: true })).code, hasLog]).toEqual([0, false]);
 });
 
 test.each([

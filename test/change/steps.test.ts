@@ -332,6 +332,18 @@ describe('the choices', () => {
     });
   });
 
+  test('accepting ends the alert also where a migration thinned the rows, and the index stays', async () => {
+    const { machine, fixer } = await fixable();
+    machine.addRows({ kind: 'observation', project: 'shop', at: machine.now - HOUR, count: 100 });
+    machine.sql('DELETE FROM observations WHERE id % 10 != 0');
+    const before = filesOf(machine);
+    expect(await fixer.fix({ step: 'accept-loss' })).toEqual({
+      code: 0,
+      output: expect.stringContaining('126 → 0'),
+    });
+    expect(changedFiles(before, filesOf(machine))).toEqual([NOTE]);
+  });
+
   test('accepting ends the alert, keeps the old index, and does not hide the next loss', async () => {
     const { machine, fixer } = await lostWithBackup();
     const before = filesOf(machine);
