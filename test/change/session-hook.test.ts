@@ -70,7 +70,7 @@ test('uninstall finds the hook after the file was laid out anew, and spares a ho
 
 test.each([
   ['nothing', '{}'],
-  ['a hook of the user', '{ "SessionStart": [{ "hooks": [{ "type": "command", "command": "date" }] }] }'],
+  ['a hook of the user', '{ "SessionStart": [ { "hooks": [ { "type": "command", "command": "date" } ] } ] }'],
 ])('where "hooks" is there twice, and the first holds %s, uninstall removes nothing', (_case, first) => {
   const file = scratchFile('settings.json', '{}');
   setSessionHook(file, WORDS);

@@ -91,6 +91,19 @@ describe('the worker', () => {
     expect(await fixer.fix(RESET)).toEqual(refused('Waited in vain for 320 queued'));
   });
 
+  test('that gives odd answers as it exits is waited for', async () => {
+    const { machine, fixer } = await withFault('strandedRows');
+    const { routes } = machine.worker;
+    fixer.ignored = ['stop'];
+    fixer.onEvent = (event) => {
+      if (event.endsWith(' stop')) machine.worker.routes = {};
+      if (event !== 'pause') return;
+      machine.worker.routes = routes;
+      fixer.stopWorker();
+    };
+    expect([(await fixer.fix(RESET)).code, fixer.verbs]).toEqual([0, 'stop,start']);
+  });
+
   test.each([
     [30, 0, /rows of backfill.*Stopped/s],
     [3000, 1, /Backfill has about .* left/],
