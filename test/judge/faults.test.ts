@@ -14,7 +14,7 @@ test('the most severe fault comes first, and a cause before its effect', () => {
   });
   const faults = faultsIn(snapshot, blindFor(0));
   expect(faults.map(({ name }) => name)).toEqual(['CooldownStale', 'CaptureStalled', 'UvLeftovers']);
-  expect(faults.map(({ describe }) => / Since \d{4}-/.test(describe()))).toEqual([true, true, false]);
+  expect(faults.map(({ describe }) => / Since 2\d{3}-/.test(describe()))).toEqual([true, true, false]);
 });
 
 test('severity counts before a date, and a date before none', () => {

@@ -13,3 +13,15 @@ test('projects with rows missing from the index lead, then the largest, then tho
   });
   expect(projectRows(view).map(({ name }) => name)).toEqual(['gappy', 'large', 'missed', 'quiet']);
 });
+
+test('each figure counts only its own state', () => {
+  const unindexed = (state) => `unindexed_rows{project="a",kind="prompt",state="${state}"}`;
+  const { view } = look('SettingsIgnored', {
+    [unindexed('backlog')]: 1,
+    [unindexed('stranded')]: 2,
+    [unindexed('recent')]: 4,
+    'sessions_7d{project="a",state="missed"}': 8,
+    'sessions_7d{project="a",state="captured"}': 16,
+  });
+  expect(projectRows(view)).toEqual([{ name: 'a', backlog: 1, stranded: 2, missed: 8 }]);
+});

@@ -144,6 +144,18 @@ test.each([
   expect(lineOf('worker', names, values).text).toBe(text);
 });
 
+test('the lines count every noted session, and name the release that runs', () => {
+  const values = {
+    'contexts_7d{outcome="delivered"}': 4,
+    'contexts_7d{outcome="empty"}': 1,
+    'version_info{source="installed",version="13.25.3"}': 1,
+    'version_info{source="running",version="13.26.0"}': 1,
+    version_faulty: 0,
+  };
+  expect(lineOf('recall', 'ContextMissing', values).text).toMatch(/^4 of 5 sessions/);
+  expect(lineOf('version', 'VersionFaulty', values).text).toBe('13.26.0');
+});
+
 test('an ok line quotes no figure that was not measured', () => {
   const oks =
     'SettingsIgnored SessionsNotCaptured DatabaseBloated TokenBudgetExceeded WorkerHung StoreDamaged SearchProbeFailing VersionBehind';
