@@ -150,12 +150,12 @@ async function measureStarts({ install, flags }, scale) {
     fs.rmSync(config, { force: true });
     return { ms, 'times a bare start': ms / bare };
   });
-  if (fs.readFileSync(record, 'utf8') !== noted) throw new Error('the hook looked, though all was well');
+  if (fs.readFileSync(record, 'utf8') !== noted) throw new Error('the hook checked, though all was well');
 
-  await compare(`The hook's own look at ${scale}×`, { hook }, async (words) => {
+  await compare(`The hook's own check at ${scale}×`, { hook }, async (words) => {
     noteVerdict(['index']);
     const ms = await timeStarts(home, words, 1);
-    // A look that ran out of time has left a check running, which would slow what follows.
+    // A hook that ran out of time has left a check running, which would slow what follows.
     if (ms > 2000) await sleep(10_000);
     return { ms };
   });
