@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { openDatabase } from '../../exporter/base/sqlite-driver.js';
 import { DAY } from '../../exporter/base/time.js';
+import { FAULTS as ALERT_FAULTS } from '../support/faults.js';
 import { changedFiles, filesOf, refused } from '../support/fixer.js';
 import { killWriter } from '../support/installs.js';
 import { CURRENT } from '../support/machine.js';
@@ -116,11 +117,8 @@ test('the backup before an edit holds the work that was queued', async () => {
 describe('where hooks cannot reach the worker', () => {
   async function unreachable() {
     const { machine, fixer } = await fixable();
-    fixer.stopWorker();
-    machine.write(join(machine.dataDir, 'state/hook-failures.json'), {
-      consecutiveFailures: 3,
-      lastFailureAt: machine.now,
-    });
+    const { make, fails } = ALERT_FAULTS.WorkerUnreachable;
+    make(machine, fails);
     return { machine, fixer };
   }
 
@@ -167,13 +165,13 @@ describe('it shows that it took', () => {
 
   test('or fails at once, where a setting was put back', async () => {
     const { machine, fixer } = await withFault('longContext');
+    const file = join(machine.dataDir, 'settings.json');
+    const settings = fs.readFileSync(file);
     const events = [];
     fixer.onEvent = (event) => {
       events.push(event);
-      if (/^ *Set /.test(event))
-        machine.write(join(machine.dataDir, 'settings.json'), settings, machine.now - DAY);
+      if (/^ *Set /.test(event)) machine.write(file, settings, machine.now - DAY);
     };
-    const settings = fs.readFileSync(join(machine.dataDir, 'settings.json'));
     expect(await fixer.fix({ step: 'shorten-context' })).toEqual(refused('still there'));
     expect(events).not.toContain('pause');
   });

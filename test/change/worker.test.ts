@@ -11,11 +11,21 @@ import { FAULTS, WATERMARKS, fixable, withFault } from './troubles.js';
 
 const RESET = { step: 'reset-watermarks' };
 
+const removePlugins = ({ claudeDir }) => fs.rmSync(join(claudeDir, 'plugins'), { recursive: true });
+
 /** Gives a function that counts the pauses before the worker was first stopped. */
 function countPauses(fixer, onPause = () => undefined) {
   let pauses = 0;
   fixer.onEvent = (event) => event === 'pause' && fixer.verbs === '' && onPause(++pauses);
   return () => pauses;
+}
+
+/** Each fresh snapshot asks the registry, which answers only after `during`. */
+function onSnapshot({ registry }, during) {
+  registry.handler = async (_request, response) => {
+    await during();
+    response.end(JSON.stringify(registry.routes['/claude-mem']));
+  };
 }
 
 describe('the worker', () => {
@@ -55,14 +65,16 @@ describe('the worker', () => {
     ['that half minute also after an item that took longer', 1, 10 + 6],
   ])('gets %s', async (_case, queued, expected) => {
     const { fixer } = await withFault('strandedRows');
-    Object.assign(fixer, { drains: false }).queue.queueDepth = queued;
+    fixer.drains = false;
+    fixer.queue.queueDepth = queued;
     const pauses = countPauses(fixer, (count) => count === 10 && (fixer.queue.queueDepth = 0));
     expect([(await fixer.fix(RESET)).code, pauses()]).toEqual([0, expected]);
   });
 
   test('whose queue stands still is left running after four minutes', async () => {
     const { fixer } = await withFault('strandedRows');
-    Object.assign(fixer, { drains: false }).queue.queueDepth = 2;
+    fixer.drains = false;
+    fixer.queue.queueDepth = 2;
     const pauses = countPauses(fixer);
     expect([await fixer.fix(RESET), fixer.verbs, pauses()]).toEqual([refused('in vain for 2'), '', 48]);
   });
@@ -134,7 +146,7 @@ describe('the worker', () => {
     ['could not be started again', FAULTS.pluginOff, 'enable-plugin first'],
     [
       'is of no known release',
-      (m) => [fs.rmSync(join(m.claudeDir, 'plugins'), { recursive: true }), delete m.health.version],
+      (m) => [removePlugins(m), delete m.health.version],
       'which release is installed',
     ],
     ['holds a deleted database', (m) => fs.rmSync(m.database), 'last copy open'],
@@ -172,11 +184,7 @@ describe('the worker', () => {
 
   test('that a hook starts while the store is checked is stopped again', async () => {
     const { machine, fixer } = await withFault('strandedRows');
-    // Each fresh snapshot asks the registry.
-    machine.registry.handler = async (_request, response) => {
-      if (fixer.verbs === 'stop') await fixer.startWorker();
-      response.end(JSON.stringify(machine.registry.routes['/claude-mem']));
-    };
+    onSnapshot(machine, () => fixer.verbs === 'stop' && fixer.startWorker());
     await fixer.fix(RESET);
     expect(fixer.verbs).toBe('stop,stop,start');
   });
@@ -195,8 +203,7 @@ describe('the worker', () => {
 
   test('is started as the release that ran, where the plugin has gone meanwhile', async () => {
     const { machine, fixer } = await withFault('strandedRows');
-    fixer.onEvent = (event) =>
-      event.endsWith(' stop') && fs.rmSync(join(machine.claudeDir, 'plugins'), { recursive: true });
+    fixer.onEvent = (event) => event.endsWith(' stop') && removePlugins(machine);
     await fixer.fix(RESET);
     expect(fixer.calls.at(-1).words.slice(-2)).toEqual([`claude-mem@${CURRENT}`, 'start']);
   });
@@ -257,6 +264,17 @@ describe('a process', () => {
     return { machine, fixer, child };
   }
 
+  /** For two minutes, the port has taken requests and answered none. */
+  async function holdingPort(script, prepare = () => undefined) {
+    const { machine, fixer } = await fixable();
+    const child = await startDaemon(machine, script);
+    prepare(machine);
+    machine.worker.handler = () => undefined;
+    await machine.check();
+    machine.now += 2 * MINUTE;
+    return { fixer, child };
+  }
+
   test('that hangs is ended by signal', async () => {
     const { fixer, child } = await hung(2 * MINUTE);
     const { output } = await fixer.fix(RESET);
@@ -280,39 +298,26 @@ describe('a process', () => {
   test('that hung, and answers again, keeps its queue', async () => {
     const { machine, fixer } = await hung(2 * MINUTE);
     fixer.queue.queueDepth = 2;
-    const { routes } = machine.registry;
     let snapshots = 0;
-    // Each fresh snapshot asks the registry. The third is that of the wait, after the verdict.
-    machine.registry.handler = async (_request, response) => {
-      if (++snapshots === 3) await fixer.startWorker();
-      response.end(JSON.stringify(routes['/claude-mem']));
-    };
+    // The third is that of the wait, after the verdict.
+    onSnapshot(machine, () => ++snapshots === 3 && fixer.startWorker());
     const { output } = await fixer.fix(RESET);
     expect([output, fixer.dropped]).toEqual([expect.stringContaining('2 queued items'), 0]);
   });
 
   test('that hangs is left where no release is known to start another', async () => {
-    const { machine, fixer } = await fixable();
-    const child = await startDaemon(machine, 'worker-service.cjs');
-    fs.rmSync(join(machine.claudeDir, 'plugins'), { recursive: true });
-    machine.worker.handler = () => undefined;
-    await machine.check();
-    machine.now += 2 * MINUTE;
+    const { fixer, child } = await holdingPort('worker-service.cjs', removePlugins);
     expect(await fixer.fix({ step: 'restart-worker' })).toEqual(refused('which release is installed'));
     expect(child.signalCode).toBe(null);
   });
 
-  test('that has been silent only for a moment is not', async () => {
+  test('that has been silent only for a moment gets no signal', async () => {
     const { fixer, child } = await hung(0);
     expect([await fixer.fix(RESET), child.signalCode]).toEqual([refused('in vain'), null]);
   });
 
-  test("that holds a hung worker's port, and is not claude-mem's, is not", async () => {
-    const { machine, fixer } = await fixable();
-    const child = await startDaemon(machine, 'editor.cjs');
-    machine.worker.handler = () => undefined;
-    await machine.check();
-    machine.now += 2 * MINUTE;
+  test("that holds a hung worker's port, and is not claude-mem's, gets no signal", async () => {
+    const { fixer, child } = await holdingPort('editor.cjs');
     expect(await fixer.fix({ step: 'restart-worker' })).toEqual(refused('End what holds its port'));
     expect(child.signalCode).toBe(null);
   });
