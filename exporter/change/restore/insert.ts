@@ -7,10 +7,16 @@ import {
   listIn,
   textIn,
 } from '../../sources/claude-mem/memories/memory.js';
-import { duplicateTest } from '../../sources/claude-mem/memories/removed.js';
+import { withoutDuplicates } from '../../sources/claude-mem/memories/removed.js';
 import type { Row } from '../../sources/host/salvage.js';
-import { type Connection, columnsOf, highestIdGiven, tablesOf } from '../../sources/host/sqlite.js';
-import { inserter } from '../database.js';
+import {
+  type Connection,
+  columnsOf,
+  highestIdGiven,
+  numberFrom,
+  tablesOf,
+} from '../../sources/host/sqlite.js';
+import { insertAll, inserter } from '../database.js';
 
 export interface InsertOptions {
   /** Whether nothing outside the database knows the memory's old id as another row's. */
@@ -39,7 +45,8 @@ function sessionLinker(store: Connection, kind: MemoryKind): (memory: Memory) =>
     ORDER BY memory_session_id = @link DESC`;
   const find = store.prepare<Row, Row>(sql);
   const insert = inserter(store, 'sdk_sessions');
-  return ({ session, at }) => {
+  const known = new Map<string, Row>();
+  function linksOf({ session, at }: Memory): Row {
     const { content_session_id: content, memory_session_id: link = null } = session;
     const key = { content, link, platform: session.platform_source ?? 'claude' };
     const start = { project: '', started_at_epoch: at, started_at: iso(session.started_at_epoch ?? at) };
@@ -52,6 +59,13 @@ function sessionLinker(store: Connection, kind: MemoryKind): (memory: Memory) =>
     const update = 'UPDATE sdk_sessions SET memory_session_id = @memory_session_id WHERE id = @session_db_id';
     store.prepare(update).run(linked);
     return linked;
+  }
+  return (memory) => {
+    const { content_session_id: content, memory_session_id: link, platform_source: host } = memory.session;
+    const key = JSON.stringify([content, link, host]);
+    const links = known.get(key) ?? linksOf(memory);
+    known.set(key, links);
+    return links;
   };
 }
 
@@ -62,40 +76,50 @@ function mustHoldBack(row: Row, keepsId: boolean, usesSync: boolean): boolean {
   return usesSync || Boolean(row.synced_at) || row.restore_is_held_back === 1;
 }
 
-const valuesOf = ({ row, at }: Memory): Row => ({
-  type: 'discovery',
-  created_at: iso(at),
-  prompt_number: 'prompt_text' in row ? 0 : null,
-  ...withoutNulls(row),
-  project: row.restore_project,
-});
+function valuesOf({ row, at }: Memory, links: Row, id: number): Row {
+  const values: Row = Object.assign({}, row, links, { id, project: row.restore_project });
+  values.type ??= 'discovery';
+  values.created_at ??= iso(at);
+  if ('prompt_text' in row) values.prompt_number ??= 0;
+  return values;
+}
 
 /** Call within a transaction. Gives the memories that it added, each with the id that it has now. */
 export function insertBatch(store: Connection, batch: Batch, options: InsertOptions): Memory[] {
   const { kind } = batch;
-  const insert = inserter(store, MEMORY_TABLES[kind]);
+  const table = MEMORY_TABLES[kind];
   const addFile = inserter(store, 'observation_files');
   const exclude = inserter(store, 'sync_launch_exclusions');
   const linksOf = sessionLinker(store, kind);
-  const isDuplicate = duplicateTest(store, kind);
-  const isTaken = store.prepare(`SELECT 1 FROM ${MEMORY_TABLES[kind]} WHERE id = ?`);
+  const isTaken = store.prepare(`SELECT 1 FROM ${table} WHERE id = ?`);
   const observationAt = store.prepare('SELECT min(id) FROM observations WHERE created_at_epoch = ?').pluck();
+  let lastId = Math.max(highestIdGiven(store, table), numberFrom(store, `SELECT max(id) FROM ${table}`));
 
+  const planned = new Map<number, { memory: Memory; values: Row; isHeldBack: boolean }>();
   // The worker may have stored some of them since they were gathered.
-  return lackingIn(store, batch).flatMap((memory) => {
-    if (isDuplicate(memory)) return [];
+  for (const memory of withoutDuplicates(store, kind, lackingIn(store, batch))) {
     const { row } = memory;
-    const keepsId = options.mayKeepId(kind, memory) && !isTaken.get(memory.id);
+    const isFree = memory.id <= lastId && !planned.has(memory.id) && !isTaken.get(memory.id);
+    const keepsId = isFree && options.mayKeepId(kind, memory);
+    const id = keepsId ? memory.id : ++lastId;
     const isHeldBack = kind !== 'toolCall' && mustHoldBack(row, keepsId, options.usesSync);
-    const values: Row = { ...valuesOf(memory), ...linksOf(memory), id: keepsId ? memory.id : null };
+    const values = valuesOf(memory, linksOf(memory), id);
     if (isHeldBack) values.synced_at ??= options.now;
     if (kind === 'toolCall') values.observation_id = observationAt.get(row.restore_observed_at ?? null);
+    planned.set(id, { memory, values, isHeldBack });
+  }
+
+  const added = insertAll(
+    store,
+    table,
+    [...planned.values()].map(({ values }) => values),
+  );
+  return [...planned].flatMap(([id, { memory, values, isHeldBack }]) => {
     // The row that has its hash has another text.
-    const id = insert(values) ?? insert({ ...values, content_hash: null });
-    if (id === undefined) return [];
+    if (!added.has(id) && !insertAll(store, table, [{ ...values, content_hash: null }]).has(id)) return [];
     // A new hub is sent every row anew, but for these.
-    if (isHeldBack) exclude({ kind, origin_local_id: String(id), through_rev: row.sync_rev ?? '1' });
-    const paths = kind === 'observation' ? [row.files_read, row.files_modified].flatMap(listIn) : [];
+    if (isHeldBack) exclude({ kind, origin_local_id: String(id), through_rev: values.sync_rev ?? '1' });
+    const paths = kind === 'observation' ? [values.files_read, values.files_modified].flatMap(listIn) : [];
     for (const path of paths) addFile({ path, observation_id: id });
     return { ...memory, id };
   });

@@ -4,7 +4,11 @@ import { MEMORY_KINDS, MEMORY_TABLES } from '../../sources/claude-mem/kinds.js';
 import { memoriesInCopy, toMemory } from '../../sources/claude-mem/memories/in-copy.js';
 import { memoriesInIndex } from '../../sources/claude-mem/memories/in-index.js';
 import { type Batch, holds, lackingIn, projectOf } from '../../sources/claude-mem/memories/memory.js';
-import { type RemovalOf, duplicateTest, readRemovals } from '../../sources/claude-mem/memories/removed.js';
+import {
+  type RemovalOf,
+  readRemovals,
+  withoutDuplicates,
+} from '../../sources/claude-mem/memories/removed.js';
 import { PAGE_ROWS, type Row, Salvage, readingsOf } from '../../sources/host/salvage.js';
 import { closeDatabases, columnsOf, numberFrom, quoted, textFrom } from '../../sources/host/sqlite.js';
 import type { Install } from '../../sources/install.js';
@@ -22,7 +26,9 @@ const COLUMNS = 'created_at_epoch, restore_source, restore_project, restore_remo
 
 /** The rows lie in a temporary database that SQLite deletes by itself, in claude-mem's own tables and columns. */
 export class MissingRows {
-  readonly store = openDatabase('').exec('PRAGMA journal_mode = OFF');
+  readonly store = openDatabase('').exec(
+    'PRAGMA journal_mode = OFF; PRAGMA page_size = 32768; PRAGMA cache_size = 256',
+  );
   readonly faults = new Map<string, string>();
   readonly highestIds = { observation: 0, summary: 0, prompt: 0, toolCall: 0 };
 
@@ -73,19 +79,20 @@ export class MissingRows {
     const { kind } = batch;
     const table = MEMORY_TABLES[kind];
     this.highestIds[kind] = Math.max(this.highestIds[kind], ...batch.memories.map(({ id }) => id || 0));
-    const { memories, duplicates } = await this.read((live) => {
+    const { memories, distinct } = await this.read((live) => {
       const lacking = lackingIn(live, batch);
-      return { memories: lacking, duplicates: new Set(lacking.filter(duplicateTest(live, kind))) };
+      return { memories: lacking, distinct: new Set(withoutDuplicates(live, kind, lacking)) };
     });
     // Removed rows are gathered too, so that the same row in a later source is known for one.
-    const rows = lackingIn(this.store, { kind, memories }).map((memory): Row => ({
-      ...memory.row,
-      restore_source: path,
-      restore_project: projectOf(memory),
-      restore_session: JSON.stringify(memory.session),
-      restore_removal: this.removalOf(kind, memory, isForeign) ?? (duplicates.has(memory) ? 'likely' : null),
-      restore_is_foreign: Number(isForeign),
-    }));
+    const rows = lackingIn(this.store, { kind, memories }).map((memory): Row =>
+      Object.assign({}, memory.row, {
+        restore_source: path,
+        restore_project: projectOf(memory),
+        restore_session: JSON.stringify(memory.session),
+        restore_removal: this.removalOf(kind, memory, isForeign) ?? (distinct.has(memory) ? null : 'likely'),
+        restore_is_foreign: Number(isForeign),
+      }),
+    );
     // Each release has other columns, so a table gains those that it lacks.
     const known = columnsOf(this.store, table);
     for (const name of new Set(rows.flatMap(Object.keys)))

@@ -91,7 +91,9 @@ function raiseSequences(store: Connection, { missing, indexed, losses }: Compari
 async function addRows({ tools, install, worker }: Run, comparison: Comparison): Promise<boolean> {
   const { missing, indexed } = comparison;
   const write = <T>(edit: (store: Connection) => T) =>
-    editDatabase(install.locations.database, (store) => store.transaction(edit).immediate(store));
+    editDatabase(install.locations.database, (store) =>
+      store.exec('PRAGMA temp_store = MEMORY').transaction(edit).immediate(store),
+    );
   await worker.shareOrStop();
   const given = write((store) => raiseSequences(store, comparison));
   const usesSync = install.settings.isSyncing || install.settings.deviceId !== '';

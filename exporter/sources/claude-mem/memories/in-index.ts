@@ -18,7 +18,7 @@ const valueOf = (key: string, column: string) =>
 type Document = [rowid: number, name: string, at: number | null, text: string | null];
 
 function toMemory(kind: Kind, id: number, at: number, fields: Row, documents: Document[]): Memory {
-  const row: Row = { ...fields, id, created_at_epoch: at };
+  const row: Row = Object.assign(fields, { id, created_at_epoch: at });
   const facts: string[] = [];
   for (const [, name, , text] of documents) {
     const field = name.slice(`${PREFIXES[kind]}_${id}_`.length) || 'prompt_text';
@@ -39,9 +39,9 @@ function readMemories(connection: Connection, segment: string, kind: Kind, ids: 
       ${valueOf('created_at_epoch', 'coalesce(int_value, float_value)')},
       ${withText ? valueOf('chroma:document', 'string_value') : "''"}
     FROM embeddings e WHERE segment_id = ? AND embedding_id BETWEEN ? AND ?`);
-  const fields = `SELECT key, coalesce(string_value, int_value)
+  const fields = `SELECT json_group_object(key, coalesce(CAST(string_value AS TEXT), int_value + 0))
     FROM embedding_metadata WHERE id = ? AND +key IN (${FIELDS}${withText ? `, ${TEXT_FIELDS}` : ''})`;
-  const fieldsOf = connection.prepare<[number], [string, unknown]>(fields);
+  const fieldsOf = connection.prepare<[number], string>(fields).pluck();
   const found = { memories: [] as Memory[], isIncomplete: false };
   for (const id of ids) {
     const name = `${PREFIXES[kind]}_${id}`;
@@ -54,7 +54,7 @@ function readMemories(connection: Connection, segment: string, kind: Kind, ids: 
       // A row that took a lost row's id has replaced only some of its documents. Their times tell them apart.
       for (const [at, rowid] of new Map(sound.map(([first, , time]) => [Number(time), first]))) {
         const own = sound.filter((document) => document[2] === at);
-        found.memories.push(toMemory(kind, id, at, Object.fromEntries(fieldsOf.raw().all(rowid)), own));
+        found.memories.push(toMemory(kind, id, at, JSON.parse(fieldsOf.get(rowid) ?? '{}') as Row, own));
       }
     } catch (error) {
       if (!isCorruption(error)) throw error;

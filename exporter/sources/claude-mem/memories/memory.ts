@@ -1,4 +1,5 @@
 // A memory is known by its kind, its time and its text. Migrations change its id, its project and its session.
+import { NEVER, untilChanged } from '../../cache.js';
 import { parseJson } from '../../host/files.js';
 import type { Row } from '../../host/salvage.js';
 import { type Connection, columnsOf } from '../../host/sqlite.js';
@@ -55,30 +56,31 @@ const TEXT_FIELDS: Record<MemoryKind, string[]> = {
 /** The index gives this title to a row that has none. */
 export const UNTITLED = 'Untitled';
 
-const textsOf = (kind: MemoryKind, row: Row): string[] =>
+const textsOf = untilChanged(NEVER, (row: Row, kind: MemoryKind): string[] =>
   TEXT_FIELDS[kind]
     .flatMap((field) => (field === 'facts' ? listIn(row[field]) : textIn(row[field])))
     .map((text) => text.trim())
-    .filter((text) => text && text !== UNTITLED);
+    .filter((text) => text && text !== UNTITLED),
+);
 
 export const holds = (kind: MemoryKind, whole: Row, part: Row): boolean =>
-  textsOf(kind, part).every((text) => textsOf(kind, whole).includes(text));
+  textsOf(part, kind).every((text) => textsOf(whole, kind).includes(text));
 
 /** Those whose every text no row of the same time holds. So a fragment of a row that is held is not among them. */
 export function lackingIn(connection: Connection, { kind, memories }: Batch): Memory[] {
   const columns = columnsOf(connection, MEMORY_TABLES[kind]);
-  const held = new Map<unknown, string[][]>(memories.map(({ at }) => [at, []]));
+  const held = new Map<unknown, Row[]>(memories.map(({ at }) => [at, []]));
   if (columns.size > 0) {
     const fields = ['created_at_epoch', ...TEXT_FIELDS[kind].filter((name) => columns.has(name))];
     const query = `SELECT ${fields.join()} FROM ${MEMORY_TABLES[kind]}
       WHERE created_at_epoch IN (SELECT value FROM json_each(?))`;
     for (const row of connection.prepare<[string], Row>(query).all(JSON.stringify([...held.keys()])))
-      held.get(row.created_at_epoch)?.push(textsOf(kind, row));
+      held.get(row.created_at_epoch)?.push(row);
   }
   return memories.filter(({ at, row }) => {
-    const [texts, others = []] = [textsOf(kind, row), held.get(at)];
-    const isHeld = others.some((other) => texts.every((text) => other.includes(text)));
-    if (!isHeld) others.push(texts);
+    const others = held.get(at) ?? [];
+    const isHeld = others.some((other) => holds(kind, other, row));
+    if (!isHeld) others.push(row);
     return !isHeld;
   });
 }

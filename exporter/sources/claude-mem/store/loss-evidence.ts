@@ -8,7 +8,7 @@ import { KINDS, type Kind, TABLES, perKind } from '../kinds.js';
 import { memoriesInCopy } from '../memories/in-copy.js';
 import { memoriesInIndex } from '../memories/in-index.js';
 import { type Memory, lackingIn } from '../memories/memory.js';
-import { duplicateTest, readRemovals } from '../memories/removed.js';
+import { readRemovals, withoutDuplicates } from '../memories/removed.js';
 import { readSettings } from '../settings.js';
 import type { Rows } from './rows.js';
 
@@ -97,9 +97,6 @@ export async function countUnexplained(scan: Scan, evidence: Evidence, kind: Kin
   const ids = [...new Set(suspects.map(({ id }) => id))];
   let count = 0;
   for await (const batch of read(file, { kind, ids, withText: true }))
-    count += await query(database, (store) => {
-      const lacking = lackingIn(store, batch);
-      return lacking.length - lacking.filter(duplicateTest(store, kind)).length;
-    });
+    count += await query(database, (store) => withoutDuplicates(store, kind, lackingIn(store, batch)).length);
   return count;
 }
