@@ -95,6 +95,17 @@ describe('the sources', () => {
     expect((await install.machine.check()).RowsLost.verdict).toBe('ok');
   });
 
+  test("a field that only a copy's rows have gets its default in the index's", async () => {
+    const install = await realInstall();
+    install.sql('UPDATE observations SET discovery_tokens = 7');
+    install.copyTo(BACKUP);
+    install.work(2);
+    install.makeAnew();
+    await install.restore();
+    const tokens = 'SELECT DISTINCT discovery_tokens FROM observations ORDER BY id';
+    expect(select(install.database, tokens)).toEqual([[7], [0]]);
+  });
+
   test('a row is the same under another id, project and session', async () => {
     const install = await realInstall();
     install.copyTo(MIGRATION_COPY);
@@ -211,6 +222,17 @@ describe('what was removed on purpose stays removed:', () => {
     install.copyTo(MIGRATION_COPY);
     install.makeAnew();
     await install.restore();
+    expect(install.rows()).toEqual(wanted);
+  });
+
+  test('a duplicate that comes back together with the row that it repeats', async () => {
+    const install = await realInstall();
+    const wanted = install.rows();
+    install.sql(`INSERT INTO observations (memory_session_id, project, type, title, narrative, created_at, created_at_epoch)
+      SELECT memory_session_id, project, type, title, narrative, '', created_at_epoch + 1 FROM observations WHERE id = 1`);
+    install.copyTo(MIGRATION_COPY);
+    install.makeAnew();
+    expect(await install.restore()).toEqual(done('removed on purpose: 1 row'));
     expect(install.rows()).toEqual(wanted);
   });
 });

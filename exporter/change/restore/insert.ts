@@ -1,22 +1,13 @@
 // Adds memories to the database. It changes no row that is there, but to link a session that has no link yet.
+import { NEVER, untilChanged } from '../../sources/cache.js';
 import { MEMORY_TABLES, type MemoryKind } from '../../sources/claude-mem/kinds.js';
-import {
-  type Batch,
-  type Memory,
-  lackingIn,
-  listIn,
-  textIn,
-} from '../../sources/claude-mem/memories/memory.js';
+import type { Batch, Memory } from '../../sources/claude-mem/memories/memory.js';
+import { lackingIn, listIn, textIn } from '../../sources/claude-mem/memories/memory.js';
 import { withoutDuplicates } from '../../sources/claude-mem/memories/removed.js';
 import type { Row } from '../../sources/host/salvage.js';
-import {
-  type Connection,
-  columnsOf,
-  highestIdGiven,
-  numberFrom,
-  tablesOf,
-} from '../../sources/host/sqlite.js';
-import { insertAll, inserter } from '../database.js';
+import type { Connection } from '../../sources/host/sqlite.js';
+import { columnsOf, highestIdGiven, numberFrom, tablesOf } from '../../sources/host/sqlite.js';
+import { insertRows } from '../database.js';
 
 export interface InsertOptions {
   /** Whether nothing outside the database knows the memory's old id as another row's. */
@@ -28,7 +19,11 @@ export interface InsertOptions {
 const iso = (time: unknown) => new Date(Number(time)).toJSON() || '';
 
 /** So that a column's default applies where the source has no value. */
-const withoutNulls = (row: Row): Row => Object.fromEntries(Object.entries(row).filter(([, v]) => v !== null));
+function withoutNulls(row: Row): Row {
+  const given: Row = {};
+  for (const name in row) if (row[name] !== null) given[name] = row[name];
+  return given;
+}
 
 /** No new row can then take an id that a lost row had. */
 export function raiseSequence(store: Connection, table: string, id: number): void {
@@ -37,6 +32,9 @@ export function raiseSequence(store: Connection, table: string, id: number): voi
   store.prepare('INSERT INTO sqlite_sequence (name, seq) VALUES (?, ?)').run(table, BigInt(id));
 }
 
+const sessionName = ({ session }: Memory) =>
+  JSON.stringify([session.content_session_id, session.memory_session_id, session.platform_source]);
+
 function sessionLinker(store: Connection, kind: MemoryKind): (memory: Memory) => Row {
   const hasHosts = columnsOf(store, 'sdk_sessions').has('platform_source');
   const sql = `SELECT id AS session_db_id, content_session_id, memory_session_id FROM sdk_sessions
@@ -44,13 +42,14 @@ function sessionLinker(store: Connection, kind: MemoryKind): (memory: Memory) =>
       OR content_session_id = @content ${hasHosts ? 'AND (@platform IS NULL OR platform_source = @platform)' : ''}
     ORDER BY memory_session_id = @link DESC`;
   const find = store.prepare<Row, Row>(sql);
-  const insert = inserter(store, 'sdk_sessions');
-  const known = new Map<string, Row>();
-  function linksOf({ session, at }: Memory): Row {
+  return ({ session, at }) => {
     const { content_session_id: content, memory_session_id: link = null } = session;
     const key = { content, link, platform: session.platform_source ?? 'claude' };
     const start = { project: '', started_at_epoch: at, started_at: iso(session.started_at_epoch ?? at) };
-    if (!find.get(key)) insert({ ...start, ...withoutNulls(session), id: null, status: 'completed' });
+    if (!find.get(key))
+      insertRows(store, 'sdk_sessions', [
+        { ...start, ...withoutNulls(session), id: null, status: 'completed' },
+      ]);
     // Older releases allow a session's id only once, whatever its host.
     const found = find.get(key) ?? find.get({ ...key, platform: null });
     if (!found) throw new Error('A session could not be added to the database.');
@@ -59,13 +58,6 @@ function sessionLinker(store: Connection, kind: MemoryKind): (memory: Memory) =>
     const update = 'UPDATE sdk_sessions SET memory_session_id = @memory_session_id WHERE id = @session_db_id';
     store.prepare(update).run(linked);
     return linked;
-  }
-  return (memory) => {
-    const { content_session_id: content, memory_session_id: link, platform_source: host } = memory.session;
-    const key = JSON.stringify([content, link, host]);
-    const links = known.get(key) ?? linksOf(memory);
-    known.set(key, links);
-    return links;
   };
 }
 
@@ -77,50 +69,52 @@ function mustHoldBack(row: Row, keepsId: boolean, usesSync: boolean): boolean {
 }
 
 function valuesOf({ row, at }: Memory, links: Row, id: number): Row {
-  const values: Row = Object.assign({}, row, links, { id, project: row.restore_project });
+  const values: Row = Object.assign(withoutNulls(row), links, { id, project: row.restore_project });
   values.type ??= 'discovery';
   values.created_at ??= iso(at);
   if ('prompt_text' in row) values.prompt_number ??= 0;
   return values;
 }
 
-/** Call within a transaction. Gives the memories that it added, each with the id that it has now. */
-export function insertBatch(store: Connection, batch: Batch, options: InsertOptions): Memory[] {
+/** Call within a transaction. Gives the rows that it added. */
+export function insertBatch(store: Connection, batch: Batch, options: InsertOptions): Row[] {
   const { kind } = batch;
   const table = MEMORY_TABLES[kind];
-  const addFile = inserter(store, 'observation_files');
-  const exclude = inserter(store, 'sync_launch_exclusions');
-  const linksOf = sessionLinker(store, kind);
+  const link = sessionLinker(store, kind);
+  const linksOf = untilChanged(NEVER, (_session: string, memory: Memory) => link(memory));
   const isTaken = store.prepare(`SELECT 1 FROM ${table} WHERE id = ?`);
   const observationAt = store.prepare('SELECT min(id) FROM observations WHERE created_at_epoch = ?').pluck();
   let lastId = Math.max(highestIdGiven(store, table), numberFrom(store, `SELECT max(id) FROM ${table}`));
 
-  const planned = new Map<number, { memory: Memory; values: Row; isHeldBack: boolean }>();
+  const rows = new Map<number, Row>();
   // The worker may have stored some of them since they were gathered.
   for (const memory of withoutDuplicates(store, kind, lackingIn(store, batch))) {
-    const { row } = memory;
-    const isFree = memory.id <= lastId && !planned.has(memory.id) && !isTaken.get(memory.id);
+    const isFree = memory.id <= lastId && !rows.has(memory.id) && !isTaken.get(memory.id);
     const keepsId = isFree && options.mayKeepId(kind, memory);
     const id = keepsId ? memory.id : ++lastId;
-    const isHeldBack = kind !== 'toolCall' && mustHoldBack(row, keepsId, options.usesSync);
-    const values = valuesOf(memory, linksOf(memory), id);
-    if (isHeldBack) values.synced_at ??= options.now;
-    if (kind === 'toolCall') values.observation_id = observationAt.get(row.restore_observed_at ?? null);
-    planned.set(id, { memory, values, isHeldBack });
+    const row = valuesOf(memory, linksOf(sessionName(memory), memory), id);
+    row.isHeldBack = kind !== 'toolCall' && mustHoldBack(row, keepsId, options.usesSync);
+    if (row.isHeldBack) row.synced_at ??= options.now;
+    if (kind === 'toolCall') row.observation_id = observationAt.get(row.restore_observed_at ?? null);
+    rows.set(id, row);
   }
+  insertRows(store, table, [...rows.values()]);
 
-  const added = insertAll(
-    store,
-    table,
-    [...planned.values()].map(({ values }) => values),
-  );
-  return [...planned].flatMap(([id, { memory, values, isHeldBack }]) => {
+  const added = [...rows.values()].filter((row) => {
+    if (isTaken.get(row.id)) return true;
     // The row that has its hash has another text.
-    if (!added.has(id) && !insertAll(store, table, [{ ...values, content_hash: null }]).has(id)) return [];
-    // A new hub is sent every row anew, but for these.
-    if (isHeldBack) exclude({ kind, origin_local_id: String(id), through_rev: values.sync_rev ?? '1' });
-    const paths = kind === 'observation' ? [values.files_read, values.files_modified].flatMap(listIn) : [];
-    for (const path of paths) addFile({ path, observation_id: id });
-    return { ...memory, id };
+    insertRows(store, table, [{ ...row, content_hash: null }]);
+    return isTaken.get(row.id);
   });
+  // A new hub is sent every row anew, but for these.
+  const exclusions = added.flatMap(({ id, isHeldBack, sync_rev: through_rev = '1' }) =>
+    isHeldBack ? { kind, origin_local_id: String(id), through_rev } : [],
+  );
+  insertRows(store, 'sync_launch_exclusions', exclusions);
+  if (kind === 'observation' && tablesOf(store).has('observation_files'))
+    insertRows(store, 'observation_files', added.flatMap(filesOf));
+  return added;
 }
+
+const filesOf = ({ id, files_read, files_modified }: Row) =>
+  [files_read, files_modified].flatMap(listIn).map((path) => ({ path, observation_id: id }));

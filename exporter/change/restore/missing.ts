@@ -1,18 +1,16 @@
+import { groupBy } from '../../base/lists.js';
 import { openDatabase } from '../../base/sqlite-driver.js';
 import { listCopies } from '../../sources/claude-mem/copies.js';
 import { MEMORY_KINDS, MEMORY_TABLES } from '../../sources/claude-mem/kinds.js';
 import { memoriesInCopy, toMemory } from '../../sources/claude-mem/memories/in-copy.js';
 import { memoriesInIndex } from '../../sources/claude-mem/memories/in-index.js';
 import { type Batch, holds, lackingIn, projectOf } from '../../sources/claude-mem/memories/memory.js';
-import {
-  type RemovalOf,
-  readRemovals,
-  withoutDuplicates,
-} from '../../sources/claude-mem/memories/removed.js';
+import type { RemovalOf } from '../../sources/claude-mem/memories/removed.js';
+import { readRemovals, withoutDuplicates } from '../../sources/claude-mem/memories/removed.js';
 import { PAGE_ROWS, type Row, Salvage, readingsOf } from '../../sources/host/salvage.js';
 import { closeDatabases, columnsOf, numberFrom, quoted, textFrom } from '../../sources/host/sqlite.js';
 import type { Install } from '../../sources/install.js';
-import { type Reader, inserter } from '../database.js';
+import { type Reader, insertRows } from '../database.js';
 
 export interface Source {
   path: string;
@@ -97,17 +95,16 @@ export class MissingRows {
     const known = columnsOf(this.store, table);
     for (const name of new Set(rows.flatMap(Object.keys)))
       if (!known.has(name)) this.store.exec(`ALTER TABLE ${table} ADD ${quoted(name)}`);
-    const insert = inserter(this.store, table);
-    const earlier = this.store.prepare<unknown[], Row>(`SELECT rowid AS position, * FROM ${table}
-      WHERE created_at_epoch = ? AND restore_source != ?`);
-    const drop = this.store.prepare(`DELETE FROM ${table} WHERE rowid = ?`);
-    this.store.transaction(() => {
-      for (const row of rows) {
-        const fragments = earlier.all(row.created_at_epoch, path).filter((other) => holds(kind, row, other));
-        for (const { position } of fragments) drop.run(position);
-        insert(row);
-      }
-    })();
+    const earlier = this.store.prepare<[string, string], Row>(`SELECT rowid AS position, * FROM ${table}
+      WHERE created_at_epoch IN (SELECT value FROM json_each(?)) AND restore_source != ?`);
+    const byTime = groupBy(rows, (row) => row.created_at_epoch);
+    const fragments = earlier
+      .all(JSON.stringify([...byTime.keys()]), path)
+      .filter((part) => byTime.get(part.created_at_epoch)?.some((row) => holds(kind, row, part)));
+    this.store.exec(
+      `DELETE FROM ${table} WHERE rowid IN (${fragments.map(({ position }) => position).join()})`,
+    );
+    insertRows(this.store, table, rows);
   }
 
   *batches(): Generator<Batch> {

@@ -10,7 +10,7 @@ import { SIDE_FILES, Salvage, readingsOf } from '../../sources/host/salvage.js';
 import { type Connection, closeDatabases, hasAbandonedJournal, quoted } from '../../sources/host/sqlite.js';
 import type { Install } from '../../sources/install.js';
 import { keepJournalMode, stamp, writeCopy } from '../backups.js';
-import { inserter } from '../database.js';
+import { insertRows } from '../database.js';
 import type { Run } from '../operations.js';
 import { raiseSequence } from './insert.js';
 
@@ -27,14 +27,13 @@ const MEMORIES = [...Object.values(MEMORY_TABLES), 'observation_files'];
 
 /** Whether all of it could be read. */
 async function copyTable(file: Salvage, store: Connection, table: string): Promise<boolean> {
-  const insert = inserter(store, table);
   file.faults.clear();
   for await (const rows of file.pagesOf(table)) {
     // A damaged page can pass for one of this table, and then holds no row of it.
     const sound = rows.filter(
       (row) => !MEMORIES.includes(table) || typeof (row.created_at_epoch ?? 0) === 'number',
     );
-    store.transaction(() => sound.forEach((row) => insert(row)))();
+    insertRows(store, table, sound);
   }
   return file.faults.size === 0;
 }

@@ -112,7 +112,9 @@ async function addRows({ tools, install, worker }: Run, comparison: Comparison):
     const rows = write((store) => insertBatch(store, batch, { mayKeepId, usesSync, now: install.clock() }));
     added += rows.length;
     if (batch.kind !== 'toolCall')
-      lacksDocuments ||= rows.some(({ id, at }) => indexed.timeOf(batch.kind, id) !== at);
+      lacksDocuments ||= rows.some(
+        (row) => indexed.timeOf(batch.kind, Number(row.id)) !== row.created_at_epoch,
+      );
     // The worker polls for the lock, so it must be free as long as it was held.
     if (isBeside) await tools.pause(performance.now() - startedAt);
     progress(rows.length);
