@@ -23,7 +23,7 @@ const FOLDERS = [
 ];
 
 const oneWay = FOLDERS.slice(1).map((folder, place) => ({
-  files: [`exporter/${folder}/**/*.ts`],
+  files: [`exporter/${folder}/**/*.{ts,cts}`],
   rules: {
     'no-restricted-imports': [
       'error',
@@ -40,7 +40,7 @@ const oneWay = FOLDERS.slice(1).map((folder, place) => ({
 }));
 
 const onlyFixAndHookWrite = {
-  files: ['exporter/main.ts', 'exporter/commands/**/*.ts'],
+  files: ['exporter/main.ts', 'exporter/commands/**/*.{ts,cts}'],
   ignores: ['exporter/commands/{fix,hook-install,mute}.ts'],
   rules: {
     'no-restricted-syntax': [
@@ -70,11 +70,12 @@ export default defineConfig(
     languageOptions: { globals: globals.browser, parserOptions: { ecmaFeatures: { jsx: true } } },
   },
   {
-    files: ['{exporter,scripts}/**/*.ts'],
+    files: ['{exporter,scripts}/**/*.{ts,cts}'],
     ignores: ['scripts/preview/**'],
     extends: [typescript.configs.strictTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
     rules: {
+      '@typescript-eslint/consistent-type-imports': 'error',
       '@typescript-eslint/restrict-template-expressions': ['error', { allowNumber: true }],
       '@typescript-eslint/no-confusing-void-expression': ['error', { ignoreArrowShorthand: true }],
     },

@@ -37,7 +37,7 @@ function withoutHooks(text: string, file: string): string {
   const hook = hooksIn(text).at(-1);
   if (!hook) return text;
   const node = nodeAt(text, hook.path);
-  if (!node || !text.slice(node.offset, endOf(node)).includes('main.js')) throw unusual(file);
+  if (!node || !/main\.js|hook\.cjs/.test(text.slice(node.offset, endOf(node)))) throw unusual(file);
   return withoutHooks(without(text, node), file);
 }
 

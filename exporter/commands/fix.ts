@@ -14,7 +14,7 @@ import type { Step } from '../judge/plan.js';
 import type { Snapshot } from '../monitor/snapshot.js';
 import { statFile } from '../sources/host/files.js';
 import { locate } from '../sources/locations.js';
-import { stateFolder } from '../state/location.js';
+import { stateFolder } from '../state/location.cjs';
 import { lock } from '../state/lock.js';
 import type { FixFlags } from './arguments.js';
 import { localMonitor } from './check.js';

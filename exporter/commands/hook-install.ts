@@ -12,11 +12,13 @@ import type { Flags } from './config/inputs.js';
 /** The first that takes a hook's arguments as a list. */
 const OLDEST_CLAUDE_CODE = '2.1.139';
 
+const hookOf = ({ node, script }: Installation) => ({ node, script: join(script, '../commands/hook.cjs') });
+
 /** Without `installation`, it removes the hook. */
 export function installHook(config: Config, flags: Flags, host: Host, installation?: Installation): string {
   const { claudeDir } = locate(config.sources, host);
   const file = join(claudeDir, 'settings.json');
-  const { words, warnings = [] } = installation ? installedCommand(installation, 'hook', flags) : {};
+  const { words, warnings = [] } = installation ? installedCommand(hookOf(installation), 'hook', flags) : {};
   const [changed, unchanged] = words
     ? ['Added the hook to', 'The hook is already in']
     : ['Removed the hook from', 'There is no hook in'];

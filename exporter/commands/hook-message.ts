@@ -2,10 +2,10 @@ import { attempt } from '../base/errors.js';
 import { PROGRAM } from '../base/package.js';
 import { shellLine } from '../base/shell.js';
 import { listed, printable } from '../base/text.js';
-import { peek, writeRecord } from '../state/file.js';
+import { peek, writeRecord } from '../state/file.cjs';
 import { lockRecord } from '../state/lock.js';
 import type { Notable } from '../state/schema.js';
-import { type Checked, dueFaults } from '../state/shown.js';
+import { type Checked, dueFaults } from '../state/shown.cjs';
 import { Inputs } from './config/inputs.js';
 
 const MOST_SESSIONS = 100;

@@ -6,7 +6,7 @@ import { PROGRAM } from '../base/package.js';
 import { CLOCK_SKEW, roughDuration } from '../base/time.js';
 import type { Host } from '../sources/host/host.js';
 import { recordPlace } from '../sources/locations.js';
-import { peek } from '../state/file.js';
+import { peek } from '../state/file.cjs';
 import type { Notable, Profile } from '../state/schema.js';
 import { type Flags, openInputs } from './config/inputs.js';
 import { OPTIONS } from './config/options.js';

@@ -2,7 +2,7 @@ import { join, resolve } from 'node:path';
 import { attempt } from '../base/errors.js';
 import { PROGRAM } from '../base/package.js';
 import { expandHome } from '../base/shell.js';
-import { stateFolder } from '../state/location.js';
+import { stateFolder } from '../state/location.cjs';
 import { readSettingsFile } from './claude-mem/settings-file.js';
 import { isObject, isSameFile, parseJson, readText, realPath } from './host/files.js';
 import type { Environment, Host } from './host/host.js';

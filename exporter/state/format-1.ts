@@ -1,7 +1,7 @@
 // Reads the record of releases 0.1 to 0.3, which kept lists of spans under string keys.
 import { z } from 'zod';
 import { SECOND } from '../base/time.js';
-import { FORMAT } from './file.js';
+import { FORMAT } from './file.cjs';
 import { type RecordData, recordSchema } from './schema.js';
 
 const names = z.array(z.string());

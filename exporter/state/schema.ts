@@ -1,6 +1,6 @@
 // Format 2 of the record: all that the exporter remembers of one data dir. Times are epoch milliseconds.
 import { z } from 'zod';
-import { FORMAT } from './file.js';
+import { FORMAT } from './file.cjs';
 
 const time = z.number();
 const span = z.object({ from: time, until: time });

@@ -3,7 +3,7 @@
 import fs from 'node:fs';
 import { attempt, errorCode, isExpected } from '../base/errors.js';
 import { MINUTE, hasElapsed } from '../base/time.js';
-import { FORMAT, readText, writeRecord } from './file.js';
+import { FORMAT, textIfReadable, writeRecord } from './file.cjs';
 import { fromFormat1 } from './format-1.js';
 import { lockRecord } from './lock.js';
 import { type Profile, type RecordData, type Span, profileSchema, recordSchema } from './schema.js';
@@ -48,7 +48,7 @@ export class State {
   /** Takes in what another process has written. Gives false for a record that is damaged. */
   load(): boolean {
     this.#isForeign = false;
-    const text = fs.existsSync(this.path) ? (readText(this.path) ?? 'unreadable') : undefined;
+    const text = fs.existsSync(this.path) ? (textIfReadable(this.path) ?? 'unreadable') : undefined;
     if (text === undefined || text === this.#text) return true;
     const json = attempt(() => JSON.parse(text) as { version?: unknown } | null);
     const data = recordSchema.safeParse(json).data ?? fromFormat1(json, this.claudeDir);

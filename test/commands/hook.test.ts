@@ -14,6 +14,7 @@ import { Machine } from '../support/machine.js';
 import { eventually, runProcess, scratchFile, stopServer } from '../support/scratch.js';
 
 const MAIN = join(PACKAGE_ROOT, 'dist/exporter/main.js');
+const HOOK = join(PACKAGE_ROOT, 'dist/exporter/commands/hook.cjs');
 const WORDS = ['/opt/my node/node', '/opt/dist/exporter/main.js', 'hook'];
 const read = (file) => fs.readFileSync(file, 'utf8');
 
@@ -33,7 +34,7 @@ describe('hook install', () => {
       {
         type: 'command',
         command: process.execPath,
-        args: [MAIN, 'hook', action, '--no-collector.disk'],
+        args: [HOOK, 'hook', action, '--no-collector.disk'],
         timeout: 10,
       },
     ];
@@ -223,7 +224,14 @@ describe('the hook as a program', () => {
     );
     /** Gives the message. */
     async function run(action, session = 'a', environment = {}) {
-      const words = ['--import', preload, MAIN, 'hook', action, ...asWords(machine.flags)];
+      const words = [
+        '--import',
+        preload,
+        /start|stop/.test(action) ? HOOK : MAIN,
+        'hook',
+        action,
+        ...asWords(machine.flags),
+      ];
       const env = { HOME: machine.home, NO_COLOR: '1', CLAUDE_CODE_SESSION_ID: session, ...environment };
       const { code, stdout, stderr } = await runProcess(process.execPath, words, { env });
       expect([code, stderr]).toEqual([0, '']);

@@ -10,7 +10,10 @@ import { isTranscript } from './transcript-head.js';
 /** Any copy of the exporter counts, so that a new one replaces an old one's entry. */
 const ourHook = z.object({
   command: z.string(),
-  args: z.tuple([z.string().regex(/[/\\]exporter[/\\]main\.js$/), z.literal('hook')], z.string()),
+  args: z.tuple(
+    [z.string().regex(/[/\\]exporter[/\\](main\.js|commands[/\\]hook\.cjs)$/), z.literal('hook')],
+    z.string(),
+  ),
 });
 const group = z.object({ hooks: z.array(z.unknown()) }).catch({ hooks: [] });
 const groups = z.array(group).catch([]);

@@ -1,12 +1,14 @@
-// What Claude Code runs as a session starts, and after each answer. It waits for both, so this loads next to nothing.
+// What Claude Code runs as a session starts, and after each answer. It waits for both, so this loads next to nothing,
+// and that as CommonJS: Node's loader for ES modules would add a third to its time.
 // One check runs in the background. Its log says how far it has come: the pid, what it prints, and who was told of a crash.
-import { peek, readText } from '../state/file.js';
-import { stateFolder } from '../state/location.js';
-import { type Checked, dueFaults } from '../state/shown.js';
+import fs from 'node:fs';
+import { homedir } from 'node:os';
+import { peek, textIfReadable } from '../state/file.cjs';
+import { stateFolder } from '../state/location.cjs';
+import { type Checked, dueFaults } from '../state/shown.cjs';
 
-const fs = process.getBuiltinModule('node:fs');
 const { env } = process;
-const home = process.getBuiltinModule('node:os').homedir();
+const home = homedir();
 
 /** For the entry that has no second hook to speak from. */
 const LONGEST_WAIT_MS = 2800;
@@ -21,14 +23,14 @@ function isRunning(pid: number): boolean {
   try {
     // A process that has ended still has a pid until its parent asks for it, but no command line.
     process.kill(pid, 0);
-    return readText(`/proc/${pid}/cmdline`) !== '';
+    return textIfReadable(`/proc/${pid}/cmdline`) !== '';
   } catch {
     return false;
   }
 }
 
 function readLog(log: string) {
-  const text = readText(log);
+  const text = textIfReadable(log);
   if (text === undefined) return undefined;
   const [, pid, startedAt] = /^pid (\d+) at (\d+)$/m.exec(text)?.map(Number) ?? [];
   // Another session may be replacing it.
@@ -54,7 +56,7 @@ function beginCheck(log: string, flags: string[]): void {
     if ((error as NodeJS.ErrnoException).code === 'EEXIST') return;
     throw error;
   }
-  const args = [...process.execArgv, process.argv[1] ?? '', 'hook', 'check', '--background', ...flags];
+  const args = [...process.execArgv, `${__dirname}/../main.js`, 'hook', 'check', '--background', ...flags];
   // Not in the session's folder, whose .npmrc may name another registry.
   const child = process.getBuiltinModule('node:child_process').spawn(process.execPath, args, {
     cwd: home,
@@ -90,7 +92,7 @@ async function checkAndTell(log: string, flags: string[]): Promise<string | unde
 const sessionId = () =>
   env.CLAUDE_CODE_SESSION_ID ?? /"session_id":\s*"([^"]*)"/.exec(fs.readFileSync(0, 'utf8'))?.[1] ?? '';
 
-export async function hook(args: string[]): Promise<void> {
+async function hook(args: string[]): Promise<void> {
   if (env.CLAUDE_CODE_ENTRYPOINT?.startsWith('sdk-') || env.CLAUDE_CODE_SESSION_ATTENDED === '0') return;
   // The entry of release 0.3 names a file in a flag that nothing needs.
   const flags = args.filter((arg) => !/^(start$|stop$|--last-verdict=)/.test(arg));
@@ -110,3 +112,5 @@ export async function hook(args: string[]): Promise<void> {
   // Claude Code shows this to the user, where plain text would go to the model.
   if (message) fs.writeSync(1, `${JSON.stringify({ systemMessage: message })}\n`);
 }
+
+void hook(process.argv.slice(3));

@@ -1,13 +1,11 @@
 // The record as plain JSON, for the commands that cannot wait for a schema library to load.
+import fs from 'node:fs';
 import type { Profile, RecordData } from './schema.js';
-
-// An import would load all that the module offers, such as streams.
-const fs = process.getBuiltinModule('node:fs');
 
 export const FORMAT = 2;
 
-/** Undefined where it cannot be read. A pipe would never answer. */
-export function readText(path: string): string | undefined {
+/** A pipe would never answer. */
+export function textIfReadable(path: string): string | undefined {
   try {
     return fs.statSync(path).isFile() ? fs.readFileSync(path, 'utf8') : undefined;
   } catch {
@@ -18,7 +16,7 @@ export function readText(path: string): string | undefined {
 /** Undefined for anything but a record of this format. */
 export function peek(path: string, claudeDir: string): { data: RecordData; profile?: Profile } | undefined {
   try {
-    const data = JSON.parse(readText(path) ?? '') as RecordData;
+    const data = JSON.parse(textIfReadable(path) ?? '') as RecordData;
     const profile = data.profiles.find((one) => one.claudeDir === claudeDir);
     const entries = profile ? [...profile.shown, ...(profile.verdict?.alerts ?? [])] : [];
     const isWhole = entries.every(({ alert }) => typeof alert === 'string');

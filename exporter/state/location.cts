@@ -1,5 +1,4 @@
-// The hooks load this, and a session waits for them, so it imports next to nothing.
-const path = process.getBuiltinModule('node:path');
+import path from 'node:path';
 
 export function stateFolder(
   home: string,
