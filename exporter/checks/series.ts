@@ -1,4 +1,4 @@
-import { COLLECTORS_BY_KEY } from '../collectors/all.js';
+import * as COLLECTORS_BY_KEY from '../collectors/by-key.js';
 import { ownMetrics } from '../collectors/scraper.js';
 import { type Expression, type Selectors, selectorsOf } from '../metrics/expression.js';
 import { OTHER } from '../metrics/projects.js';

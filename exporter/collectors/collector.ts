@@ -23,5 +23,5 @@ export const readingOf = <Fact extends object>(fill: (reading: Reading, fact: Fa
   untilChanged(NEVER, (fact: Fact): Reading => {
     const reading = new Reading();
     fill(reading, fact);
-    return reading;
+    return reading.finish();
   });

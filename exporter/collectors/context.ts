@@ -1,12 +1,7 @@
 import { groupBy, sumOf } from '../base/lists.js';
 import { WEEK } from '../base/time.js';
-import {
-  COLD_START,
-  type Contexts,
-  MISS_REASONS,
-  type Miss,
-  readContexts,
-} from '../sources/claude-code/contexts.js';
+import type { Contexts, Miss } from '../sources/claude-code/contexts.js';
+import { COLD_START, MISS_REASONS, readContexts } from '../sources/claude-code/contexts.js';
 import { readPlugin } from '../sources/claude-code/plugin.js';
 import { CONTEXT_OUTCOMES } from '../sources/claude-code/session-start.js';
 import { readClaudeSettings } from '../sources/claude-code/settings.js';
@@ -54,11 +49,8 @@ const countsOf = readingOf((reading, { hooks }: Contexts) => {
   const known = hooks.filter(({ outcome }) => outcome !== 'unknown');
   for (const [project, own] of groupBy(known, (hook) => hook.project))
     reading.set(metrics.delivered, own.filter(({ outcome }) => outcome === 'delivered').length, { project });
-  if (known.length > 0)
-    reading.set(
-      metrics.characters,
-      sumOf(hooks, (hook) => hook.characters),
-    );
+  const characters = sumOf(hooks, (hook) => hook.characters);
+  if (known.length > 0) reading.set(metrics.characters, characters);
 });
 
 function median(values: number[]): number | undefined {

@@ -20,10 +20,8 @@ export const observations: Collector<typeof metrics> = {
   metrics,
   async collect(scan, reading) {
     const { models, indexed } = await readWeek(scan);
-    reading.set(
-      metrics.stored,
-      sumOf(models, ({ weekObservations }) => weekObservations),
-    );
+    const stored = sumOf(models, ({ weekObservations }) => weekObservations);
+    reading.set(metrics.stored, stored);
     reading.set(metrics.indexed, indexed);
 
     const newest = await readInjectable(scan);

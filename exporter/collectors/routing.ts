@@ -63,10 +63,8 @@ export const routing: Collector<typeof metrics> = {
     if (tokensOf(uses) > 0) reading.set(metrics.defaultTokenShare, tokensOf(onDefault) / tokensOf(uses));
 
     const hasOwnModel = simpleModel !== '' && familyOf(simpleModel) !== familyOf(defaultModel);
-    reading.set(
-      metrics.expected,
-      provider === 'claude' && isRoutingOn && hasOwnModel && settings.isObserving,
-    );
+    const canRoute = provider === 'claude' && isRoutingOn && hasOwnModel;
+    reading.set(metrics.expected, canRoute && settings.isObserving);
     reading.setInfo(metrics.info, {
       provider,
       default_model: defaultModel,

@@ -1,6 +1,6 @@
 import { type Settled, forEachYielding, settle, within, yieldToEventLoop } from '../base/async.js';
 import type { Scan } from '../sources/scan.js';
-import { type Collector, Reading, type Sample, gauge, toSeconds } from './collector.js';
+import { type Collector, Reading, gauge, toSeconds } from './collector.js';
 import { PendingError, SourceError } from '../base/errors.js';
 import type { Render } from '../base/private-text.js';
 import type { Log } from '../base/log.js';
@@ -20,7 +20,7 @@ export const ownMetrics = {
 export interface Scrape {
   readings: Map<string, Reading>;
   errors: Map<string, SourceError>;
-  own: Sample[];
+  own: Reading;
 }
 
 export interface ScraperOptions {
@@ -32,71 +32,84 @@ export interface ScraperOptions {
   render: Render;
 }
 
-function createRunner(collector: Collector, { isOneShot, clock, log, render }: ScraperOptions) {
-  const timeoutFix = isOneShot
-    ? 'Run it again with a longer --check.timeout, such as 1m.'
-    : 'It goes on in the background. If this lasts, raise the scrape timeout.';
-  const labels = { collector: collector.name };
-  let succeededAt: number | undefined;
-  let reported: string | undefined;
+interface Run {
+  done: Promise<unknown>;
+  outcome?: Settled<Reading>;
+  endedAt?: number;
+}
 
-  let unfinished: Promise<Settled<Reading>> | undefined;
-  async function collect(scan: Scan, errors: SourceError[]): Promise<Reading> {
+class Runner {
+  #succeededAt: number | undefined;
+  #reported: string | undefined;
+  #run: Run | undefined;
+
+  constructor(
+    private readonly collector: Collector,
+    private readonly options: ScraperOptions,
+  ) {}
+
+  /** One that outlasts its scan is not begun again beside itself. */
+  begin(scan: Scan, errors: SourceError[]): Run {
+    if (this.#run && !this.#run.outcome) return this.#run;
     const reading = new Reading();
-    await collector.collect(scan, reading, errors);
-    return reading;
+    const run: Run = {
+      done: settle(() => this.collector.collect(scan, reading, errors)).then((outcome) => {
+        run.outcome = outcome.ok ? { ok: true, value: reading.finish() } : outcome;
+        run.endedAt = performance.now();
+      }),
+    };
+    return (this.#run = run);
   }
 
-  function report(error: SourceError | undefined): void {
-    if (isOneShot || error instanceof PendingError || error?.message === reported) return;
-    reported = error?.message;
+  record(run: Run, startedAt: number, { readings, errors, own }: Scrape): void {
+    const { isOneShot, clock, log, render } = this.options;
+    const { outcome = { ok: false, error: lateError(isOneShot) }, endedAt = performance.now() } = run;
+    const labels = { collector: this.collector.name };
+    const error = outcome.ok ? undefined : outcome.error;
+    if (outcome.ok) readings.set(labels.collector, outcome.value);
+    if (error) errors.set(labels.collector, error);
+    else this.#succeededAt = clock();
+    own.set(ownMetrics.success, outcome.ok, labels);
+    own.set(ownMetrics.duration, toSeconds(endedAt - startedAt), labels);
+    own.set(ownMetrics.lastSuccess, toSeconds(this.#succeededAt), labels);
+
+    if (isOneShot || error instanceof PendingError || error?.message === this.#reported) return;
+    this.#reported = error?.message;
     if (error)
       log('warn', 'collector failed', { ...labels, cause: error.rendered(render).message, fix: error.fix });
     else log('info', 'collector recovered', labels);
   }
-
-  return async (scan: Scan, deadline: number, scrape: Scrape) => {
-    const startedAt = performance.now();
-    // One that outlasts its scan is not begun again beside itself.
-    unfinished ??= settle(() => collect(scan, [...scrape.errors.values()])).finally(
-      () => (unfinished = undefined),
-    );
-    const outcome = (await within(deadline - startedAt, unfinished)) ?? {
-      ok: false,
-      error: new SourceError('the read did not finish in time', timeoutFix),
-    };
-    if (outcome.ok) succeededAt = clock();
-    report(outcome.ok ? undefined : outcome.error);
-    const own = new Reading();
-    own.set(ownMetrics.success, outcome.ok, labels);
-    own.set(ownMetrics.duration, toSeconds(performance.now() - startedAt), labels);
-    own.set(ownMetrics.lastSuccess, toSeconds(succeededAt), labels);
-    return { name: collector.name, outcome, own };
-  };
 }
+
+const lateError = (isOneShot: boolean) =>
+  new SourceError(
+    'the read did not finish in time',
+    isOneShot
+      ? 'Run it again with a longer --check.timeout, such as 1m.'
+      : 'It goes on in the background. If this lasts, raise the scrape timeout.',
+  );
 
 export function createScraper(options: ScraperOptions): (scan: Scan, timeoutMs: number) => Promise<Scrape> {
   const runnersWhere = (isLast: boolean) =>
-    options.collectors
-      .filter((one) => Boolean(one.isLast) === isLast)
-      .map((one) => createRunner(one, options));
+    options.collectors.filter((one) => Boolean(one.isLast) === isLast).map((one) => new Runner(one, options));
   const turns = [runnersWhere(false), runnersWhere(true)];
   return async (scan, timeoutMs) => {
     const startedAt = performance.now();
-    const build = { metric: ownMetrics.build, labels: { version: VERSION }, value: 1 };
-    const scrape: Scrape = { readings: new Map(), errors: new Map(), own: [] };
+    const scrape: Scrape = { readings: new Map(), errors: new Map(), own: new Reading() };
     for (const turn of turns) {
-      const runs: ReturnType<(typeof turn)[number]>[] = [];
-      await forEachYielding(turn, (run) => runs.push(run(scan, startedAt + timeoutMs, scrape)));
-      for (const { name, outcome, own } of await Promise.all(runs)) {
-        scrape.own.push(...own.samples);
-        if (outcome.ok) scrape.readings.set(name, outcome.value);
-        else scrape.errors.set(name, outcome.error);
-      }
+      const errors = [...scrape.errors.values()];
+      const begun: { runner: Runner; at: number; run: Run }[] = [];
+      await forEachYielding(turn, (runner) =>
+        begun.push({ runner, at: performance.now(), run: runner.begin(scan, errors) }),
+      );
+      await within(startedAt + timeoutMs - performance.now(), Promise.all(begun.map(({ run }) => run.done)));
+      for (const { runner, at, run } of begun) runner.record(run, at, scrape);
     }
+    scrape.own.set(ownMetrics.build, 1, { version: VERSION });
+    scrape.own.finish();
     await yieldToEventLoop();
     const milliseconds = Math.round(performance.now() - startedAt);
     options.log('debug', 'scraped', { failed: scrape.errors.size, milliseconds });
-    return { ...scrape, own: [...scrape.own, build] };
+    return scrape;
   };
 }

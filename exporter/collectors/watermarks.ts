@@ -32,10 +32,8 @@ export const watermarks: Collector<typeof metrics> = {
     if (coverage.index.marks.error) throw coverage.index.marks.error;
     const { backlog, stranded } = idleTimes(coverage, scan.state);
     const counted = stranded.filter(({ name }) => !isIgnored(name, scan.options.ignoredProjects));
-    reading.set(
-      metrics.stranded,
-      sumOf(counted, ({ rows }) => rows),
-    );
+    const total = sumOf(counted, ({ rows }) => rows);
+    reading.set(metrics.stranded, total);
     for (const { name: kind, idle } of backlog) reading.set(metrics.backlogIdle, toSeconds(idle), { kind });
     for (const { name: project, oldestAt, idle } of stranded) {
       reading.set(metrics.oldestStranded, toSeconds(oldestAt), { project });

@@ -7,13 +7,8 @@ import { writeError } from '../base/log.js';
 import { PROGRAM } from '../base/package.js';
 import { printable } from '../base/text.js';
 import { SECOND } from '../base/time.js';
-import {
-  PROJECT_HEADINGS,
-  PROJECT_LEGEND,
-  type ProjectRow,
-  projectCells,
-  projectRows,
-} from '../judge/projects.js';
+import type { ProjectRow } from '../judge/projects.js';
+import { PROJECT_HEADINGS, PROJECT_LEGEND, projectCells, projectRows } from '../judge/projects.js';
 import { type Context, Monitor } from '../monitor/monitor.js';
 import { budgetOf } from './check.js';
 import type { Config } from './config/config.js';

@@ -19,6 +19,9 @@ import { httpOrigin } from '../sources/host/http-client.js';
 /** Without a Prometheus, these scans keep `status` fresh and tell time awake from sleep. */
 const OWN_SCAN_INTERVAL = 4 * MINUTE;
 
+/** Prometheus keeps its connection from one scrape to the next, which spares each a handshake. */
+const CONNECTIONS = { keepAliveTimeout: 6 * MINUTE };
+
 /** `reread` gives the settings as they are now. All but the listener's take effect with no restart. */
 export async function serve(config: Config, context: Context, reread?: () => Config) {
   const { log, clock, host } = context;
@@ -59,7 +62,9 @@ export async function serve(config: Config, context: Context, reread?: () => Con
     void notify(taken, monitor.options.projects);
     return taken;
   }
-  const server = tls ? (await import('node:https')).createServer(tls) : http.createServer();
+  const server = tls
+    ? (await import('node:https')).createServer({ ...tls, ...CONNECTIONS })
+    : http.createServer(CONNECTIONS);
   for (const [what, where, foundBy] of monitor.places())
     log('info', 'watching', { what, where, found_by: foundBy });
 

@@ -175,9 +175,11 @@ export function rebuildPast(options: PastOptions) {
   const { coverage, interval, now } = options;
   let firstAt = now;
   for (const { rows } of Object.values(options.store.tables)) {
-    rows.forEachBetween(Math.min(EARLIEST, now - 365 * DAY), now, (position) => {
-      firstAt = Math.min(firstAt, rows.createdAt[position] ?? now);
-    });
+    rows.forEachBetween(
+      Math.min(EARLIEST, now - 365 * DAY),
+      now,
+      (_position, at) => (firstAt = Math.min(firstAt, at)),
+    );
   }
   const times = pointsFrom(firstAt, interval, now);
   const spent = new Totals(times);

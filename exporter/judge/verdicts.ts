@@ -7,8 +7,10 @@ import { collectorFailing } from '../checks/exporter/ClaudeMemCollectorFailing.j
 import { type Exception, type Fault, isTimed } from '../checks/outcomes.js';
 import { dataDirClosed } from '../checks/store/ClaudeMemDataDirClosed.js';
 import { ownMetrics } from '../collectors/scraper.js';
-import { type Expression, type Series, View } from '../metrics/expression.js';
+import type { View } from '../metrics/expression.js';
+import { type Expression, type Series } from '../metrics/expression.js';
 import { Reading, type Sample, gauge } from '../metrics/metric.js';
+import { NEVER, untilChanged } from '../sources/cache.js';
 
 /** Each one's place is its code. A higher code wins, so nothing unknown hides behind an ok. */
 const STATUSES = ['not_applicable', 'ok', 'recovering', 'too_early', 'unknown', 'failing'] as const;
@@ -60,6 +62,11 @@ export const sinceOf = ({ since }: Alert, subjects: Series[], view: View): numbe
       .flatMap(({ value }) => (isTime(value * SECOND) ? value : [])),
   );
 
+const collectorsIn = untilChanged(
+  NEVER,
+  (all: Sample[]) => new Set(all.map(({ labels }) => labels.collector)),
+);
+
 const keyOf = ({ labels }: Series) => Object.values(labels).join(' ');
 
 function judgeSubjects({ name, when, above, faults }: Alert, view: View, timer: Timer): Subject[] {
@@ -91,12 +98,9 @@ function judgeSubjects({ name, when, above, faults }: Alert, view: View, timer: 
   });
 }
 
-function judgeOne(
-  alert: Alert,
-  view: View,
-  errors: Map<string, SourceError>,
-  timer: Timer,
-): Omit<Verdict, 'alert'> {
+type Errors = Map<string, SourceError>;
+
+function judgeOne(alert: Alert, view: View, errors: Errors, timer: Timer): Omit<Verdict, 'alert'> {
   const because = (status: Status, reason?: string) => ({ status, subjects: [], reason });
   if (!alert.isOn) return because('not_applicable', 'it is muted');
   // What rules out the whole machine needs no other source to be read.
@@ -105,8 +109,7 @@ function judgeOne(
   );
   if (ruledOut) return because('not_applicable', ruledOut.words);
 
-  const on = view.samplesOf(ownMetrics.success);
-  const off = alert.needs.find((name) => !on.some(({ labels }) => labels.collector === name));
+  const off = alert.needs.find((name) => !collectorsIn(view.samplesOf(ownMetrics.success)).has(name));
   if (off) return { ...because('not_applicable', `the ${off} collector is off`), isUnseen: true };
   // What Prometheus reports as a failing collector is, here, something that could not be told.
   const unreadable = [...errors].filter(
@@ -124,12 +127,7 @@ function judgeOne(
   return { ...because(other?.status ?? 'ok', other?.words), isUnseen: other?.keepsFiring };
 }
 
-export function judge(
-  alerts: Alert[],
-  view: View,
-  errors: Map<string, SourceError>,
-  timer: Timer,
-): Verdict[] {
+export function judge(alerts: Alert[], view: View, errors: Errors, timer: Timer): Verdict[] {
   const verdicts = alerts.map((alert) => ({ alert, ...judgeOne(alert, view, errors, timer) }));
   if (!verdicts.some(({ alert, status }) => alert.name === dataDirClosed.name && status === 'failing'))
     return verdicts;
@@ -139,7 +137,7 @@ export function judge(
   );
 }
 
-export function verdictSamples(verdicts: Verdict[]): Sample[] {
+export function verdictReading(verdicts: Verdict[]): Reading {
   const reading = new Reading();
   for (const { alert, status, since } of verdicts) {
     reading.set(verdictMetrics.status, codeOf(status), {
@@ -150,5 +148,5 @@ export function verdictSamples(verdicts: Verdict[]): Sample[] {
     if (!alert.isOn) reading.set(verdictMetrics.muted, 1, { alert: alert.name });
     reading.set(verdictMetrics.since, since, { alert: alert.name });
   }
-  return reading.samples;
+  return reading;
 }

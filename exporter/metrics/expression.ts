@@ -1,7 +1,7 @@
 // A condition is written once. It prints as PromQL for rules and panels, and runs on one scrape for the judge.
 import { groupBy } from '../base/lists.js';
 import { SECOND } from '../base/time.js';
-import { COMBINE, type Labels, type Metric, type Sample } from './metric.js';
+import { COMBINE, type Labels, type Metric, type Sample, type Samples } from './metric.js';
 
 export interface Series {
   labels: Labels;
@@ -20,40 +20,52 @@ export interface Scope {
 }
 
 const keyOf = ({ labels }: Pick<Series, 'labels'>, names: readonly string[]): string =>
-  names.map((name) => labels[name]).join('\0');
+  names.reduce((key, name) => `${key}\0${labels[name] ?? ''}`, '');
 
-/** One scrape. Results are cached by their PromQL, since a finding builds its expressions anew for each project. */
+interface Result {
+  series: Series[];
+  /** The lists that it was worked out from. */
+  inputs: unknown[];
+  /** The series by their values of some labels, under the names of those. */
+  indexes: Map<string, Map<string, Series[]>>;
+}
+
+/** One scrape. Results are kept by their PromQL, since a finding builds its expressions anew for each project. */
 export class View {
-  readonly #byMetric: Map<Metric, Sample[]>;
-  readonly #results = new Map<string, Series[]>();
-  readonly #indexes = new Map<string, Map<string, Series[]>>();
+  readonly #results = new Map<string, Result>();
+  readonly #earlier: Map<string, Result> | undefined;
 
+  /** The last view's results stand where neither their samples nor the time can have changed them. */
   constructor(
-    samples: Sample[],
+    private readonly samples: Samples,
     readonly now: number,
+    last?: View,
   ) {
-    this.#byMetric = groupBy(samples, ({ metric }) => metric);
+    this.#earlier = last && last.#results;
   }
 
   samplesOf(metric: Metric): Sample[] {
-    return this.#byMetric.get(metric) ?? [];
+    return this.samples.get(metric) ?? [];
+  }
+
+  #resultOf({ text, metrics, parts, needsTime }: Expression): Result {
+    let result = this.#results.get(text);
+    if (result) return result;
+    const inputs = metrics.map((metric) => this.samples.get(metric));
+    result = needsTime ? undefined : this.#earlier?.get(text);
+    if (!result?.inputs.every((list, index) => list === inputs[index]))
+      result = { series: parts.evaluate(this), inputs, indexes: new Map() };
+    this.#results.set(text, result);
+    return result;
   }
 
   /** The results that agree with these labels on the ones that they have. */
   all(expression: Expression, labels?: Labels): Series[] {
-    let results = this.#results.get(expression.text);
-    if (!results) this.#results.set(expression.text, (results = expression.parts.evaluate(this)));
-    if (!labels || results.length === 0 || expression.labels.length === 0) return results;
+    const { series, indexes } = this.#resultOf(expression);
+    if (!labels || series.length === 0 || expression.labels.length === 0) return series;
     const common = expression.labels.filter((name) => name in labels);
-    const id = `${expression.text}\0${common.join()}`;
-    let index = this.#indexes.get(id);
-    if (!index) {
-      this.#indexes.set(id, (index = new Map<string, Series[]>()));
-      for (const series of results) {
-        const key = keyOf(series, common);
-        if (!index.get(key)?.push(series)) index.set(key, [series]);
-      }
-    }
+    const index = indexes.get(common.join()) ?? groupBy(series, (one) => keyOf(one, common));
+    indexes.set(common.join(), index);
     return index.get(keyOf({ labels }, common)) ?? [];
   }
 
@@ -95,11 +107,13 @@ export class Expression<out Label extends string = string> {
   readonly labels: readonly Label[];
   readonly metrics: Metric[];
   readonly text: string;
+  readonly needsTime: boolean;
 
   constructor(readonly parts: Parts<Label>) {
     this.labels = parts.labels;
     this.metrics = parts.metrics;
     this.text = this.print();
+    this.needsTime = this.text.includes('time()');
   }
 
   hasValuesOf(other: Expression): boolean {
@@ -286,9 +300,9 @@ export function select<Label extends string>(
   metric: Metric<Label>,
   where?: NoInfer<Matches<Label>>,
 ): Expression<Label> {
-  const matches = Object.entries(where ?? {}) as [string, Match][];
+  const matches = Object.entries(where ?? {}).map(([label, match]) => ({ label, match: match as Match }));
   const isWanted = ({ labels }: Series) =>
-    matches.every(([label, match]) => isMatch(labels[label] ?? '', match));
+    matches.every(({ label, match }) => isMatch(labels[label] ?? '', match));
   return new Expression({
     labels: metric.labels,
     metrics: [metric],
@@ -296,7 +310,7 @@ export function select<Label extends string>(
     print({ matchers, wrap = String }) {
       const all = [
         ...(matchers?.(metric) ?? []),
-        ...matches.map(([label, match]) => printMatch(label, match)),
+        ...matches.map(({ label, match }) => printMatch(label, match)),
       ];
       return wrap(all.length > 0 ? `${metric.name}{${all.join(', ')}}` : metric.name, metric);
     },

@@ -8,6 +8,8 @@ export interface Sample {
   value: number;
 }
 
+export type Samples = Map<Metric, Sample[]>;
+
 export const COMBINE = { sum: (a: number, b: number) => a + b, max: Math.max, min: Math.min };
 
 export interface Metric<Label extends string = string> {
@@ -27,8 +29,19 @@ export function gauge<const Label extends string = never>(
   return { name: `claude_mem_${name}`, help, labels, combine };
 }
 
+export function isSame(a: Sample, b: Sample | undefined): boolean {
+  if (a.value !== b?.value) return false;
+  for (const name in a.labels) if (a.labels[name] !== b.labels[name]) return false;
+  return true;
+}
+
+const areSame = (list: Sample[], other: Sample[]): boolean =>
+  list === other || (list.length === other.length && list.every((one, index) => isSame(one, other[index])));
+
+const lastLists = new WeakMap<Metric, Sample[]>();
+
 export class Reading {
-  readonly samples: Sample[] = [];
+  readonly samples: Samples = new Map();
   readonly activity = new Map<string, number>();
   /** How near each project is to an alert of its own: 1 at the default threshold. */
   readonly trouble = new Map<string, number>();
@@ -37,21 +50,34 @@ export class Reading {
   set<Label extends string>(
     metric: Metric<Label>,
     value: number | boolean | undefined,
-    ...[labels]: [Label] extends [never] ? [] : [Record<NoInfer<Label>, string>]
+    ...labels: [Label] extends [never] ? [] : [Record<NoInfer<Label>, string>]
   ): void {
-    if (value !== undefined) this.samples.push({ metric, labels: labels ?? {}, value: Number(value) });
+    if (value === undefined) return;
+    const sample = { metric, labels: labels[0] ?? {}, value: Number(value) };
+    if (!this.samples.get(metric)?.push(sample)) this.samples.set(metric, [sample]);
   }
 
   /** For a metric whose labels come from outside, and are all that it says. */
   setInfo<Label extends string>(metric: Metric<Label>, labels: Record<NoInfer<Label>, string>): void {
     const cut = Object.entries<string>(labels).map(([name, value]) => [name, labelValue(value)] as const);
-    this.samples.push({ metric, labels: Object.fromEntries(cut), value: 1 });
+    this.set<string>(metric, 1, Object.fromEntries(cut));
   }
 
+  /** The other's lists are shared, so nothing more may be set for their metrics. */
   include({ samples, activity, trouble }: Reading): void {
-    for (const sample of samples) this.samples.push(sample);
+    samples.forEach((list, metric) => this.samples.set(metric, list));
     activity.forEach((time, project) => this.markActive(project, time));
     trouble.forEach((share, project) => this.markTrouble(project, share));
+  }
+
+  /** A list that equals the last one of its metric gives way to it, so that what follows from a list is worked out once. */
+  finish(): this {
+    this.samples.forEach((list, metric) => {
+      const last = lastLists.get(metric);
+      if (last && areSame(list, last)) this.samples.set(metric, last);
+      else lastLists.set(metric, list);
+    });
+    return this;
   }
 
   markActive(project: string, time: number): void {

@@ -81,21 +81,21 @@ export function chooseLabels(
     if (name === '') return NONE;
     return shown.get(name) ?? (names === 'hash' ? hashedName(name, salt) : labelValue(name));
   };
-  const ranked = rank([...readings.values()], counts, shown);
-  const needsOther = ranked.length > limit || ignore.length > 0;
-  return new Map(ranked.slice(0, needsOther ? limit - 1 : limit).map((name) => [name, labelOf(name)]));
+  const all = new Set([...readings.values()].flatMap(({ activity }) => [...activity.keys()]));
+  const needsOther = all.size > limit || ignore.length > 0;
+  const chosen = needsOther ? rank([...readings.values()], counts, shown).slice(0, limit - 1) : [...all];
+  const isAsShown = chosen.length === shown.size && chosen.every((name) => shown.has(name));
+  return isAsShown ? shown : new Map(chosen.map((name) => [name, labelOf(name)]));
 }
 
-export function foldProjects(readings: Iterable<Reading>, labels: Map<string, string>): Sample[] {
-  const all = [...readings].flatMap(({ samples }) => samples);
-  const folded = new Map<string, Sample>();
-  for (const { metric, value, labels: own } of all) {
-    if (own.project === undefined) continue;
-    const relabelled = { ...own, project: labels.get(own.project) ?? OTHER };
-    const key = [metric.name, ...Object.values(relabelled)].join('\0');
-    const earlier = folded.get(key);
+export function foldProjects(list: Sample[], labels: Map<string, string>): Sample[] {
+  const bySeries = new Map<string, Sample>();
+  for (const { metric, value, labels: own } of list) {
+    const relabelled = { ...own, project: labels.get(own.project ?? '') ?? OTHER };
+    const key = Object.values(relabelled).join('\0');
+    const earlier = bySeries.get(key);
     if (earlier) earlier.value = COMBINE[metric.combine](earlier.value, value);
-    else folded.set(key, { metric, labels: relabelled, value });
+    else bySeries.set(key, { metric, labels: relabelled, value });
   }
-  return [...all.filter((sample) => sample.labels.project === undefined), ...folded.values()];
+  return [...bySeries.values()];
 }

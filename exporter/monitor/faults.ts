@@ -2,24 +2,18 @@
 import { earliest } from '../base/lists.js';
 import { labelValue, listed, printable } from '../base/text.js';
 import { DAY, SECOND, sinceWhen } from '../base/time.js';
-import { SEVERITIES, type Severity } from '../checks/alert.js';
+import { SEVERITIES } from '../checks/alert.js';
 import { collectorFailing } from '../checks/exporter/ClaudeMemCollectorFailing.js';
 import { worstFinding } from '../judge/findings.js';
 import { isEffect } from '../judge/plan.js';
 import type { Verdict } from '../judge/verdicts.js';
+import type { Notable } from '../state/schema.js';
 import type { Snapshot } from './snapshot.js';
 
 const LONGEST_UNREADABLE = 2 * DAY;
 
-export interface FaultLine {
-  /** An alert's name. For a source that cannot be read, the collector's follows. */
-  alert: string;
-  failure: string;
-  severity: Severity;
-  status: 'failing' | 'unknown';
-  /** What is wrong, and since when. */
-  line: string;
-}
+/** For a source that cannot be read, the collector's name follows the alert's. */
+type FaultLine = Required<Omit<Notable, 'seenAt'>>;
 
 const unreadableName = (collector: string) => `${collectorFailing.name} (${collector})`;
 

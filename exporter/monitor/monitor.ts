@@ -96,7 +96,7 @@ export class Monitor {
   }
 
   async snapshot(budget: Budget): Promise<Snapshot> {
-    await untilStill(locate(this.options.sources, this.context.host).stateDir, budget.network);
+    await untilStill(() => locate(this.options.sources, this.context.host).stateDir, budget.network);
     // A scrape that arrives during another shares its scan.
     const isFirst = this.#current === undefined;
     const scan = (this.#current ??= beginScan(this.#sources, budget));

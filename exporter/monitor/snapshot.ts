@@ -8,10 +8,12 @@ import { type Scrape, ownMetrics } from '../collectors/scraper.js';
 import { type Interval, type Past, rebuildPast } from '../history/past.js';
 import { type Step, stepsFor } from '../judge/plan.js';
 import { type Report, reportOn } from '../judge/report.js';
-import { type Verdict, judge, verdictSamples } from '../judge/verdicts.js';
+import { type Verdict, judge, verdictReading } from '../judge/verdicts.js';
 import { View } from '../metrics/expression.js';
-import type { Sample } from '../metrics/metric.js';
+import type { Reading} from '../metrics/metric.js';
+import { type Samples } from '../metrics/metric.js';
 import { OTHER, type ProjectOptions, chooseLabels, foldProjects } from '../metrics/projects.js';
+import { untilChanged } from '../sources/cache.js';
 import { readCoverage, readStore } from '../sources/claude-mem/store-and-index.js';
 import type { Install } from '../sources/install.js';
 import type { Scan } from '../sources/scan.js';
@@ -31,11 +33,13 @@ export function saltIn(state: State): string {
   return saltIn(state);
 }
 
+const folded = untilChanged((_list, labels) => [labels], foldProjects);
+
 export class Snapshot {
   readonly view: View;
   readonly verdicts: Verdict[];
   /** What was measured, and the verdicts' own gauges. */
-  readonly samples: Sample[];
+  readonly samples: Samples = new Map();
   readonly errors: Map<string, SourceError>;
   readonly render: Render;
   readonly #labels: Map<string, string>;
@@ -55,18 +59,23 @@ export class Snapshot {
     this.#salt = projects.salt || (projects.names === 'hash' ? saltIn(state) : undefined);
     const shown = last && last.#salt === this.#salt ? last.#labels : undefined;
     this.#labels = chooseLabels(readings, { ...projects, salt: this.#salt }, shown);
-    const measured = foldProjects(readings.values(), this.#labels).concat(own);
-    this.view = new View(measured, context.clock());
+    for (const reading of [...readings.values(), own]) this.#add(reading);
+    this.view = new View(new Map(this.samples), context.clock(), last?.view);
     const causes = new Map([...errors].map(([name, error]) => [name, error.rendered(this.render)]));
     this.verdicts = judge(options.alerts, this.view, causes, (alert, subjects) => {
       const sightings = subjects.map((subject) => ({ name: `${alert} ${subject}` }));
       const limits = { prefix: `${alert} `, longestUnwatched: LONGEST_UNWATCHED };
       return [...timeFaults(state, 'heldFaults', sightings, limits).values()];
     });
-    this.samples = measured.concat(verdictSamples(this.verdicts));
-    const tries = state.data.delivery?.tries ?? 0;
-    if (options.notifyUrl)
-      this.samples.push({ metric: ownMetrics.failedDeliveries, labels: {}, value: tries });
+    const judged = verdictReading(this.verdicts);
+    if (options.notifyUrl) judged.set(ownMetrics.failedDeliveries, state.data.delivery?.tries ?? 0);
+    this.#add(judged.finish());
+  }
+
+  #add({ samples }: Reading): void {
+    samples.forEach((list, metric) =>
+      this.samples.set(metric, metric.labels.includes('project') ? folded(list, this.#labels) : list),
+    );
   }
 
   get fixFlags(): string[] {

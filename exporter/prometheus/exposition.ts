@@ -1,36 +1,37 @@
 // The only import of the client library, whose successor needs a newer Node.
 import { Gauge, Registry } from 'prom-client';
-import { groupBy } from '../base/lists.js';
-import type { Metric, Sample } from '../metrics/metric.js';
+import { type Metric, type Sample, type Samples, isSame } from '../metrics/metric.js';
+import { NEVER, untilChanged } from '../sources/cache.js';
 
 export const CONTENT_TYPE = Registry.PROMETHEUS_CONTENT_TYPE;
 
-/** A fresh registry, so that no earlier value lingers. */
-async function renderMetric({ name, help, labels: labelNames }: Metric, samples: Sample[]): Promise<Buffer> {
+/** HELP, TYPE and a line for each sample. From a fresh registry, so that no earlier value lingers. */
+async function linesOf({ name, help, labels: labelNames }: Metric, samples: Sample[]): Promise<string[]> {
   const registry = new Registry();
   const gauge = new Gauge({ name, help, labelNames, registers: [registry] });
   for (const { labels, value } of samples) gauge.set(labels, value);
-  return Buffer.from(`${await registry.metrics()}\n`);
+  return (await registry.metrics()).split('\n');
 }
 
-/** Most metrics have not changed since the last scrape, and rendering them all would add a fifth to its CPU time. */
-const rendered = new WeakMap<Metric, { samples: Sample[]; text: Buffer }>();
+const lastRendered = new WeakMap<Metric, { samples: Sample[]; lines: string[] }>();
 
-const isSame = (a: Sample, b: Sample | undefined): boolean =>
-  a === b || (a.value === b?.value && a.metric.labels.every((name) => a.labels[name] === b.labels[name]));
-
-const areSame = (samples: Sample[], others: Sample[]): boolean =>
-  samples.length === others.length && samples.every((one, index) => isSame(one, others[index]));
+/** A new row changes one project's samples, so the others keep their lines. */
+const renderMetric = untilChanged(NEVER, async (samples: Sample[], metric: Metric) => {
+  const last = lastRendered.get(metric);
+  const kept = samples.map((sample, index) =>
+    isSame(sample, last?.samples[index]) ? last?.lines[index] : '',
+  );
+  const changed = samples.filter((_sample, index) => !kept[index]);
+  const [help, type, ...fresh] = await linesOf(metric, changed);
+  const lines = kept.map((line) => line || (fresh.shift() ?? ''));
+  lastRendered.set(metric, { samples, lines });
+  return Buffer.from(`${help}\n${type}\n${lines.join('\n')}\n\n`);
+});
 
 /** A metric without samples is left out: an unset gauge would read as zero. */
-export async function renderSamples(all: Sample[]): Promise<Buffer> {
+export async function renderSamples(all: Samples): Promise<Buffer> {
   const texts: Buffer[] = [];
-  for (const [metric, samples] of groupBy(all, (sample) => sample.metric)) {
-    let last = rendered.get(metric);
-    if (!last || !areSame(samples, last.samples))
-      rendered.set(metric, (last = { samples, text: await renderMetric(metric, samples) }));
-    texts.push(last.text);
-  }
+  for (const [metric, samples] of all) texts.push(await renderMetric(samples, metric));
   // No blank line follows the last.
   return Buffer.concat(texts).subarray(0, -1);
 }

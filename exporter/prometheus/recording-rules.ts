@@ -4,14 +4,8 @@ import { type Alert, SEVERITIES, type Severity, proven } from '../checks/alert.j
 import { LAST_SCRAPE, seen } from '../checks/exporter/failure.js';
 import { exporter } from '../checks/series.js';
 import { codeOf, verdictMetrics } from '../judge/verdicts.js';
-import {
-  BINDING,
-  type Expression,
-  ON_MACHINE,
-  machineAnd,
-  seconds,
-  withExported,
-} from '../metrics/expression.js';
+import type { Expression } from '../metrics/expression.js';
+import { BINDING, ON_MACHINE, machineAnd, seconds, withExported } from '../metrics/expression.js';
 
 /** 1 for a machine that is being scraped, and 0 for one that was within the hold. */
 export const AWAKE = 'instance:claude_mem_awake';

@@ -26,6 +26,8 @@ export const NEVER = (): unknown[] => [];
 const isScan = (owner: unknown): owner is Scan =>
   typeof owner === 'object' && owner !== null && 'known' in owner;
 
+type Entry<T> = { inputs: unknown[]; value: T; at: number; expiresAt: number };
+
 /**
  * Keeps one result for each first argument: a path, an object, or a scan, which stands for its monitor.
  * A result that time alone can change says when in its `expiresAt`. A failure is not kept.
@@ -34,23 +36,19 @@ export function untilChanged<T, Given extends [owner: string | object, ...unknow
   inputsOf: NoInfer<(...given: Given) => unknown[]>,
   read: (...given: Given) => T,
 ): (...given: Given) => T {
-  interface Entry {
-    inputs: unknown[];
-    value: T;
-    at: number;
-    expiresAt: number;
-  }
-  const [byPath, byObject] = [new Map<unknown, Entry>(), new WeakMap<object, Entry>()];
+  const [byPath, byObject] = [new Map<unknown, Entry<T>>(), new WeakMap<object, Entry<T>>()];
   return (...given) => {
-    const [first] = given;
-    const [owner, now] = isScan(first) ? [first.options, first.now] : [first as object, 0];
+    const first = given[0];
+    const owner = isScan(first) ? first.options : (first as object);
+    const now = isScan(first) ? first.now : 0;
     const entries = typeof first === 'string' ? byPath : byObject;
-    const [inputs, last] = [inputsOf(...given), entries.get(owner)];
+    const inputs = inputsOf(...given);
+    const last = entries.get(owner);
     const isCurrent = last && (last.expiresAt === Infinity || (now >= last.at && now < last.expiresAt));
     if (isCurrent && inputs.every((input, index) => input === last.inputs[index])) return last.value;
-    const entry: Entry = { inputs, value: read(...given), at: now, expiresAt: Infinity };
+    const entry = { inputs, value: read(...given), at: now, expiresAt: Infinity };
     const noteExpiry = (value: unknown) =>
-      (entry.expiresAt = (value as Partial<Entry> | undefined)?.expiresAt ?? Infinity);
+      (entry.expiresAt = (value as Partial<Entry<T>> | undefined)?.expiresAt ?? Infinity);
     if (entry.value instanceof Promise) entry.value.then(noteExpiry, () => (entry.expiresAt = -Infinity));
     else noteExpiry(entry.value);
     entries.set(owner, entry);

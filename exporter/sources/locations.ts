@@ -3,8 +3,8 @@ import { attempt } from '../base/errors.js';
 import { PROGRAM } from '../base/package.js';
 import { expandHome } from '../base/shell.js';
 import { stateFolder } from '../state/location.cjs';
-import { readSettingsFile } from './claude-mem/settings-file.js';
-import { isObject, isSameFile, parseJson, readText, realPath } from './host/files.js';
+import { readSettingsFile, settingsIn } from './claude-mem/settings-file.js';
+import { isObject, isSameFile, realPath } from './host/files.js';
 import type { Environment, Host } from './host/host.js';
 
 export interface GivenLocations {
@@ -18,7 +18,7 @@ const movedBySettings = (folder: string) => attempt(() => readSettingsFile(folde
 
 /** Hooks and the worker that they start get the variables under `env`. */
 function movedByClaudeCode(claudeDir: string): string | undefined {
-  const settings = parseJson(attempt(() => readText(join(claudeDir, 'settings.json'))) ?? '');
+  const settings = attempt(settingsIn, join(claudeDir, 'settings.json'));
   const path = isObject(settings) && isObject(settings.env) && settings.env.CLAUDE_MEM_DATA_DIR;
   return typeof path === 'string' ? path : undefined;
 }

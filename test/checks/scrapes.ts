@@ -5,7 +5,7 @@ import { COLLECTORS } from '../../exporter/collectors/all.js';
 import { ownMetrics } from '../../exporter/collectors/scraper.js';
 import { judge } from '../../exporter/judge/verdicts.js';
 import { View } from '../../exporter/metrics/expression.js';
-import { parseSeries } from '../support/scrape.js';
+import { byMetric, parseSeries } from '../support/scrape.js';
 
 export const [MINUTE, HOUR, DAY] = [60, 3600, 86_400];
 export const NOW = Math.floor(Date.now() / 1000);
@@ -43,7 +43,7 @@ export function withDefaults(definition, choices = {}) {
 
 /** `heldFor` is for how long the record has seen a fault that only the judge can time. */
 export function judged(alerts, samples, { now = NOW * 1000, heldFor = DAY } = {}) {
-  const view = new View(samples, now);
+  const view = new View(byMetric(samples), now);
   const errors = view
     .samplesOf(ownMetrics.success)
     .filter(({ value }) => value === 0)

@@ -175,7 +175,7 @@ test('a lost+found is counted and passed over, but unreadable logs are no zero',
   ]);
   undo();
   makeUnreadable(folders[2]);
-  expect((await machine.scrape()).failed).toEqual(['disk', 'diagnosis']);
+  expect((await machine.scrape()).failed).toEqual(['diagnosis', 'disk']);
 });
 
 test.each([

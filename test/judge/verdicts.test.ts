@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { defineAlert, failing, lasting, notApplicable, unknown } from '../../exporter/checks/alert.js';
 import { native, worker } from '../../exporter/checks/series.js';
-import { judge, verdictMetrics, verdictSamples, worst } from '../../exporter/judge/verdicts.js';
+import { judge, verdictMetrics, verdictReading, worst } from '../../exporter/judge/verdicts.js';
 import { View } from '../../exporter/metrics/expression.js';
 import {
   DAY,
@@ -13,6 +13,7 @@ import {
   unreadable,
   withDefaults,
 } from '../checks/scrapes.js';
+import { byMetric } from '../support/scrape.js';
 import { BACKFILLING, alertNamed, look, stranded } from './looks.js';
 
 const verdictOf = (...given) => look(...given).verdicts[0];
@@ -125,7 +126,7 @@ test('the record does not time a subject that is excused, and times a fault besi
     'native_memory_lines{project="b"}': 2,
   });
   let told;
-  judge([alert], new View(scrape, 0), new Map(), (_alert, subjects) => ((told = subjects), []));
+  judge([alert], new View(byMetric(scrape), 0), new Map(), (_alert, subjects) => ((told = subjects), []));
   expect(told).toEqual(['b']);
 });
 
@@ -137,13 +138,13 @@ test('the record times only what no series does, and the verdicts become samples
     alertNamed('SearchProbeFailing'),
     alertNamed('RowsStranded'),
   ];
-  const view = new View(scrapeOf({ search_probe_success: 0, ...stranded('a', 10) }), NOW * 1000);
-  const samples = verdictSamples(judge(alerts, view, new Map(), timer));
+  const view = new View(byMetric(scrapeOf({ search_probe_success: 0, ...stranded('a', 10) })), NOW * 1000);
+  const { samples } = verdictReading(judge(alerts, view, new Map(), timer));
   expect(told).toEqual([
     ['ClaudeMemCollectorFailing', []],
     ['ClaudeMemSearchProbeFailing', ['']],
   ]);
-  const valuesOf = (wanted) => samples.flatMap(({ metric, value }) => (metric === wanted ? value : []));
+  const valuesOf = (wanted) => samples.get(wanted).map(({ value }) => value);
   expect([valuesOf(verdictMetrics.status), valuesOf(verdictMetrics.since)]).toEqual([
     [1, 3, 5],
     [NOW - HOUR],

@@ -1,12 +1,13 @@
 import { expect, test } from 'vitest';
 import { View, select } from '../../exporter/metrics/expression.js';
 import { gauge } from '../../exporter/metrics/metric.js';
+import { byMetric } from '../support/scrape.js';
 
 const rows = gauge('rows', '', ['project', 'kind']);
 const sample = (project, kind, value) => ({ metric: rows, value, labels: { project, kind } });
 
 test('a look-up matches on the labels that both sides have', () => {
-  const view = new View([sample('a', 'x', 1), sample('a', 'y', 2), sample('b', 'x', 4)], 0);
+  const view = new View(byMetric([sample('a', 'x', 1), sample('a', 'y', 2), sample('b', 'x', 4)]), 0);
   const values = (labels, expression = select(rows)) =>
     view.all(expression, labels).map(({ value }) => value);
   expect(values()).toEqual([1, 2, 4]);
@@ -31,8 +32,22 @@ test.each([
       return { project, kind: 'x' };
     },
   }));
-  const view = new View(samples, 0);
+  const view = new View(byMetric(samples), 0);
   // Built anew for each project, as in a finding.
   expect(projects.map((project) => view.first(build(), { project }).value)).toEqual([...projects.keys()]);
   expect(reads).toBeLessThan(10 * projects.length);
+});
+
+test("the last view's result stands until one of its lists or the time can have changed it", () => {
+  const limit = gauge('limit', '');
+  const [same, lower] = [byMetric([sample('a', 'x', 3)]), { metric: limit, labels: {}, value: 2 }];
+  const withLimit = (value) => new Map([...same, [limit, [{ ...lower, value }]]]);
+  const [total, age] = [select(rows).sumBy(), select(rows).age().above(0)];
+  const isOver = select(rows).above(select(limit));
+  const first = new View(withLimit(2), 2000);
+  expect([total, age, isOver].map((one) => first.first(one)?.value)).toEqual([3, undefined, 3]);
+  const second = new View(withLimit(4), 5000, first);
+  expect([total, age, isOver].map((one) => second.first(one)?.value)).toEqual([3, 2, undefined]);
+  expect(second.all(total)).toBe(first.all(total));
+  expect(new View(new Map(), 5000, second).all(total)).toEqual([]);
 });

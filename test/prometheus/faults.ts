@@ -2,11 +2,11 @@
 import { FAILURES } from '../../exporter/checks/all.js';
 import { ownMetrics } from '../../exporter/collectors/scraper.js';
 import { Monitor } from '../../exporter/monitor/monitor.js';
-import { verdictSamples } from '../../exporter/judge/verdicts.js';
+import { verdictReading } from '../../exporter/judge/verdicts.js';
 import { METRICS, judged, samplesOf, scrapeOf } from '../checks/scrapes.js';
 import { Machine } from '../support/machine.js';
 import { DEFAULTS } from '../support/promtool.js';
-import { readScrape } from '../support/scrape.js';
+import { byMetric, readScrape } from '../support/scrape.js';
 
 // The exporter's own alerts show only over time.
 const CASES = await Promise.all(
@@ -32,13 +32,18 @@ export const lookAt = (machine) => {
   const monitor = new Monitor(machine.config(), machine.context);
   return async () => {
     const look = await monitor.snapshot({ total: 60_000, network: 30_000 });
-    return { ...look, scrape: await readScrape(look) };
+    return { ...look, samples: [...look.samples.values()].flat(), scrape: await readScrape(look) };
   };
 };
 
 async function served(samples, now) {
   const look = judged(DEFAULTS.alerts, samples, { now });
-  return { ...look, scrape: await readScrape({ samples: [...samples, ...verdictSamples(look.verdicts)] }) };
+  return {
+    ...look,
+    scrape: await readScrape({
+      samples: new Map([...byMetric(samples), ...verdictReading(look.verdicts).samples]),
+    }),
+  };
 }
 
 /** An edit's key is a series without the prefix. Undefined removes it. */

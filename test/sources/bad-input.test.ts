@@ -73,18 +73,18 @@ test('with no install yet, nothing reads as zero and nothing is created; an inst
   const scrape = machine.exporter();
   const before = await scrape();
   expect(before.failed).toEqual([
-    'store',
-    'loss',
-    'index',
-    'watermarks',
-    'routing',
-    'tokens',
-    'observations',
-    'disk',
-    'excess',
     'capture',
+    'disk',
     'dropped',
+    'excess',
     'fulltext',
+    'index',
+    'loss',
+    'observations',
+    'routing',
+    'store',
+    'tokens',
+    'watermarks',
     'integrity',
   ]);
   expect(before.errors.get('store').fix).toContain('Install claude-mem');

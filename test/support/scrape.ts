@@ -1,3 +1,4 @@
+import { groupBy } from '../../exporter/base/lists.js';
 import { renderSamples } from '../../exporter/prometheus/exposition.js';
 
 const unescape = (text) =>
@@ -39,6 +40,9 @@ export function parseScrape(text) {
   );
   return { text, samples, all, value, by, failed };
 }
+
+/** A list of samples, in the form that a snapshot has. */
+export const byMetric = (samples) => groupBy(samples, ({ metric }) => metric);
 
 export const readScrape = async ({ samples, errors }) => ({
   ...parseScrape(String(await renderSamples(samples))),

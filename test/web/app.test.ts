@@ -99,7 +99,7 @@ test("the page says what was found and what fails, with users' text escaped", as
   const page = await text((await machine.serve()).url);
   expect(page).toMatch(/&#60;b&#62;home\/.claude-mem<\/td><td>default/);
   expect(page).toMatch(/store<.*Failing:.*claude-mem.db does not exist.*Install claude-mem/);
-  expect(page).toMatch(/scope<.*Read.*probe<.*Off/s);
+  expect(page).toMatch(/probe<.*Off.*scope<.*Read/s);
   expect(page).not.toContain('<b>home');
 });
 

@@ -3,21 +3,10 @@ import { SECOND, roughDuration } from '../../base/time.js';
 import { STALL_CAUSES } from '../../collectors/diagnosis.js';
 import { type AlertName, type Condition, type Failure, type RepairChoice, guess } from '../alert.js';
 import type { Notes } from '../figures.js';
-import {
-  absent,
-  capture,
-  captureElsewhere,
-  degraded,
-  diagnosed,
-  hooks,
-  observer,
-  quota,
-  registry,
-  settings,
-  store,
-  triedForStall,
-  worker,
-} from '../series.js';
+import * as series from '../series.js';
+
+const { capture, hooks, observer, quota, registry, settings, store, worker } = series;
+const { absent, captureElsewhere, degraded, diagnosed, triedForStall } = series;
 
 export const lastPrompt = store.lastStored.where({ kind: 'prompt' }).maxBy();
 export const inputStaysLost = hooks.inputLost.unless(lastPrompt.above(hooks.inputLost));

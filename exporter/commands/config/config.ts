@@ -1,12 +1,7 @@
 import { UsageError } from '../../base/errors.js';
 import { anyText, onOrOff, oneOf } from '../../base/values.js';
-import {
-  type Alert,
-  type AlertDefinition,
-  SEVERITIES,
-  configureAlert,
-  thresholdsOf,
-} from '../../checks/alert.js';
+import type { Alert, AlertDefinition } from '../../checks/alert.js';
+import { SEVERITIES, configureAlert, thresholdsOf } from '../../checks/alert.js';
 import { FAILURES } from '../../checks/all.js';
 import { COLLECTORS } from '../../collectors/all.js';
 import type { Collector } from '../../collectors/collector.js';

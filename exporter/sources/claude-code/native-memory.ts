@@ -11,13 +11,8 @@ import { MIB, Skipper, fileInputs, readHead, statFile } from '../host/files.js';
 import { isBehindPrompt } from '../host/privacy-prompt.js';
 import { walkSchedule } from '../host/walks.js';
 import type { Scan } from '../scan.js';
-import {
-  type ClaudeSettings,
-  type Layer,
-  readClaudeSettings,
-  readProjectLayers,
-  variablesOf,
-} from './settings.js';
+import type { ClaudeSettings, Layer } from './settings.js';
+import { readClaudeSettings, readProjectLayers, variablesOf } from './settings.js';
 import { cwdOf, projectFolders } from './transcripts.js';
 
 const SHARED = '(every project)';

@@ -5,14 +5,8 @@ import { isVersion, releaseHas } from '../claude-mem/releases.js';
 import { realPath, statFile } from '../host/files.js';
 import type { Scan } from '../scan.js';
 import { type Plugin, UPSTREAM, isClaudeMem, readPlugin } from './plugin.js';
-import {
-  type ClaudeSettings,
-  type Layer,
-  type MarketplaceSource,
-  readClaudeSettings,
-  readProjectLayers,
-  variablesOf,
-} from './settings.js';
+import type { ClaudeSettings, Layer, MarketplaceSource } from './settings.js';
+import { readClaudeSettings, readProjectLayers, variablesOf } from './settings.js';
 import { projectFolders } from './transcripts.js';
 
 /** Installing the plugin for the user cures these. */

@@ -18,6 +18,7 @@ interface Attempt {
 interface Launch {
   connections: Attempt[];
   calls: Attempt[];
+  writtenAt: number;
 }
 
 const logLine = z.object({
@@ -31,8 +32,9 @@ const CALL =
 const MISUSE = /\((400|404|422)\)|invalid (arg|param|input)|aborterror|cancel|interrupt/i;
 
 function readLaunch(path: string): Launch {
-  const launch: Launch = { connections: [], calls: [] };
-  for (const text of (readHead(path, MIB)?.bytes.toString() ?? '').split('\n')) {
+  const head = statFile(path)?.isFile() ? readHead(path, MIB) : undefined;
+  const launch: Launch = { connections: [], calls: [], writtenAt: head?.stats.mtimeMs ?? 0 };
+  for (const text of (head?.bytes.toString() ?? '').split('\n')) {
     const line = /Tool '|Successfully|dial_failed/.test(text) && logLine.safeParse(parseJson(text)).data;
     if (!line) continue;
     const { timestamp: at, event, debug } = line;
@@ -91,9 +93,7 @@ export const readSearchLogs = inBackground(walkSchedule('the scan of search logs
   const paths: string[] = [];
   await forEachYielding(folders, (folder) => paths.push(...recentIn(folder, scan.now)));
   const launches: Launch[] = [];
-  await forEachYielding(paths, (path) => {
-    const stats = statFile(path);
-    if (stats?.isFile() && stats.mtimeMs >= scan.now - WEEK) launches.push(launchIn(path));
-  });
-  return { ...summarise(launches, scan.now), filesVisited: folders.length + paths.length };
+  await forEachYielding(paths, (path) => launches.push(launchIn(path)));
+  const recent = launches.filter(({ writtenAt }) => writtenAt >= scan.now - WEEK);
+  return { ...summarise(recent, scan.now), filesVisited: folders.length + paths.length };
 });

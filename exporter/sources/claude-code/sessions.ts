@@ -21,7 +21,6 @@ import { listTranscripts } from './transcripts.js';
 const LOOK_BACK = 180 * DAY;
 /** A session this young may simply not have reached the store yet. */
 const GRACE = 15 * MINUTE;
-const MANY = 1000;
 
 export interface Session extends SessionStart {
   path: string;
@@ -40,8 +39,9 @@ const settingsOf = (scan: Scan) => [
 ];
 
 const joined = untilChanged(
-  (scan, { transcripts, unreadable }) => [
+  (scan, { transcripts, unreadable }, turnedOff) => [
     ...settingsOf(scan),
+    [...turnedOff].join('\0'),
     attempt(databaseVersion, scan.locations.database),
     unreadable,
     transcripts.length,
@@ -51,14 +51,21 @@ const joined = untilChanged(
 );
 
 export const readSessions = perScan(
-  inBackground(walkSchedule('the scan of transcripts', settingsOf), async (scan) =>
-    joined(scan, await listTranscripts(scan, scan.now - LOOK_BACK)),
-  ),
+  inBackground(walkSchedule('the scan of transcripts', settingsOf), async (scan) => {
+    const listed = await listTranscripts(scan, scan.now - LOOK_BACK);
+    const turnedOff = new Set<string>();
+    await forEachYielding(
+      new Set(listed.transcripts.map(({ cwd }) => cwd)),
+      (cwd) => isTurnedOffIn(cwd) && turnedOff.add(cwd),
+    );
+    return joined(scan, listed, turnedOff);
+  }),
 );
 
 async function joinSessions(
   scan: Scan,
   { transcripts, ...counts }: Awaited<ReturnType<typeof listTranscripts>>,
+  turnedOff: Set<string>,
 ) {
   const { now, host, locations } = scan;
   const { claudeDir, database } = locations;
@@ -84,21 +91,17 @@ async function joinSessions(
     const name = known?.projects.get(id);
     if (name) names.set(cwd, name);
   }
-  // A repository's own settings can change too, so a join of many is repeated twice an hour, and one of few always.
-  const expiresAt = now + (expected.length > MANY ? 30 * MINUTE : 0);
   const all: Session[] = [];
-  const turnedOff = new Map<string, boolean>();
   await forEachYielding(expected, ({ id, path, sessionId = id, cwd, startedAt, hook, hasSearch }) => {
     const isCaptured = known?.projects.has(id) ?? false;
     if (!isCaptured && (startedAt < hooksRanFrom || sessionId !== id || now - startedAt < GRACE)) return;
     const name = names.get(cwd) ?? projectName(cwd, settings, host.home);
     names.set(cwd, name);
-    if (!isCaptured && !turnedOff.has(cwd)) turnedOff.set(cwd, isTurnedOffIn(cwd));
-    const isTurnedOff = !isCaptured && turnedOff.get(cwd) === true;
+    const isTurnedOff = !isCaptured && turnedOff.has(cwd);
     all.push({ path, project: name, startedAt, isCaptured, isTurnedOff, hook, hasSearch });
   });
   // Each list is oldest first.
-  return { all, byProject: groupBy(all, ({ project }) => project), ...counts, expiresAt };
+  return { all, byProject: groupBy(all, ({ project }) => project), ...counts };
 }
 
 export type SessionFacts = Awaited<ReturnType<typeof joinSessions>>;

@@ -2,8 +2,17 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import { SourceError, attempt } from '../../base/errors.js';
 import { withPath } from '../../base/private-text.js';
-import { perScan } from '../cache.js';
-import { isObject, lenient, listFolder, parseJson, readJson, readText, statFile } from '../host/files.js';
+import { perScan, untilChanged } from '../cache.js';
+import {
+  fileInputs,
+  isObject,
+  lenient,
+  listFolder,
+  parseJson,
+  readJson,
+  readText,
+  statFile,
+} from '../host/files.js';
 import type { Environment } from '../host/host.js';
 import { isBehindPrompt } from '../host/privacy-prompt.js';
 import type { Scan } from '../scan.js';
@@ -60,10 +69,10 @@ const managedFile = z.object({
 });
 type Policy = z.infer<typeof managedFile>;
 
-function readLayer(path: string): { layer: Layer; fault: string | undefined } {
+const readLayer = untilChanged(fileInputs, (path: string): { layer: Layer; fault: string | undefined } => {
   const parsed = userFile.safeParse(parseJson(readText(path)?.trim() || '{}'));
   return { layer: parsed.data ?? {}, fault: parsed.error && String(parsed.error.issues[0]?.path[0] ?? '') };
-}
+});
 
 /** Later files win, but lists add up and objects merge. */
 function overlay(below: Policy, above: Policy): Policy {

@@ -38,10 +38,9 @@ export const projectFolders = (claudeDir: string): string[] =>
 /** `fix` deletes in these, so a project of the user's whose name only ends alike is told apart. */
 export function observerFolders({ claudeDir, dataDir }: Locations): string[] {
   const endings = [join(dataDir, OBSERVER_CWD), join(sep, '.claude-mem', OBSERVER_CWD)];
+  const names = endings.map((ending) => ending.slice(1).replace(/[^a-zA-Z0-9]/g, '-'));
   return allFolders(claudeDir).filter((folder) => {
-    if (!endings.some((ending) => folder.endsWith(ending.slice(1).replace(/[^a-zA-Z0-9]/g, '-'))))
-      return false;
-    if (fs.lstatSync(folder).isSymbolicLink()) return false;
+    if (!names.some((name) => folder.endsWith(name)) || fs.lstatSync(folder).isSymbolicLink()) return false;
     const cwd = cwdOf(folder);
     return cwd === undefined || endings.some((ending) => cwd.endsWith(ending));
   });

@@ -1,5 +1,5 @@
 import { attempt } from '../../base/errors.js';
-import { earliest, groupBy, latest } from '../../base/lists.js';
+import { earliest, latest } from '../../base/lists.js';
 import { CLOCK_SKEW, DAY, HOUR } from '../../base/time.js';
 import { untilChanged } from '../cache.js';
 import { readPlugin } from '../claude-code/plugin.js';
@@ -8,7 +8,7 @@ import { findHeads } from '../claude-code/transcripts.js';
 import type { Scan } from '../scan.js';
 import { releaseHas } from './releases.js';
 import { readStore } from './store-and-index.js';
-import type { Rows } from './store/rows.js';
+import { IS_LOCAL, type Rows } from './store/rows.js';
 import { type SessionDetails, describeSessions } from './store/sessions.js';
 import type { StoreFacts } from './store/summary.js';
 
@@ -52,12 +52,12 @@ async function measureCapture(scan: Scan, { tables, kinds }: StoreFacts) {
   const relevantFrom = Math.min(openFrom, scan.state.awakeAgo(DAY));
   const [prompts, observations] = [tables.prompt.rows, tables.observation.rows];
 
-  const inWindow = prompts.localBetween(Math.min(relevantFrom, now - SESSION_WINDOW), now + CLOCK_SKEW);
-  const timesBySession = new Map(
-    [...groupBy(inWindow, ({ session }) => session)]
-      .map(([session, own]) => [session, own.map(({ at }) => at)] as const)
-      .filter(([, times]) => times.some((at) => at > relevantFrom)),
-  );
+  const relevant = prompts.localBetween(relevantFrom, now + CLOCK_SKEW);
+  const timesBySession = new Map(relevant.map(({ session }) => [session, new Array<number>()]));
+  prompts.forEachBetween(Math.min(relevantFrom, now - SESSION_WINDOW), now + CLOCK_SKEW, (position, at) => {
+    const times = timesBySession.get(prompts.session[position] ?? 0);
+    if (times && prompts.has(position, IS_LOCAL)) times.push(at);
+  });
   const details = await describeSessions(scan.locations.database, [...timesBySession.keys()]);
   const transcriptIds = details.map(({ transcriptId }) => transcriptId);
   const heads = await findHeads(scan, transcriptIds);

@@ -35,13 +35,9 @@ export async function readPluginCopies(scan: Scan) {
   }));
 }
 
-export interface MeasuredFile {
-  path: string;
-  signature: string;
-}
-
 const signatureOf = (path: string) => signature(fs.lstatSync(path, { throwIfNoEntry: false }));
-const measured = (path: string): MeasuredFile => ({ path, signature: signatureOf(path) });
+const measured = (path: string) => ({ path, signature: signatureOf(path) });
+type MeasuredFile = ReturnType<typeof measured>;
 
 export const isAsMeasured = (file: MeasuredFile): boolean => file.signature === signatureOf(file.path);
 

@@ -39,10 +39,10 @@ export async function hasFallenBackToClaude(scan: Scan, running: string | undefi
   const markedAt = Date.parse(file.text('PRO_FALLBACK_AT') ?? '');
   const since = Math.max(scan.now - WEEK, markedAt || (attempt(statFile, file.path)?.mtimeMs ?? 0));
   let run: number[] = [];
-  rows?.forEachBetween(since, scan.now, (position) => {
+  rows?.forEachBetween(since, scan.now, (position, at) => {
     const model = rows.models.list[rows.model[position] ?? 0];
     if (!model || !rows.has(position, IS_LOCAL)) return;
-    if (isClaudes(model)) run.push(rows.createdAt[position] ?? 0);
+    if (isClaudes(model)) run.push(at);
     else run = [];
   });
   return run.length >= FEWEST_OBSERVATIONS && (markedAt > 0 || (run.at(-1) ?? 0) - (run[0] ?? 0) >= DAY);

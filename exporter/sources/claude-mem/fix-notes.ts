@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import { attempt } from '../../base/errors.js';
 import { unlessFuture } from '../../base/time.js';
-import { perScan, untilChanged } from '../cache.js';
-import { fileInputs, readJson } from '../host/files.js';
+import { perScan } from '../cache.js';
+import { readJson } from '../host/files.js';
 import type { Locations } from '../locations.js';
 
 const notes = z
@@ -22,13 +22,11 @@ const notes = z
   .partial();
 export type FixNote = keyof z.infer<typeof notes>;
 
-const readNotes = untilChanged(fileInputs, (path: string) => readJson(path, notes));
-
 export const noteFile = ({ dataDir }: Locations): string => join(dataDir, 'claude-mem-exporter.json');
 
 /** A file that cannot be read counts as none. Each time is 0 where nothing is noted. */
 export const readFixNotes = perScan(({ locations, now }) => {
-  const noted = attempt(readNotes, noteFile(locations)) ?? {};
+  const noted = attempt(() => readJson(noteFile(locations), notes)) ?? {};
   const timeOf = (name: FixNote) => unlessFuture(noted[name], now) ?? 0;
   const settledAt = Math.max(timeOf('restoredAt'), timeOf('lossAcceptedAt'));
   return {

@@ -1,8 +1,7 @@
 // A few known phrases in the end of claude-mem's log. Its lines hold memory text, so only their times leave here.
 import { join } from 'node:path';
-import { untilChanged } from '../cache.js';
+import { perScan, untilChanged } from '../cache.js';
 import { MIB, fileInputs, listFolder, readHead } from '../host/files.js';
-import type { Scan } from '../scan.js';
 import { readPidFile } from './worker-address.js';
 
 const TAIL_BYTES = MIB / 8;
@@ -37,13 +36,17 @@ const phrasesIn = untilChanged(fileInputs, (path: string): [Phrase, number][] =>
   ]);
 });
 
+const logsIn = untilChanged(fileInputs, (folder: string) =>
+  listFolder(folder)
+    .flatMap(({ name }) => (/^claude-mem-[\d-]{10}\.log$/.test(name) ? name : []))
+    .sort(),
+);
+
 /** Hooks write to the day's log, and a worker can go on writing to that of the day it started. */
-export function readPhrases(scan: Scan): [Phrase, number][] {
+export const readPhrases = perScan((scan): [Phrase, number][] => {
   const folder = join(scan.locations.dataDir, 'logs');
   const startDay = new Date(readPidFile(scan)?.startedAt ?? 0).toISOString().slice(0, 10);
-  return listFolder(folder)
-    .flatMap(({ name }) => (/^claude-mem-[\d-]{10}\.log$/.test(name) ? name : []))
-    .sort()
+  return logsIn(folder)
     .filter((name, place, all) => place >= all.length - 2 || name.includes(startDay))
     .flatMap((name) => phrasesIn(join(folder, name)));
-}
+});

@@ -3,14 +3,13 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import { attempt } from '../../base/errors.js';
 import { textList } from '../../base/values.js';
-import { perScan, untilChanged } from '../cache.js';
+import { perScan } from '../cache.js';
 import { readPlugin } from '../claude-code/plugin.js';
-import { fileInputs, readJson } from '../host/files.js';
+import { readJson } from '../host/files.js';
 import { readSettings } from './settings.js';
 
 const ids = z.array(z.object({ id: z.string() }).transform(({ id }) => id)).optional();
 const modeFile = z.object({ observation_types: ids, observation_concepts: ids });
-const modeIn = untilChanged(fileInputs, (path: string) => readJson(path, modeFile));
 
 /** Undefined where the mode's file is out of sight, or in a form that is not understood. */
 export const readMode = perScan((scan) => {
@@ -27,7 +26,7 @@ export const readMode = perScan((scan) => {
     [dataDir, ...plugins].map((one) => join(one, 'modes')),
   ].flat();
   const load = (name: string) =>
-    folders.map((folder) => attempt(modeIn, join(folder, `${name}.json`))).find(Boolean);
+    folders.map((folder) => attempt(() => readJson(join(folder, `${name}.json`), modeFile))).find(Boolean);
 
   const name = file.text('MODE') || 'code';
   if (!/^[\w-]+$/.test(name)) return undefined;

@@ -23,12 +23,6 @@ const packument = z.object({
   time: z.record(z.string(), z.string().catch('')).catch({}),
 });
 
-export interface Releases {
-  latest: string;
-  /** The stable releases above a version, up to `latest`. A mirror may give no dates. */
-  above: (version: string) => { publishedAt: number | undefined }[];
-}
-
 async function fetchPackument(registry: string, environment: Environment): Promise<JsonResponse> {
   let url = new URL(`${publicUrl(registry)}/claude-mem`);
   try {
@@ -48,7 +42,8 @@ async function fetchPackument(registry: string, environment: Environment): Promi
   }
 }
 
-async function fetchReleases(registry: string, environment: Environment): Promise<Releases> {
+/** `above` gives the stable releases above a version, up to `latest`. A mirror may give no dates. */
+async function fetchReleases(registry: string, environment: Environment) {
   const { status, body } = await fetchPackument(registry, environment);
   const listing = packument.safeParse(body).data;
   if (status !== 200 || !listing) {
@@ -64,6 +59,8 @@ async function fetchReleases(registry: string, environment: Environment): Promis
   const above = (own: string) => stable.filter(({ version }) => isBefore(own, version));
   return { latest, above: untilChanged(NEVER, above) };
 }
+
+type Releases = Awaited<ReturnType<typeof fetchReleases>>;
 
 const historyOf = untilChanged<{ failures: number; answer?: Releases; at: number }>(NEVER, () => ({
   failures: 0,

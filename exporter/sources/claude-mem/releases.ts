@@ -1,7 +1,12 @@
 // What each release of claude-mem does. No other module names a release.
-import parse from 'semver/functions/parse.js';
+import parseVersion from 'semver/functions/parse.js';
+import { NEVER, untilChanged } from '../cache.js';
 
-const compare = (version: string | undefined, other: string) => parse(version)?.compare(other) ?? 0;
+const parsed = untilChanged(NEVER, (version: string) => parseVersion(version));
+const parse = (version = '') => parsed(version);
+
+const compare = (version: string | undefined, other: string) =>
+  parse(version)?.compare(parse(other) ?? other) ?? 0;
 
 export const isVersion = (version: string | undefined): version is string => Boolean(parse(version));
 

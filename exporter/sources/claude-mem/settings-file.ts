@@ -1,10 +1,14 @@
 // `status` finds the data dir through this, and must start fast: so it loads no schema library.
 import { join } from 'node:path';
-import { isObject, parseJson, readHead, readText } from '../host/files.js';
+import { untilChanged } from '../cache.js';
+import { fileInputs, isObject, parseJson, readHead, readText } from '../host/files.js';
 import type { Environment } from '../host/host.js';
 
 const PREFIX = 'CLAUDE_MEM_';
 const BYTE_ORDER_MARK = '\uFEFF';
+
+/** Undefined where it is not JSON. A file that is absent sets nothing. */
+export const settingsIn = untilChanged(fileInputs, (path: string) => parseJson(readText(path) ?? '{}'));
 
 export function readSettingsFile(
   folder: string,
@@ -13,7 +17,7 @@ export function readSettingsFile(
 ) {
   const path = join(folder, 'settings.json');
   const isRefused = !acceptsMark && readHead(path, 3)?.bytes.toString() === BYTE_ORDER_MARK;
-  const json = isRefused ? undefined : parseJson(readText(path) ?? '{}');
+  const json = isRefused ? undefined : settingsIn(path);
   const root = isObject(json) ? json : {};
   const env = isObject(root.env) ? root.env : undefined;
   const values =

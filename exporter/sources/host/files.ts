@@ -4,6 +4,7 @@ import prettyBytes from 'pretty-bytes';
 import type { z } from 'zod';
 import { SourceError, attempt, errorCode } from '../../base/errors.js';
 import { withPath } from '../../base/private-text.js';
+import { untilChanged } from '../cache.js';
 
 export const MIB = 1024 * 1024;
 const JSON_LIMIT = 4 * MIB;
@@ -108,7 +109,14 @@ export const isObject = (value: unknown): value is Record<string, unknown> =>
 /** A field in a new shape makes only its own figure unknown. */
 export const lenient = <T>(schema: z.ZodType<T>) => schema.optional().catch(undefined);
 
-export function readJson<T>(
+/** The inputs of a read of one file or folder. NaN differs from itself, so one that is this fresh is read again. */
+export function fileInputs(path: string): unknown[] {
+  const stats = statFile(path);
+  if (stats && Date.now() - stats.ctimeMs <= SETTLE_MS) return [NaN];
+  return [stats?.ino, stats?.size, stats?.mtimeMs, stats?.ctimeMs];
+}
+
+function jsonIn<T>(
   path: string,
   schema: z.ZodType<T>,
   { fix = 'Repair the file.', limit = JSON_LIMIT } = {},
@@ -122,11 +130,10 @@ export function readJson<T>(
   return parsed.data;
 }
 
-/** The inputs of a read of one file or folder. NaN differs from itself, so one that is this fresh is read again. */
-export function fileInputs(path: string): unknown[] {
-  const stats = statFile(path);
-  return [stats && Date.now() - stats.ctimeMs <= SETTLE_MS ? NaN : signature(stats)];
-}
+export const readJson = untilChanged(
+  (path, schema) => [schema, ...fileInputs(path)],
+  jsonIn,
+) as typeof jsonIn;
 
 /** Lets a walk go on past what it cannot read, and counts that, so that it does not pass for nothing. */
 export class Skipper {

@@ -29,9 +29,9 @@ export function whenStill<T>(read: (path: string) => T): (path: string) => T {
 }
 
 /** For the start of a scan, so that a single write does not leave it without an answer. */
-export async function untilStill(folder: string, waitMs: number): Promise<void> {
+export async function untilStill(folder: () => string, waitMs: number): Promise<void> {
   const end = performance.now() + Math.min(waitMs, 2 * STILL_FOR);
-  while (IS_WINDOWS && !isStill(changeOf(folder)) && performance.now() < end) await sleep(STILL_FOR / 10);
+  while (IS_WINDOWS && !isStill(changeOf(folder())) && performance.now() < end) await sleep(STILL_FOR / 10);
 }
 
 export const mustNotBeOpened = (name: string): boolean => IS_WINDOWS && /^(state\/)?[^/]*\.json$/.test(name);

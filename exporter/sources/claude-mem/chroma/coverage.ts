@@ -41,6 +41,7 @@ function classify(gap: Gap, kind: Kind, { marks, isSwept, now, lastWriteAt, unre
     indexesTitles: marks.projects.get(name)?.indexesTitles,
     isSwept: isSwept(name),
   }));
+  const [recentFrom, futureFrom] = [now - RECENT, now + RECENT + CLOCK_SKEW];
   for (const position of missing) {
     const tally = tallies[rows.project[position] ?? 0];
     if (!tally) continue;
@@ -49,10 +50,10 @@ function classify(gap: Gap, kind: Kind, { marks, isSwept, now, lastWriteAt, unre
     if (!rows.has(position, HAS_CONTENT) && !(tally.indexesTitles && rows.has(position, HAS_TITLE))) continue;
     const id = rows.ids[position] ?? 0;
     const at = rows.createdAt[position] ?? 0;
-    const isFuture = at > now + RECENT + CLOCK_SKEW;
+    const isFuture = at > futureFrom;
     let state: RowState = !mark || id > mark.watermark || mark.pending.has(id) ? 'backlog' : 'stranded';
     if (!tally.isSwept) state = 'unswept';
-    if (at > now - RECENT && !isFuture) state = 'recent';
+    if (at > recentFrom && !isFuture) state = 'recent';
     coverage.unindexed[state]++;
     if (at < coverage.oldestAt[state]) coverage.oldestAt[state] = at;
     if (state === 'backlog' && at > lastWriteAt && !isFuture && rows.has(position, IS_LOCAL))

@@ -1,6 +1,6 @@
 import { dirname } from 'node:path';
 import { yieldToEventLoop } from '../../../base/async.js';
-import { hasElapsed } from '../../../base/time.js';
+import { DAY, hasElapsed } from '../../../base/time.js';
 import { statFile } from '../../host/files.js';
 import {
   type Connection,
@@ -12,7 +12,6 @@ import {
   readDatabase,
   unknownLayout,
 } from '../../host/sqlite.js';
-import { FULL_PASS_INTERVAL } from '../store/mirror.js';
 import { COLLECTION, FIND_SEGMENT, IndexedRows } from './documents.js';
 
 const DOCUMENTS_PER_READ = 10_000;
@@ -119,9 +118,8 @@ export class LocalChroma {
     this.#pass = undefined;
     if (!statFile(dirname(path)) || !statFile(path)) return this.#nothing;
     const version = databaseVersion(path);
-    if (pass && pass.firstVersion !== version && hasElapsed(pass.startedAt, now, FULL_PASS_INTERVAL)) {
-      pass = undefined;
-    }
+    // Chroma counts its deletes, so only an edit by another program waits for this.
+    if (pass && pass.firstVersion !== version && hasElapsed(pass.startedAt, now, DAY)) pass = undefined;
     for (let passes = 0; passes < MOST_PASSES; passes++, pass = undefined) {
       pass ??= new Pass(now);
       if (pass.version === version || (await pass.advance(path))) {

@@ -5,7 +5,7 @@ import { type Settled, optional, settle } from '../../../base/async.js';
 import { DamagedError, SourceError, errorCode } from '../../../base/errors.js';
 import { withPath } from '../../../base/private-text.js';
 import { PACKAGE_ROOT } from '../../../base/package.js';
-import { HOUR, MINUTE } from '../../../base/time.js';
+import { DAY, MINUTE } from '../../../base/time.js';
 import { inBackground, untilChanged } from '../../cache.js';
 import { isWhole } from '../../host/check-pages.js';
 import { MIB, statFile } from '../../host/files.js';
@@ -13,7 +13,6 @@ import { databaseVersion, hasLog } from '../../host/sqlite.js';
 import type { Scan } from '../../scan.js';
 import { StoreMirror } from './mirror.js';
 
-export const PAGE_CHECK_INTERVAL = 6 * HOUR;
 /** SQLite checks a table in one call, which for a larger file would hold up requests. */
 const CHECKED_IN_PROCESS = 16 * MIB;
 
@@ -49,8 +48,7 @@ const isSmall = ({ locations }: Scan) => (statFile(locations.database)?.size ?? 
 export const checkPages = inBackground(
   {
     name: "SQLite's check",
-    every: (last: Settled<{ isWhole: boolean }>) =>
-      last.ok && last.value.isWhole ? PAGE_CHECK_INTERVAL : 10 * MINUTE,
+    every: (last: Settled<{ isWhole: boolean }>) => (last.ok && last.value.isWhole ? DAY : 10 * MINUTE),
     wait: (scan) => (scan.budget.isOneShot || isSmall(scan) ? scan.budget.total * 0.8 : 0),
     inputs: ({ locations }) => [statFile(locations.database)?.ino],
   },

@@ -6,9 +6,9 @@ import { lowerBound, sumOf } from '../../../base/lists.js';
 import type { TableSeen } from '../../../state/schema.js';
 import { perScan, untilChanged } from '../../cache.js';
 import { statFile } from '../../host/files.js';
-import { type Connection, databaseVersion, highestIdGiven, listsFrom, query } from '../../host/sqlite.js';
+import { type Connection, databaseVersion, highestIdGiven, numberFrom, query } from '../../host/sqlite.js';
 import type { Scan } from '../../scan.js';
-import { IndexedRows } from '../chroma/documents.js';
+import type { IndexedRows } from '../chroma/documents.js';
 import { readMarks } from '../chroma/sync-state.js';
 import { indexFile, listCopies } from '../copies.js';
 import { readFixNotes } from '../fix-notes.js';
@@ -57,13 +57,12 @@ async function restorableOf(scan: Scan, evidence: Evidence[], tables: Record<Kin
 
 const countSessions = untilChanged(
   (path, upTo) => [databaseVersion(path), upTo],
-  async (path: string, upTo: number) => {
-    const sql = 'SELECT count(*), coalesce(max(id), 0), total(id <= ?) FROM sdk_sessions';
-    const [rows = 0, lastId = 0, kept] = (
-      await query(path, (store) => listsFrom<number[]>(store, sql, upTo))
-    ).flat();
-    return { rows, lastId, kept };
-  },
+  (path: string, upTo: number) =>
+    query(path, (store) => {
+      const rows = numberFrom(store, 'SELECT count(*) FROM sdk_sessions');
+      const newer = numberFrom(store, 'SELECT count(*) FROM sdk_sessions WHERE id > ?', upTo);
+      return { rows, lastId: numberFrom(store, 'SELECT max(id) FROM sdk_sessions'), kept: rows - newer };
+    }),
 );
 
 interface Sources {

@@ -37,15 +37,6 @@ class TableMirror {
   searchSurplus: number | undefined;
 }
 
-interface TableRead {
-  layout: TableLayout;
-  columns: Columns;
-  /** The row that the mirror ends with is gone, and so is any sign that it was ever there. */
-  isRolledBack: boolean;
-  totals?: ReturnType<typeof readTotals>;
-  ids?: string;
-}
-
 function readTotals(connection: Connection, { table, searchTable }: TableLayout) {
   return {
     rows: numberFrom(connection, `SELECT count(*) FROM ${table}`),
@@ -58,7 +49,7 @@ function readStep(connection: Connection, path: string, mirrors: Record<Kind, Ta
   const layouts = readLayout(connection, path);
   const added = perKind(() => 0);
   let room = limit;
-  const steps = perKind((kind): TableRead => {
+  const steps = perKind((kind) => {
     const layout = layouts[kind];
     const { lastId = -Infinity } = mirrors[kind].rows;
     // The query casts every value, so the shape of its JSON is known.
@@ -69,22 +60,23 @@ function readStep(connection: Connection, path: string, mirrors: Record<Kind, Ta
     return {
       layout,
       columns,
+      /** The row that the mirror ends with is gone, and so is any sign that it was ever there. */
       isRolledBack: !overlaps && lastId > 0 && highestIdGiven(connection, layout.table) < lastId,
     };
   });
   const isLast = room > 0;
-  for (const kind of KINDS) {
+  const tables = perKind((kind) => {
     const step = steps[kind];
-    if (isLast || !mirrors[kind].layout) step.totals = readTotals(connection, step.layout);
+    const totals = isLast || !mirrors[kind].layout ? readTotals(connection, step.layout) : undefined;
     // In the same read as the count, so that deletes that never stop cannot outrun it.
-    if (isLast && (step.totals?.rows ?? 0) < mirrors[kind].rows.length + added[kind])
-      step.ids = textFrom(
-        connection,
-        `SELECT json_group_array(CAST(id AS INTEGER)) FROM ${step.layout.table}`,
-      );
-  }
-  return { steps, pages: isLast ? pageBytes(connection) : undefined };
+    const hasShrunk = isLast && (totals?.rows ?? 0) < mirrors[kind].rows.length + added[kind];
+    const allIds = `SELECT json_group_array(CAST(id AS INTEGER)) FROM ${step.layout.table}`;
+    return { ...step, totals, ids: hasShrunk ? textFrom(connection, allIds) : undefined };
+  });
+  return { steps: tables, pages: isLast ? pageBytes(connection) : undefined };
 }
+
+type TableRead = ReturnType<typeof readStep>['steps'][Kind];
 
 /** False where the mirror no longer matches its table: it was restored or migrated. */
 async function apply(

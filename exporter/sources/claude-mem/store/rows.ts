@@ -24,7 +24,8 @@ export interface Columns {
   tokens?: number[];
 }
 
-const BLOCK_ROWS = 1024;
+const BLOCK_ROWS = 256;
+const LONGEST_BATCH = 1024;
 const COLUMNS = ['ids', 'createdAt', 'project', 'model', 'session', 'tokens', 'flags'] as const;
 
 class Names {
@@ -150,7 +151,7 @@ export class Rows {
     const newest = this.#newestInSession[session] ?? -Infinity;
     if (at > newest) this.#newestInSession[session] = at;
     if (at >= newest) return at === newest;
-    for (let earlier = position - 1; earlier >= Math.max(0, position - BLOCK_ROWS); earlier--) {
+    for (let earlier = position - 1; earlier >= Math.max(0, position - LONGEST_BATCH); earlier--) {
       if (this.createdAt[earlier] === at && this.session[earlier] === session) return true;
     }
     return false;
@@ -166,22 +167,21 @@ export class Rows {
   }
 
   /** Visits the rows created after one time and up to another. Times are not in id order: rows are synced in. */
-  forEachBetween(after: number, until: number, visit: (position: number) => void): void {
+  forEachBetween(after: number, until: number, visit: (position: number, at: number) => void): void {
     this.#newestInBlock.forEach((newest, block) => {
       if (newest <= after) return;
       const end = Math.min(this.length, (block + 1) * BLOCK_ROWS);
       for (let position = block * BLOCK_ROWS; position < end; position++) {
         const at = this.createdAt[position] ?? 0;
-        if (at > after && at <= until) visit(position);
+        if (at > after && at <= until) visit(position, at);
       }
     });
   }
 
   localBetween(after: number, until: number): { at: number; session: number }[] {
     const found: { at: number; session: number }[] = [];
-    this.forEachBetween(after, until, (position) => {
-      if (this.has(position, IS_LOCAL))
-        found.push({ at: this.createdAt[position] ?? 0, session: this.session[position] ?? 0 });
+    this.forEachBetween(after, until, (position, at) => {
+      if (this.has(position, IS_LOCAL)) found.push({ at, session: this.session[position] ?? 0 });
     });
     return found;
   }

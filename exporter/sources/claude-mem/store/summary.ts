@@ -20,9 +20,11 @@ export function summarise({ options }: Scan, store: Store) {
   });
   let firstFutureAt = Infinity;
   for (const { rows } of Object.values(store.tables))
-    rows.forEachBetween(now + CLOCK_SKEW, Infinity, (position) => {
-      firstFutureAt = Math.min(firstFutureAt, rows.createdAt[position] ?? 0);
-    });
+    rows.forEachBetween(
+      now + CLOCK_SKEW,
+      Infinity,
+      (_position, at) => (firstFutureAt = Math.min(firstFutureAt, at)),
+    );
   return { ...store, kinds, expiresAt: firstFutureAt - CLOCK_SKEW };
 }
 

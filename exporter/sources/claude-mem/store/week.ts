@@ -8,7 +8,9 @@ import { IS_LOCAL } from './rows.js';
 import type { StoreFacts } from './summary.js';
 
 function measure({ now }: Scan, { tables, expiresAt }: StoreFacts, coverage: Coverage | undefined) {
-  const week = { indexed: 0, tokensByProject: new Map<string, number>(), expiresAt };
+  const tokensByProject = new Map<string, number>();
+  const inIndex = coverage?.index.rows.ids.observation;
+  let [indexed, oldestAt] = [0, Infinity];
   const models = (['observation', 'summary'] as const).flatMap((kind) => {
     const { rows } = tables[kind];
     const uses = rows.models.list.map((model, number) => ({
@@ -19,23 +21,32 @@ function measure({ now }: Scan, { tables, expiresAt }: StoreFacts, coverage: Cov
       weekObservations: 0,
       weekLocalObservations: 0,
     }));
-    rows.forEachBetween(now - WEEK, now + CLOCK_SKEW, (position) => {
-      const [use, project = ''] = [
-        uses[rows.model[position] ?? 0],
-        rows.projects.list[rows.project[position] ?? 0],
-      ];
+    const byProject: number[] = [];
+    rows.forEachBetween(now - WEEK, now + CLOCK_SKEW, (position, at) => {
+      const use = uses[rows.model[position] ?? 0];
       if (!use) return;
-      week.tokensByProject.set(project, (week.tokensByProject.get(project) ?? 0) + rows.tokensAt(position));
-      week.expiresAt = Math.min(week.expiresAt, (rows.createdAt[position] ?? 0) + WEEK);
-      use.weekTokens += rows.tokensAt(position);
+      const tokens = rows.tokensAt(position);
+      const project = rows.project[position] ?? 0;
+      byProject[project] = (byProject[project] ?? 0) + tokens;
+      if (at < oldestAt) oldestAt = at;
+      use.weekTokens += tokens;
       if (kind !== 'observation') return;
       use.weekObservations++;
       if (rows.has(position, IS_LOCAL)) use.weekLocalObservations++;
-      if (coverage?.index.rows.ids.observation.has(rows.ids[position] ?? 0)) week.indexed++;
+      if (inIndex?.has(rows.ids[position] ?? 0)) indexed++;
+    });
+    byProject.forEach((tokens, project) => {
+      const name = rows.projects.list[project] ?? '';
+      tokensByProject.set(name, (tokensByProject.get(name) ?? 0) + tokens);
     });
     return uses;
   });
-  return { ...week, models, indexed: coverage && week.indexed };
+  return {
+    models,
+    tokensByProject,
+    indexed: inIndex && indexed,
+    expiresAt: Math.min(expiresAt, oldestAt + WEEK),
+  };
 }
 
 const measured = untilChanged((_scan, store, coverage) => [store, coverage], measure);
