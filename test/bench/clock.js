@@ -1,5 +1,6 @@
-// Loaded before an exporter. Each SIGUSR2 moves its clock on by a minute.
+// Loaded before an exporter. On SIGUSR2 its clock runs ahead by the milliseconds in the file `ahead` of its home.
+const { readFileSync } = process.getBuiltinModule('node:fs');
 const { now } = Date;
 let ahead = 0;
 Date.now = () => now() + ahead;
-process.on('SIGUSR2', () => (ahead += 60_000));
+process.on('SIGUSR2', () => (ahead = Number(readFileSync(`${process.env.HOME}/ahead`, 'utf8'))));

@@ -19,10 +19,10 @@ import {
 const RELEASE = { name: '0.3.0', commit: '8f38ccf' };
 const MINUTE = 60_000;
 const REAL_MINUTES = Number(process.env.BENCH_MINUTES ?? 8);
-/** Six hours, in which the rarest pass comes once. */
-const SIMULATED_MINUTES = 45 * REAL_MINUTES;
-/** A minute that costs this many more milliseconds than the median one holds a rare pass. */
-const PASS = 100;
+/** In minutes: the passes of this build that are too rare for the real minutes. The last release has none. */
+const RARE_PASSES = [2 * 60, 24 * 60];
+/** For the peak of memory, which takes some full collections to show. */
+const QUICK_MINUTES = 45 * REAL_MINUTES;
 const ROWS_A_MINUTE = 10;
 
 function nodeExporter() {
@@ -32,30 +32,47 @@ function nodeExporter() {
   return path;
 }
 
-/** Ends one minute's count, and begins the next with its writes and its scrape. */
-async function nextMinute(subject, costs, now) {
-  const { server, install, rows } = subject;
-  const cpu = server.cpu();
-  costs?.push(cpu - subject.cpu);
-  subject.cpu = cpu;
-  if (rows) install.observe(rows, now);
+function moveClock(subject, minutes) {
+  subject.ahead += minutes * MINUTE;
+  fs.writeFileSync(join(subject.install.home, 'ahead'), String(subject.ahead));
+  subject.server.child.kill('SIGUSR2');
+}
+
+async function scrapeAfterWrites({ server, install, rows, ahead }) {
+  if (rows) install.observe(rows, Date.now() + ahead);
   const text = await server.scrape();
   await server.untilQuiet();
   return text;
 }
 
-/** Real minutes show what a usual one costs, with cold caches and the work between scrapes. They are too few for the rare passes. */
-function figuresOf({ real, simulated, server }) {
-  const usual = real.filter((cost) => cost < median(real) + PASS);
-  const typical = median(simulated);
-  const passes = simulated.map((cost) => cost - typical).filter((extra) => extra >= PASS);
-  const [mean, share] = [sum(usual) / usual.length, passes.length && sum(passes) / simulated.length];
+/** A minute's cost runs from its scrape to the next, so that it holds the work in between. */
+async function measureMinutes(subjects) {
+  const start = performance.now();
+  const jumps = [0, ...Array(REAL_MINUTES).fill(0), ...RARE_PASSES, 0];
+  for (const [minute, jump] of jumps.entries()) {
+    await sleep(start + (minute + 1) * MINUTE - performance.now());
+    for (const subject of subjects) {
+      subject.totals.push(subject.server.cpu());
+      if (jump && subject.build === CHECKOUT) moveClock(subject, jump);
+      await scrapeAfterWrites(subject);
+    }
+  }
+}
+
+function figuresOf({ totals, build, server }) {
+  // The first minute is not counted: it holds what is left of the start.
+  const costs = totals.slice(2).map((total, minute) => total - totals[minute + 1]);
+  const real = costs.splice(0, REAL_MINUTES);
+  const passes = build === CHECKOUT ? costs.map((cost) => cost - median(real)) : [];
+  const [mean, share] = [
+    sum(real) / real.length,
+    sum(passes.map((cost, index) => cost / RARE_PASSES[index])),
+  ];
   return {
     'CPU ms a minute': mean + share,
-    'a usual minute': mean,
+    'mean minute': mean,
+    'median minute': median(real),
     "rare passes' share": share,
-    passes: passes.length,
-    'all real minutes': sum(real) / real.length,
     'peak MiB': server.peakMiB(),
   };
 }
@@ -74,24 +91,14 @@ export async function measureScrapes(prepare, folder) {
     server: await startListener(nodeExporter(), [LISTEN], GO_ANNOUNCEMENT),
   };
   const subjects = [...exporters, yardstick];
-  for (const subject of subjects) {
-    Object.assign(subject, { real: [], simulated: [] });
-    await nextMinute(subject, undefined, Date.now());
-  }
-
-  // The first minute is not counted: it holds what is left of the start.
-  const start = performance.now();
-  for (let minute = 0; minute <= REAL_MINUTES; minute++) {
-    await sleep(start + (minute + 1) * MINUTE - performance.now());
-    for (const subject of subjects)
-      await nextMinute(subject, minute > 0 ? subject.real : undefined, Date.now());
-  }
+  for (const subject of subjects) await scrapeAfterWrites(Object.assign(subject, { totals: [], ahead: 0 }));
+  await measureMinutes(subjects);
   await Promise.all(
     exporters.map(async (subject) => {
       let text;
-      for (let minute = 1; minute <= SIMULATED_MINUTES; minute++) {
-        subject.server.child.kill('SIGUSR2');
-        text = await nextMinute(subject, subject.simulated, Date.now() + minute * MINUTE);
+      for (let minute = 0; minute < QUICK_MINUTES; minute++) {
+        moveClock(subject, 1);
+        text = await scrapeAfterWrites(subject);
       }
       const counted = parseScrape(text).value('stored_rows', { kind: 'observation' });
       if (counted !== subject.install.lastIds.observations)
@@ -104,9 +111,6 @@ export async function measureScrapes(prepare, folder) {
     const [current, released] = ['current', RELEASE.name].map((name) => table[`${name}, ${load}`]);
     current[`of ${RELEASE.name}'s`] = current['CPU ms a minute'] / released['CPU ms a minute'];
   }
-  show(
-    `A scrape each minute, for ${REAL_MINUTES} real minutes and ${SIMULATED_MINUTES} simulated ones`,
-    table,
-  );
+  show(`A scrape each minute, for ${REAL_MINUTES} minutes`, table);
   for (const { server } of subjects) await server.stop();
 }
