@@ -10,7 +10,7 @@ import { type Step, stepsFor } from '../judge/plan.js';
 import { type Report, reportOn } from '../judge/report.js';
 import { type Verdict, judge, verdictReading } from '../judge/verdicts.js';
 import { View } from '../metrics/expression.js';
-import type { Reading} from '../metrics/metric.js';
+import type { Reading } from '../metrics/metric.js';
 import { type Samples } from '../metrics/metric.js';
 import { OTHER, type ProjectOptions, chooseLabels, foldProjects } from '../metrics/projects.js';
 import { untilChanged } from '../sources/cache.js';
