@@ -81,8 +81,8 @@ test('what that user may not read fails its collector, until it may', async () =
   const scrape = await startConfined(machine);
   for (const [path, failed] of [
     [machine.indexFile, ['index', 'watermarks']],
-    [join(machine.dataDir, 'chroma'), ['index', 'watermarks', 'disk']],
-    [machine.claudeFolder('shop'), ['sessions', 'context', 'native']],
+    [join(machine.dataDir, 'chroma'), ['disk', 'index', 'watermarks']],
+    [machine.claudeFolder('shop'), ['context', 'native', 'sessions']],
   ]) {
     fs.chmodSync(path, 0o700);
     await eventually(async () => expect((await scrape()).failed).toEqual(failed));
