@@ -173,15 +173,9 @@ function modelSeries(times: number[], { store: { tables }, now }: PastOptions, e
 
 export function rebuildPast(options: PastOptions) {
   const { coverage, interval, now } = options;
-  let firstAt = now;
-  for (const { rows } of Object.values(options.store.tables)) {
-    rows.forEachBetween(
-      Math.min(EARLIEST, now - 365 * DAY),
-      now,
-      (_position, at) => (firstAt = Math.min(firstAt, at)),
-    );
-  }
-  const times = pointsFrom(firstAt, interval, now);
+  const after = Math.min(EARLIEST, now - 365 * DAY);
+  const firsts = Object.values(options.store.tables).map(({ rows }) => rows.oldestBetween(after, now));
+  const times = pointsFrom(Math.min(now, ...firsts), interval, now);
   const spent = new Totals(times);
   const hasIndex = coverage?.index.rows.isDated ?? false;
   return {

@@ -7,8 +7,7 @@ import { collectorFailing } from '../checks/exporter/ClaudeMemCollectorFailing.j
 import { type Exception, type Fault, isTimed } from '../checks/outcomes.js';
 import { dataDirClosed } from '../checks/store/ClaudeMemDataDirClosed.js';
 import { ownMetrics } from '../collectors/scraper.js';
-import type { View } from '../metrics/expression.js';
-import { type Expression, type Series } from '../metrics/expression.js';
+import type { Expression, Series, View } from '../metrics/expression.js';
 import { Reading, type Sample, gauge } from '../metrics/metric.js';
 import { NEVER, untilChanged } from '../sources/cache.js';
 

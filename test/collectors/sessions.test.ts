@@ -218,6 +218,15 @@ test('a repository that turns the plugin off is missed, but is no sign against t
   expect(valuesOf(await machine.scrape(), 'missed_sessions_7d', 'unrecorded_sessions')).toEqual([3, 1]);
 });
 
+test('a repository that turns the plugin off between two scrapes is seen to', async () => {
+  const machine = await Machine.healthy();
+  const scrape = machine.exporter();
+  for (const project of ['off', 'off', 'blog']) machine.addTranscript(project, machine.now - 30 * MINUTE);
+  expect((await scrape()).value('unrecorded_sessions')).toBe(3);
+  machine.write(join(machine.home, 'code/off/.claude/settings.json'), { disableAllHooks: true });
+  expect((await scrape()).value('unrecorded_sessions')).toBe(1);
+});
+
 const REPOSITORY = { '.git/config': '[remote "origin"]\n\turl = git@example.com:acme/site.git\n' };
 
 test.each([

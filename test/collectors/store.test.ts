@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
+import { DAY } from '../../exporter/base/time.js';
 import { installOf, killWriter, valuesOf } from '../support/installs.js';
 import { CURRENT, Machine } from '../support/machine.js';
 
@@ -120,4 +121,15 @@ test("a name's unrecalled observations and summaries are counted together", asyn
     machine.addRows({ kind, project: 'app/app', at: machine.now, count: 6 });
   expect((await machine.scrape()).by('project', 'project_unrecalled_rows')).toEqual({ 'app/app': 12 });
   expect((await machine.check()).RowsUnrecalled.findings[0].text).toMatch(/such as app\/app\.$/);
+});
+
+test('every page is checked again after a day, and not before', async () => {
+  const machine = await Machine.healthy();
+  const [scrape, start] = [machine.exporter(), machine.now];
+  const checkedAt = [];
+  for (const wait of [0, DAY - 1000, 1000]) {
+    machine.now += wait;
+    checkedAt.push((await scrape()).value('store_checked_timestamp_seconds') * 1000 - start);
+  }
+  expect(checkedAt.map(Math.round)).toEqual([0, 0, DAY]);
 });

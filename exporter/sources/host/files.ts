@@ -112,8 +112,7 @@ export const lenient = <T>(schema: z.ZodType<T>) => schema.optional().catch(unde
 /** The inputs of a read of one file or folder. NaN differs from itself, so one that is this fresh is read again. */
 export function fileInputs(path: string): unknown[] {
   const stats = statFile(path);
-  if (stats && Date.now() - stats.ctimeMs <= SETTLE_MS) return [NaN];
-  return [stats?.ino, stats?.size, stats?.mtimeMs, stats?.ctimeMs];
+  return [stats && Date.now() - stats.ctimeMs <= SETTLE_MS ? NaN : signature(stats)];
 }
 
 function jsonIn<T>(

@@ -1,6 +1,6 @@
 // What was removed on purpose: by the user, where claude-mem or its sync notes that, or by one of its migrations.
 import { hash } from 'node:crypto';
-import { type Row, Salvage } from '../../host/salvage.js';
+import { Salvage } from '../../host/salvage.js';
 import { type Connection, columnsOf } from '../../host/sqlite.js';
 import type { MemoryKind } from '../kinds.js';
 import type { Settings } from '../settings.js';
@@ -54,19 +54,15 @@ export async function readRemovals(paths: string[], settings: Settings, now: num
 /** Less the observations that repeat one of their session, which claude-mem drops, and a migration of its purged. */
 export function withoutDuplicates(connection: Connection, kind: MemoryKind, memories: Memory[]): Memory[] {
   if (kind !== 'observation' || !columnsOf(connection, 'observations').has('content_hash')) return memories;
-  const hashOf = ({ memory_session_id: session, title, narrative }: Row) =>
-    hash('sha256', [session, title, narrative].map(textIn).join('\0')).slice(0, 16);
-  const twins = connection.prepare<
-    unknown[],
-    Row
-  >(`SELECT memory_session_id, title, narrative FROM observations
-    WHERE memory_session_id = ? AND content_hash IN (?, ?)`);
+  const twin = connection.prepare(`SELECT 1 FROM observations
+    WHERE memory_session_id = ? AND title IS ? AND narrative IS ? AND content_hash IN (?, ?)`);
   const earlier = new Set<string>();
   return memories.filter(({ row }) => {
-    const own = hashOf(row);
+    const hashed = [row.memory_session_id, row.title, row.narrative].map((value) => value ?? null);
+    const own = hash('sha256', hashed.map(textIn).join('\0')).slice(0, 16);
     const hashes = [own, textIn(row.content_hash) || own];
-    const isStored = twins.all(row.memory_session_id ?? null, hashes).some((twin) => hashOf(twin) === own);
-    if (isStored || hashes.some((one) => earlier.has(own + one))) return false;
-    return earlier.add(own + textIn(row.content_hash));
+    if (twin.get(hashed, hashes) || hashes.some((one) => earlier.has(own + one))) return false;
+    earlier.add(own + textIn(row.content_hash));
+    return true;
   });
 }

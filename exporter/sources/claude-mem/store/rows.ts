@@ -186,6 +186,13 @@ export class Rows {
     return found;
   }
 
+  /** Infinity where there is no such row. */
+  oldestBetween(after: number, until: number): number {
+    let found = Infinity;
+    this.forEachBetween(after, until, (_position, at) => (found = Math.min(found, at)));
+    return found;
+  }
+
   newestAt(until: number, flags = 0): number | undefined {
     let found = -Infinity;
     for (let block = this.#newestInBlock.length - 1; block >= 0; block--) {

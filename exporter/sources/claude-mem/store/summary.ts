@@ -18,14 +18,10 @@ export function summarise({ options }: Scan, store: Store) {
       unsearchable: hasSearch ? rows.length - rows.searchable : undefined,
     };
   });
-  let firstFutureAt = Infinity;
-  for (const { rows } of Object.values(store.tables))
-    rows.forEachBetween(
-      now + CLOCK_SKEW,
-      Infinity,
-      (_position, at) => (firstFutureAt = Math.min(firstFutureAt, at)),
-    );
-  return { ...store, kinds, expiresAt: firstFutureAt - CLOCK_SKEW };
+  const future = Object.values(store.tables).map(({ rows }) =>
+    rows.oldestBetween(now + CLOCK_SKEW, Infinity),
+  );
+  return { ...store, kinds, expiresAt: Math.min(...future) - CLOCK_SKEW };
 }
 
 export type StoreFacts = ReturnType<typeof summarise>;
