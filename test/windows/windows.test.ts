@@ -136,7 +136,11 @@ test('the hook is installed, tells of a fault and is removed, and commands are q
   );
   const { hooks } = JSON.parse(fs.readFileSync(file, 'utf8'));
   const [{ command, args }] = hooks.SessionStart[0].hooks;
-  expect([command, ...args.slice(0, 2)]).toEqual([NODE, MAIN, 'hook']);
+  expect([command, ...args.slice(0, 2)]).toEqual([
+    NODE,
+    MAIN.replace('main.js', 'commands\\hook.cjs'),
+    'hook',
+  ]);
 
   const { plan } = JSON.parse(
     (
