@@ -114,23 +114,31 @@ function lastLine(outcomes: Outcome[], isInterrupted: boolean): string {
   return `${lead}: ${counts.join(', ') || 'there was no step to take'}.`;
 }
 
-export async function fixInstall(tools: Tools, terminal: Terminal, flags: FixFlags, host: Context['host']) {
+const stepsOf = async (snapshot: Snapshot, wanted?: Repair) =>
+  (await snapshot.steps(wanted)).filter(({ repair }) => repair === wanted);
+
+/** Says what is due. Gives whether to go ahead. */
+async function announce(tools: Tools, terminal: Terminal, flags: FixFlags, chosen?: Repair) {
   const { print, ask } = terminal;
-  const chosen = flags.step && flags.step !== 'backup' ? repairNamed(flags.step) : undefined;
+  if (flags.step && !flags.dryRun) return true;
   const snapshot = await tools.watch()();
   const { plan, sentence } = await snapshot.report();
-  const due = flags.step ? (await snapshot.steps(chosen)).filter(({ repair }) => repair === chosen) : plan;
-  const isUnasked = Boolean(flags.step) || flags.yes === true;
+  const due = flags.step ? await stepsOf(snapshot, chosen) : plan;
   if (!flags.step) print(sentence);
-  if (flags.dryRun && flags.step === 'backup') print('It would copy the database, and verify the copy.');
-  if (flags.dryRun || !isUnasked) await show(due, tools, terminal, flags.dryRun ? snapshot : undefined);
-  if (flags.dryRun || (!isUnasked && !ask)) {
-    const step = due.find(({ actions, isChoice }) => actions.length > 0 && (flags.step ?? !isChoice));
-    const from = flags.from ? [`--from=${flags.from}`] : [];
-    const command = step && fixCommand(flags.step ?? '--yes', [...from, ...step.fixFlags]);
-    print(command ? `Nothing was changed. To go ahead, run: ${command}` : 'Nothing was changed.');
-    return 0;
-  }
+  if (flags.step === 'backup') print('It would copy the database, and verify the copy.');
+  if (flags.dryRun || !flags.yes) await show(due, tools, terminal, flags.dryRun ? snapshot : undefined);
+  if (!flags.dryRun && (flags.yes || ask)) return true;
+  const step = due.find(({ actions, isChoice }) => actions.length > 0 && (flags.step ?? !isChoice));
+  const from = flags.from ? [`--from=${flags.from}`] : [];
+  const command = step && fixCommand(flags.step ?? '--yes', [...from, ...step.fixFlags]);
+  print(command ? `Nothing was changed. To go ahead, run: ${command}` : 'Nothing was changed.');
+  return false;
+}
+
+export async function fixInstall(tools: Tools, terminal: Terminal, flags: FixFlags, host: Context['host']) {
+  const { print } = terminal;
+  const chosen = flags.step && flags.step !== 'backup' ? repairNamed(flags.step) : undefined;
+  if (!(await announce(tools, terminal, flags, chosen))) return 0;
 
   const outcomes: Outcome[] = [];
   function report(outcome: Outcome): void {
@@ -145,12 +153,13 @@ export async function fixInstall(tools: Tools, terminal: Terminal, flags: FixFla
     if (!unlock) throw new Refusal('Another `fix` is running. Wait for it to end.');
     try {
       // Each run of the demo starts from the same install, so it must catch up.
-      for (const repair of chosen ? [...((flags.demo && due[0]?.after) || []), chosen] : []) {
+      const [due] = flags.demo && chosen ? await stepsOf(await tools.watch()(), chosen) : [];
+      for (const repair of chosen ? [...(due?.after ?? []), chosen] : []) {
         print(`\n${repair.title} (${repair.id})`);
         report(await takeStep(repair, tools));
       }
-      if (flags.step === 'backup') await (await beginRun(snapshot, tools)).backUp();
-      if (!flags.step) await takePlan(tools, terminal, isUnasked, report);
+      if (flags.step === 'backup') await (await beginRun(await tools.watch()(), tools)).backUp();
+      if (!flags.step) await takePlan(tools, terminal, flags.yes === true, report);
     } finally {
       unlock();
     }
