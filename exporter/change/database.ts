@@ -1,20 +1,30 @@
 import { openDatabase } from '../base/sqlite-driver.js';
+import { NEVER, untilChanged } from '../sources/cache.js';
 import { type Row, inPages } from '../sources/host/salvage.js';
-import { type Connection, closeDatabases, listsFrom, query, quoted } from '../sources/host/sqlite.js';
+import {
+  type Connection,
+  closeDatabases,
+  listsFrom,
+  query,
+  quoted,
+  untilNextRead,
+} from '../sources/host/sqlite.js';
 
 export type Reader = <T>(read: (connection: Connection) => T) => Promise<T>;
 
 export const readerOf = (path: string) => query.bind(undefined, path) as Reader;
 
-/** No connection outlasts the call: closing any other descriptor of the file would drop this one's locks. */
-export function editDatabase<T>(path: string, edit: (store: Connection) => T): T {
+export function openToEdit(path: string): Connection {
   closeDatabases();
-  const store = openDatabase(path, { fileMustExist: true });
+  // No delete may spread to another table.
+  return untilNextRead(openDatabase(path, { fileMustExist: true })).exec('PRAGMA foreign_keys = OFF');
+}
+
+export function editDatabase<T>(path: string, edit: (store: Connection) => T): T {
   try {
-    // No delete may spread to another table.
-    return edit(store.exec('PRAGMA foreign_keys = OFF'));
+    return edit(openToEdit(path));
   } finally {
-    store.close();
+    closeDatabases();
   }
 }
 
@@ -23,18 +33,28 @@ const COLUMNS = 'SELECT name, dflt_value FROM pragma_table_info(?)';
 /** The driver binds every number as a float. */
 const exact = (value: unknown) => (Number.isSafeInteger(value) ? BigInt(value as number) : value);
 
+/** The last for each table is used again: a page's statement holds megabytes until it is collected. */
+const statementsOf = untilChanged(NEVER, (store: Connection) =>
+  untilChanged(
+    (_table, sql) => [sql],
+    (_table: string, sql: string) => store.prepare(sql),
+  ),
+);
+
 /** Many rows to a statement, since a keyword index writes a segment for each. A row that breaks a constraint is left out. */
 export function insertRows(store: Connection, table: string, rows: Row[]): void {
+  const valueOf = untilChanged(NEVER, (usual: string) => store.prepare(`SELECT ${usual}`).pluck().get());
   for (const page of inPages(rows)) {
-    const columns = listsFrom<[string, string | null]>(store, COLUMNS, table)
-      .filter(([name]) => page.some((row) => row[name] !== undefined))
-      .map(([name, usual]) => ({ name, usual: usual && store.prepare(`SELECT ${usual}`).pluck().get() }));
+    const columns = listsFrom<[string, string | null]>(store, COLUMNS, table).filter(([name]) =>
+      page.some((row) => row[name] !== undefined),
+    );
     if (columns.length === 0) return;
     const places = Array(page.length).fill(`(${columns.map(() => '?').join()})`);
     const values = page.map((row) =>
-      columns.map(({ name, usual }) => exact(row[name] === undefined ? usual : row[name])),
+      columns.map(([name, usual]) => exact(row[name] === undefined ? usual && valueOf(usual) : row[name])),
     );
-    const names = columns.map(({ name }) => quoted(name)).join();
-    store.prepare(`INSERT OR IGNORE INTO ${quoted(table)} (${names}) VALUES ${places.join()}`).run(...values);
+    const names = columns.map(([name]) => quoted(name)).join();
+    const sql = `INSERT OR IGNORE INTO ${quoted(table)} (${names}) VALUES ${places.join()}`;
+    statementsOf(store)(table, sql).run(...values);
   }
 }

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { pathToFileURL } from 'node:url';
 import { openDatabase } from '../../exporter/base/sqlite-driver.js';
+import { openToEdit } from '../../exporter/change/database.js';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { closeDatabases, databaseUri, readDatabase } from '../../exporter/sources/host/sqlite.js';
 import { killWriter, moveAndLink } from '../support/installs.js';
@@ -162,6 +163,13 @@ test('the steps of one read share a connection, so that a log is not recovered f
   onTestFinished(() => vi.useRealTimers());
   const connection = async () => (await readDatabase(machine.database, (open) => open)).value;
   expect(await connection()).toBe(await connection());
+});
+
+test("a read closes the connection that `fix` keeps, before it can drop that one's locks", async () => {
+  const { database } = await Machine.healthy();
+  const writer = openToEdit(database);
+  onTestFinished(closeDatabases);
+  expect((await readDatabase(database, () => writer.open)).value).toBe(false);
 });
 
 test('a Windows share goes into the path of the URI, since SQLite refuses a host', async () => {

@@ -93,8 +93,9 @@ export class MissingRows {
     );
     // Each release has other columns, so a table gains those that it lacks.
     const known = columnsOf(this.store, table);
-    for (const name of new Set(rows.flatMap(Object.keys)))
-      if (!known.has(name)) this.store.exec(`ALTER TABLE ${table} ADD ${quoted(name)}`);
+    for (const row of rows)
+      for (const name in row)
+        if (!known.has(name) && known.add(name)) this.store.exec(`ALTER TABLE ${table} ADD ${quoted(name)}`);
     const earlier = this.store.prepare<[string, string], Row>(`SELECT rowid AS position, * FROM ${table}
       WHERE created_at_epoch IN (SELECT value FROM json_each(?)) AND restore_source != ?`);
     const byTime = groupBy(rows, (row) => row.created_at_epoch);

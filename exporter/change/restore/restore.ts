@@ -10,9 +10,9 @@ import { MEMORY_KINDS, MEMORY_TABLES } from '../../sources/claude-mem/kinds.js';
 import { memoriesInIndex } from '../../sources/claude-mem/memories/in-index.js';
 import { statFile } from '../../sources/host/files.js';
 import { Salvage } from '../../sources/host/salvage.js';
-import { type Connection, highestIdGiven, tablesOf } from '../../sources/host/sqlite.js';
+import { type Connection, closeDatabases, highestIdGiven, tablesOf } from '../../sources/host/sqlite.js';
 import { backUp } from '../backups.js';
-import { type Reader, editDatabase, readerOf } from '../database.js';
+import { type Reader, openToEdit, readerOf } from '../database.js';
 import type { Operation, Run } from '../operations.js';
 import { noteTime } from '../settings-file.js';
 import { type InsertOptions, insertBatch, raiseSequence } from './insert.js';
@@ -23,6 +23,8 @@ import { rebuildIfUnusable, replaceDatabase } from './rebuild.js';
 import { IndexedTimes, mendIndex } from './semantic-index.js';
 
 const PROGRESS_INTERVAL = 2 * SECOND;
+/** Each transaction rewrites much the same pages of the indexes, and a checkpoint copies only the last. */
+const BULK_WRITES = 'PRAGMA temp_store = MEMORY; PRAGMA wal_autocheckpoint = 10000';
 
 function progressOf(tools: Run['tools'], line: (rows: number) => string): (more: number) => void {
   let [rows, saidAt] = [0, performance.now()];
@@ -90,10 +92,11 @@ function raiseSequences(store: Connection, { missing, indexed, losses }: Compari
 /** In short transactions. Gives whether any of the rows has no document. */
 async function addRows({ tools, install, worker }: Run, comparison: Comparison): Promise<boolean> {
   const { missing, indexed } = comparison;
-  const write = <T>(edit: (store: Connection) => T) =>
-    editDatabase(install.locations.database, (store) =>
-      store.exec('PRAGMA temp_store = MEMORY').transaction(edit).immediate(store),
-    );
+  let kept: Connection | undefined;
+  function write<T>(edit: (store: Connection) => T): T {
+    if (!kept?.open) kept = openToEdit(install.locations.database).exec(BULK_WRITES);
+    return kept.transaction(edit).immediate(kept);
+  }
   await worker.shareOrStop();
   const given = write((store) => raiseSequences(store, comparison));
   const usesSync = install.settings.isSyncing || install.settings.deviceId !== '';
@@ -140,7 +143,7 @@ async function restore(run: Run, comparison: Comparison, isFromAll: boolean): Pr
     // It has what the worker stored since it was read.
     if (kept) await missing.add({ path: kept });
   }
-  const lacksDocuments = hasWork && (await addRows(run, comparison));
+  const lacksDocuments = hasWork && (await addRows(run, comparison).finally(closeDatabases));
   if (isFromAll && (hasWork || install.isRestoreUnfinished)) noteTime(install, 'restoredAt');
   const gone = isFromAll && hasWork ? lost - missing.count('true') : 0;
   if (gone > 0) tools.say(`At least ${counted(gone, 'lost row')} could be found in no source.`);

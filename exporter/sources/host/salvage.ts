@@ -38,10 +38,10 @@ export class Salvage {
     }
   }
 
-  async *pagesOf(table: string, columns = '*'): AsyncGenerator<Row[]> {
+  async *pagesOf(table: string, columns = '*', size = PAGE_ROWS): AsyncGenerator<Row[]> {
     for (let from: number | undefined = -Infinity; from !== undefined;) {
       const start: number = from;
-      const page: Page | undefined = await this.read((file) => readPage(file, table, columns, start));
+      const page: Page | undefined = await this.read((file) => readPage(file, table, columns, start, size));
       if (page?.isDamaged) this.faults.add(`part of its table ${table} is damaged`);
       if (page?.rows.length) yield page.rows;
       from = page?.next;
@@ -55,11 +55,11 @@ interface Page {
   isDamaged?: boolean;
 }
 
-function readPage(connection: Connection, table: string, columns: string, from: number): Page {
+function readPage(connection: Connection, table: string, columns: string, from: number, size: number): Page {
   if (/WITHOUT ROWID/i.test(textFrom(connection, 'SELECT sql FROM sqlite_schema WHERE name = ?', table)))
     return { rows: connection.prepare<[], Row>(`SELECT ${columns} FROM ${quoted(table)} t`).all() };
   const query = connection.prepare<[number], Row & { salvage_id?: number }>(
-    `SELECT ${columns}, t.rowid AS salvage_id FROM ${quoted(table)} t WHERE t.rowid >= ? ORDER BY t.rowid LIMIT ${PAGE_ROWS}`,
+    `SELECT ${columns}, t.rowid AS salvage_id FROM ${quoted(table)} t WHERE t.rowid >= ? ORDER BY t.rowid LIMIT ${size}`,
   );
   const rows: Row[] = [];
   for (let next = from, lastId: number | undefined; ; next = Math.max(next, 0) + 1) {
@@ -72,7 +72,7 @@ function readPage(connection: Connection, table: string, columns: string, from: 
         delete row.salvage_id;
         rows.push(row);
       }
-      return { rows, isDamaged, next: rows.length < PAGE_ROWS ? undefined : next };
+      return { rows, isDamaged, next: rows.length < size ? undefined : next };
     } catch (error) {
       // A search for the next id can pass by the damaged page.
       if (!isCorruption(error)) throw error;

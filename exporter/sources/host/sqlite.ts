@@ -44,13 +44,20 @@ function filesOf(file: string): string {
   return [signature(statFile(file)), log?.ino, log?.size, log?.mtimeMs].join();
 }
 
+let writer: Connection | undefined;
+
+/** A connection of `fix` is closed before any read, which would drop its locks. */
+export const untilNextRead = (connection: Connection): Connection => (writer = connection);
+
 function close(file: string): void {
+  writer?.close();
   clearTimeout(kept.get(file)?.timer);
   kept.get(file)?.connection.close();
   kept.delete(file);
 }
 
 export function closeDatabases(): void {
+  writer?.close();
   for (const file of kept.keys()) close(file);
 }
 
@@ -207,7 +214,7 @@ export async function readDatabase<T>(
   function run(connection: Connection, share: number): T {
     if (isLenient) connection.unsafeMode().exec('PRAGMA writable_schema = ON');
     // Pages are read once, so a small cache that is reused beats a large one that is allocated.
-    else connection.exec('PRAGMA cache_size = 64');
+    connection.exec('PRAGMA cache_size = 64');
     return read(connection, share);
   }
   await yieldToEventLoop();

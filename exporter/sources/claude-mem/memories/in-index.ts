@@ -9,6 +9,7 @@ const PREFIXES = { observation: 'obs', summary: 'summary', prompt: 'prompt' };
 const DOCUMENT_NAME = new RegExp(
   `^(?:obs_(\\d+)_(?:narrative|text|title|fact_\\d+)|summary_(\\d+)_(?:${SUMMARY_FIELDS.join('|')})|prompt_(\\d+))$`,
 );
+const NAMES_A_PAGE = 5000;
 const FIELDS = `'project', 'merged_into_project', 'memory_session_id', 'platform_source', 'prompt_number', 'type'`;
 const TEXT_FIELDS = `'title', 'subtitle', 'concepts', 'files_read', 'files_modified'`;
 
@@ -66,7 +67,7 @@ function readMemories(connection: Connection, segment: string, kind: Kind, ids: 
 
 async function idsIn(file: Salvage, segment: string): Promise<Record<Kind, Set<number>>> {
   const ids = perKind(() => new Set<number>());
-  for await (const documents of file.pagesOf('embeddings', 'segment_id, embedding_id')) {
+  for await (const documents of file.pagesOf('embeddings', 'segment_id, embedding_id', NAMES_A_PAGE)) {
     for (const { segment_id: own, embedding_id: name } of documents) {
       const match = own === segment ? DOCUMENT_NAME.exec(textIn(name)) : null;
       if (!match) file.faults.add("some of its documents are not known as claude-mem's");

@@ -55,13 +55,13 @@ export async function readRemovals(paths: string[], settings: Settings, now: num
 export function withoutDuplicates(connection: Connection, kind: MemoryKind, memories: Memory[]): Memory[] {
   if (kind !== 'observation' || !columnsOf(connection, 'observations').has('content_hash')) return memories;
   const twin = connection.prepare(`SELECT 1 FROM observations
-    WHERE memory_session_id = ? AND title IS ? AND narrative IS ? AND content_hash IN (?, ?)`);
+    WHERE memory_session_id = ? AND title IS ? AND narrative IS ? AND content_hash = ?`);
   const earlier = new Set<string>();
   return memories.filter(({ row }) => {
     const hashed = [row.memory_session_id, row.title, row.narrative].map((value) => value ?? null);
     const own = hash('sha256', hashed.map(textIn).join('\0')).slice(0, 16);
-    const hashes = [own, textIn(row.content_hash) || own];
-    if (twin.get(hashed, hashes) || hashes.some((one) => earlier.has(own + one))) return false;
+    const hashes = [...new Set([own, textIn(row.content_hash) || own])];
+    if (hashes.some((one) => earlier.has(own + one) || twin.get(hashed, one))) return false;
     earlier.add(own + textIn(row.content_hash));
     return true;
   });
