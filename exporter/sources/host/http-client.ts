@@ -4,35 +4,56 @@ import type { Readable } from 'node:stream';
 import { PROGRAM, VERSION } from '../../base/package.js';
 import { parseJson } from './files.js';
 
-export interface Request {
+interface Request {
   method: 'GET' | 'POST';
   headers: Record<string, string>;
   body: string | undefined;
-  signal: AbortSignal;
 }
 
-export type Transport = (
-  url: string,
-  request: Request,
-) => Promise<{ statusCode: number; headers: { location?: unknown }; body: Readable }>;
+type Response = { statusCode?: number; headers: { location?: unknown }; body: Readable };
+
+/** The request, or the body of its response, fails with a TimeoutError when the time is up. */
+export type Transport = (url: string, request: Request, timeout: number) => Promise<Response>;
 
 /** Unlike Node's own agent, this heeds no proxy setting. */
 const agent = new http.Agent({ keepAlive: true, timeout: 2000 });
 
-const direct: Transport = async (url, { body, ...request }) => {
+const direct: Transport = async (url, { body, ...options }, timeout) => {
   const client = url.startsWith('https:') ? await import('node:https') : http;
   return new Promise((resolve, reject) => {
-    client
-      .request(url, { ...request, agent: client === http && agent })
+    const request = client.request(url, { ...options, agent: client === http && agent });
+    let awaited: http.ClientRequest | http.IncomingMessage = request;
+    const timer = setTimeout(
+      () => awaited.destroy(new DOMException('no answer in time', 'TimeoutError')),
+      timeout,
+    );
+    request
       .on('response', (response) =>
-        resolve({ statusCode: response.statusCode ?? 0, headers: response.headers, body: response }),
+        resolve({ statusCode: response.statusCode, headers: response.headers, body: (awaited = response) }),
       )
       .on('error', reject)
-      // After HTTP 101, Node gives neither a response nor an error.
-      .on('close', () => reject(Object.assign(new Error('no answer'), { code: 'HPE_NO_RESPONSE' })))
+      .on('close', () => {
+        clearTimeout(timer);
+        // After HTTP 101, Node gives neither a response nor an error.
+        if (awaited === request) reject(Object.assign(new Error('no answer'), { code: 'HPE_NO_RESPONSE' }));
+      })
       .end(body);
   });
 };
+
+const jsonIn = (body: Readable, limit: number) =>
+  new Promise((resolve, reject) => {
+    const chunks: Buffer[] = [];
+    let size = 0;
+    body
+      .on('data', (chunk: Buffer) => {
+        if ((size += chunk.length) <= limit) return void chunks.push(chunk);
+        resolve(undefined);
+        body.destroy();
+      })
+      .on('end', () => resolve(parseJson(Buffer.concat(chunks).toString())))
+      .on('error', reject);
+  });
 
 export interface JsonRequest {
   timeout: number;
@@ -53,41 +74,21 @@ export interface JsonResponse {
 /** Follows no redirect, so a header goes to the named host only. */
 export async function requestJson(url: string, options: JsonRequest): Promise<JsonResponse> {
   const { timeout, limit, headers, post, transport = direct } = options;
-  const abort = new AbortController();
-  const timer = setTimeout(() => abort.abort(new DOMException('no answer in time', 'TimeoutError')), timeout);
   const body = typeof post === 'string' ? post : (JSON.stringify(post) as string | undefined);
-  try {
-    const response = await transport(url, {
-      method: body ? 'POST' : 'GET',
-      signal: abort.signal,
-      headers: {
-        'user-agent': `${PROGRAM}/${VERSION}`,
-        accept: 'application/json',
-        ...(body && { 'content-type': 'application/json' }),
-        ...headers,
-      },
-      body,
-    });
-    const { location } = response.headers;
-    const isRedirect = Math.floor(response.statusCode / 100) === 3 && typeof location === 'string';
-    const chunks: Buffer[] = [];
-    let size = 0;
-    for await (const chunk of response.body as AsyncIterable<Buffer>) {
-      if ((size += chunk.length) > limit) return { status: response.statusCode, body: undefined };
-      chunks.push(chunk);
-    }
-    return {
-      status: response.statusCode,
-      body: parseJson(Buffer.concat(chunks).toString()),
-      ...(isRedirect && { redirectsTo: location }),
-    };
-  } catch (error) {
-    // A request that was cut off reports only that, and not why.
-    abort.signal.throwIfAborted();
-    throw error;
-  } finally {
-    clearTimeout(timer);
-  }
+  const allHeaders = {
+    'user-agent': `${PROGRAM}/${VERSION}`,
+    accept: 'application/json',
+    ...(body && { 'content-type': 'application/json' }),
+    ...headers,
+  };
+  const response = await transport(
+    url,
+    { method: body ? 'POST' : 'GET', headers: allHeaders, body },
+    timeout,
+  );
+  const [status, location] = [response.statusCode ?? 0, response.headers.location];
+  const isRedirect = Math.floor(status / 100) === 3 && typeof location === 'string';
+  return { status, body: await jsonIn(response.body, limit), ...(isRedirect && { redirectsTo: location }) };
 }
 
 export function loginHeader(url: string): Record<string, string> {
