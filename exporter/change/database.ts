@@ -1,32 +1,15 @@
 import { openDatabase } from '../base/sqlite-driver.js';
 import { NEVER, untilChanged } from '../sources/cache.js';
 import { type Row, inPages } from '../sources/host/salvage.js';
-import {
-  type Connection,
-  closeDatabases,
-  listsFrom,
-  query,
-  quoted,
-  untilNextRead,
-} from '../sources/host/sqlite.js';
+import { type Connection, listsFrom, query, quoted, untilNextRead } from '../sources/host/sqlite.js';
 
 export type Reader = <T>(read: (connection: Connection) => T) => Promise<T>;
 
 export const readerOf = (path: string) => query.bind(undefined, path) as Reader;
 
-export function openToEdit(path: string): Connection {
-  closeDatabases();
-  // No delete may spread to another table.
-  return untilNextRead(openDatabase(path, { fileMustExist: true })).exec('PRAGMA foreign_keys = OFF');
-}
-
-export function editDatabase<T>(path: string, edit: (store: Connection) => T): T {
-  try {
-    return edit(openToEdit(path));
-  } finally {
-    closeDatabases();
-  }
-}
+/** With no foreign keys, so that no delete spreads to another table. The step's end closes it at the latest. */
+export const openToEdit = (path: string): Connection =>
+  untilNextRead(() => openDatabase(path, { fileMustExist: true })).exec('PRAGMA foreign_keys = OFF');
 
 const COLUMNS = 'SELECT name, dflt_value FROM pragma_table_info(?)';
 

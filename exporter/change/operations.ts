@@ -14,7 +14,7 @@ import { pathsInUse } from '../sources/host/process-table.js';
 import { numberFrom, pageBytes } from '../sources/host/sqlite.js';
 import type { Install } from '../sources/install.js';
 import { requireSpace } from './backups.js';
-import { editDatabase, readerOf } from './database.js';
+import { openToEdit, readerOf } from './database.js';
 import { deleteCopy, deleteIndex, indexFiles, resetWatermarks, setIndexAside } from './deleting.js';
 import { restoreOperation } from './restore/restore.js';
 import { noteTime, setInJsonFile } from './settings-file.js';
@@ -44,7 +44,7 @@ const NOTHING: Operation = { lines: [], run: () => undefined };
 function edit({ install: { locations } }: Run, statement: string, done: (rows: number) => string): Operation {
   return {
     lines: [`run in ${locations.database}: ${statement}`],
-    run: () => done(editDatabase(locations.database, (store) => store.prepare(statement).run().changes)),
+    run: () => done(openToEdit(locations.database).prepare(statement).run().changes),
   };
 }
 
@@ -90,10 +90,9 @@ function adoption(run: Run, from: string, into: string): Operation {
     run() {
       if (readSyncState(marks).projects.has(from))
         for (const kind of kinds) setInJsonFile(marks, [from, STATE_KEYS[kind]], 0);
-      const moved = editDatabase(database, (store) =>
-        kinds.map((kind) =>
-          counted(store.prepare(statementFor(TABLES[kind])).run({ from, into }).changes, kind),
-        ),
+      const store = openToEdit(database);
+      const moved = kinds.map((kind) =>
+        counted(store.prepare(statementFor(TABLES[kind])).run({ from, into }).changes, kind),
       );
       return `Moved ${moved.join(' and ')} from ${from} to ${into}.`;
     },
@@ -105,11 +104,10 @@ function compaction(run: Run): Operation {
   return {
     lines: [`run in ${database}: VACUUM`, 'compare the backup with the compacted database, and delete it'],
     async run() {
-      editDatabase(database, (store) => {
-        // SQLite builds the new file, and journals the old one.
-        requireSpace(realPath(database), 2 * pageBytes(store).usedBytes, 'Compacting');
-        store.exec('VACUUM');
-      });
+      const store = openToEdit(database);
+      // SQLite builds the new file, and journals the old one.
+      requireSpace(realPath(database), 2 * pageBytes(store).usedBytes, 'Compacting');
+      store.exec('VACUUM');
       const isDeleted = await deleteCopy(run, await run.backUp());
       return `Compacted the database.${isDeleted ? ' It holds all that its backup did, so that is deleted.' : ''}`;
     },

@@ -13,6 +13,7 @@ import type { Snapshot } from '../monitor/snapshot.js';
 import type { Status } from '../judge/verdicts.js';
 import { backupFolder } from '../sources/claude-mem/copies.js';
 import { noteFile } from '../sources/claude-mem/fix-notes.js';
+import { closeDatabases } from '../sources/host/sqlite.js';
 import { BACKUPS_KEPT, backUp, surplusBackups } from './backups.js';
 import { deleteCopy } from './deleting.js';
 import { type Operation, type Run, operationFor } from './operations.js';
@@ -82,9 +83,11 @@ async function apply(actions: Action[], run: Run): Promise<boolean> {
         install.requireUnchanging();
       }
       const done = await take();
+      closeDatabases();
       if (typeof done === 'string' && done) tools.say(done);
     }
   } catch (error) {
+    closeDatabases();
     if (worker.wasStopped) await worker.start().catch((other: unknown) => tools.say(errorMessage(other)));
     throw error;
   } finally {

@@ -10,7 +10,7 @@ import { MEMORY_KINDS, MEMORY_TABLES } from '../../sources/claude-mem/kinds.js';
 import { memoriesInIndex } from '../../sources/claude-mem/memories/in-index.js';
 import { statFile } from '../../sources/host/files.js';
 import { Salvage } from '../../sources/host/salvage.js';
-import { type Connection, closeDatabases, highestIdGiven, tablesOf } from '../../sources/host/sqlite.js';
+import { type Connection, highestIdGiven, tablesOf } from '../../sources/host/sqlite.js';
 import { backUp } from '../backups.js';
 import { type Reader, openToEdit, readerOf } from '../database.js';
 import type { Operation, Run } from '../operations.js';
@@ -143,7 +143,7 @@ async function restore(run: Run, comparison: Comparison, isFromAll: boolean): Pr
     // It has what the worker stored since it was read.
     if (kept) await missing.add({ path: kept });
   }
-  const lacksDocuments = hasWork && (await addRows(run, comparison).finally(closeDatabases));
+  const lacksDocuments = hasWork && (await addRows(run, comparison));
   if (isFromAll && (hasWork || install.isRestoreUnfinished)) noteTime(install, 'restoredAt');
   const gone = isFromAll && hasWork ? lost - missing.count('true') : 0;
   if (gone > 0) tools.say(`At least ${counted(gone, 'lost row')} could be found in no source.`);

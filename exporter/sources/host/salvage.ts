@@ -41,7 +41,7 @@ export class Salvage {
   async *pagesOf(table: string, columns = '*', size = PAGE_ROWS): AsyncGenerator<Row[]> {
     for (let from: number | undefined = -Infinity; from !== undefined;) {
       const start: number = from;
-      const page: Page | undefined = await this.read((file) => readPage(file, table, columns, start, size));
+      const page = await this.read((file) => readPage(file, table, columns, start, size));
       if (page?.isDamaged) this.faults.add(`part of its table ${table} is damaged`);
       if (page?.rows.length) yield page.rows;
       from = page?.next;
@@ -49,13 +49,7 @@ export class Salvage {
   }
 }
 
-interface Page {
-  rows: Row[];
-  next?: number;
-  isDamaged?: boolean;
-}
-
-function readPage(connection: Connection, table: string, columns: string, from: number, size: number): Page {
+function readPage(connection: Connection, table: string, columns: string, from: number, size: number) {
   if (/WITHOUT ROWID/i.test(textFrom(connection, 'SELECT sql FROM sqlite_schema WHERE name = ?', table)))
     return { rows: connection.prepare<[], Row>(`SELECT ${columns} FROM ${quoted(table)} t`).all() };
   const query = connection.prepare<[number], Row & { salvage_id?: number }>(

@@ -47,7 +47,10 @@ function filesOf(file: string): string {
 let writer: Connection | undefined;
 
 /** A connection of `fix` is closed before any read, which would drop its locks. */
-export const untilNextRead = (connection: Connection): Connection => (writer = connection);
+export function untilNextRead(open: () => Connection): Connection {
+  closeDatabases();
+  return (writer = open());
+}
 
 function close(file: string): void {
   writer?.close();

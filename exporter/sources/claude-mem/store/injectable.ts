@@ -1,7 +1,7 @@
 // Asks which observations claude-mem could give a Claude Code session. Types and concepts never leave SQLite.
 import { untilChanged } from '../../cache.js';
 import { statFile } from '../../host/files.js';
-import { type Connection, columnsOf, numberFrom, readDatabase } from '../../host/sqlite.js';
+import { type Connection, columnsOf, numberFrom, query } from '../../host/sqlite.js';
 import type { Scan } from '../../scan.js';
 import { type Mode, readMode } from '../mode.js';
 import { readStore } from '../store-and-index.js';
@@ -47,8 +47,8 @@ function countNewest(connection: Connection, mode: Mode): Map<InjectionState, nu
 
 const countedNewest = untilChanged(
   (_scan, tables, mode) => [tables, JSON.stringify(mode)],
-  async ({ locations }: Scan, _tables: StoreFacts['tables'], mode: Mode) =>
-    (await readDatabase(locations.database, (store) => countNewest(store, mode))).value,
+  ({ locations }: Scan, _tables: StoreFacts['tables'], mode: Mode) =>
+    query(locations.database, (store) => countNewest(store, mode)),
 );
 
 /** The newest observations, by what keeps them out of a context. Undefined where that cannot be told. */
@@ -63,10 +63,9 @@ export async function findFirstMemories(
   projects: Set<string>,
 ): Promise<Map<string, number>> {
   if (projects.size === 0 || !statFile(locations.database)) return new Map();
-  const { value } = await readDatabase(locations.database, (connection) => {
+  return query(locations.database, (connection) => {
     const sql = `SELECT created_at_epoch FROM observations o
       WHERE project = ? AND ${isForClaudeCode(connection)} ORDER BY id LIMIT 1`;
     return new Map([...projects].map((project) => [project, numberFrom(connection, sql, project)]));
   });
-  return value;
 }

@@ -1,12 +1,12 @@
+import { inPages } from '../../host/salvage.js';
 import { type Connection, columnsOf, numberFrom, query } from '../../host/sqlite.js';
 
-const IDS_PER_READ = 500;
 const FIRST_START = 'SELECT min(started_at_epoch) FROM sdk_sessions';
 
 async function inBatches<Row>(path: string, ids: unknown[], sqlFor: (store: Connection) => string) {
   const found: Row[] = [];
-  for (let start = 0; start < ids.length; start += IDS_PER_READ) {
-    const batch = JSON.stringify(ids.slice(start, start + IDS_PER_READ));
+  for (const page of inPages(ids)) {
+    const batch = JSON.stringify(page);
     found.push(...(await query(path, (store) => store.prepare<[string], Row>(sqlFor(store)).all(batch))));
   }
   return found;

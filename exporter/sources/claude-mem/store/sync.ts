@@ -1,7 +1,7 @@
 import { sumOf } from '../../../base/lists.js';
 import { MINUTE, WEEK } from '../../../base/time.js';
 import { inBackground } from '../../cache.js';
-import { type Connection, columnsOf, numberFrom, readDatabase, tablesOf } from '../../host/sqlite.js';
+import { type Connection, columnsOf, numberFrom, query, tablesOf } from '../../host/sqlite.js';
 import { KINDS, TABLES } from '../kinds.js';
 
 const OUTBOXES = ['sync_content_outbox', 'sync_outbox'];
@@ -39,15 +39,13 @@ export const readSyncMarks = inBackground(
     every: () => 15 * MINUTE,
     wait: ({ budget }, last) => (last ? 0 : budget.total),
   },
-  async ({ locations, now }) => {
-    const { value } = await readDatabase(locations.database, (connection) => {
+  ({ locations, now }) =>
+    query(locations.database, (connection) => {
       const tables = KINDS.flatMap((kind) => marksIn(connection, TABLES[kind], now - WEEK));
       const letters = `SELECT count(*) FROM sync_dead_letter WHERE created_at_epoch > ${now - WEEK}`;
       const hasLetters = columnsOf(connection, 'sync_dead_letter').has('created_at_epoch');
       const marked = sumOf(tables, ({ refused }) => refused);
       const refused = Math.max(marked, hasLetters ? numberFrom(connection, letters) : 0);
       return { tables, outboxes: outboxesIn(connection), refused };
-    });
-    return value;
-  },
+    }),
 );
