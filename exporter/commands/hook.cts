@@ -19,7 +19,7 @@ const CHOOSES_INSTALL = /^(CLAUDE_CONFIG_DIR|CLAUDE_MEM_(DATA_DIR$|EXPORTER_)|XD
 /** Loading `node:crypto` would take a tenth of the hook's time. */
 const checksum = (text: string) => Buffer.from(text).reduce((sum, byte) => (sum * 131 + byte) % 2 ** 45, 0);
 
-function isRunning(pid: number): boolean {
+function isAlive(pid: number): boolean {
   try {
     // A process that has ended still has a pid until its parent asks for it, but no command line.
     process.kill(pid, 0);
@@ -32,30 +32,25 @@ function isRunning(pid: number): boolean {
 function readLog(log: string) {
   const text = textIfReadable(log);
   if (text === undefined) return undefined;
-  const [, pid, startedAt] = /^pid (\d+) at (\d+)$/m.exec(text)?.map(Number) ?? [];
-  // Another session may be replacing it.
-  const since = startedAt ?? fs.statSync(log, { throwIfNoEntry: false })?.mtimeMs ?? Date.now();
-  const age = Math.abs(Date.now() - since);
+  const [, pid = 0, startedAt = 0] = /^pid (\d+) at (\d+)$/m.exec(text)?.map(Number) ?? [];
+  const isWithin = (limit: number, since: number) => Math.abs(Date.now() - since) < limit;
+  const isBeginning = /(^|\nnext \d+\n)$/.test(text) && isWithin(LONGEST_WAIT_MS, fs.statSync(log).mtimeMs);
   const checked = /^\{"record":.*\}$/m.exec(text)?.[0];
   return {
     text,
-    isRunning: pid ? age < LONGEST_CHECK_MS && isRunning(pid) : age < LONGEST_WAIT_MS,
+    isRunning: isBeginning || (isWithin(LONGEST_CHECK_MS, startedAt) && isAlive(pid)),
     checked: checked === undefined ? undefined : (JSON.parse(checked) as Checked),
   };
 }
 
 function beginCheck(log: string, flags: string[]): void {
-  const last = readLog(log);
-  if (last?.isRunning) return;
-  if (last) fs.rmSync(log, { force: true });
-  let output: number;
-  try {
-    output = fs.openSync(log, 'ax', 0o600);
-  } catch (error) {
-    // Of the sessions that start together, one makes the log.
-    if ((error as NodeJS.ErrnoException).code === 'EEXIST') return;
-    throw error;
-  }
+  const { text = '', isRunning = false } = readLog(log) ?? {};
+  if (isRunning) return;
+  // Of the sessions that start together, the first to sign the log begins the check.
+  const [output, signature] = [fs.openSync(log, 'a', 0o600), `\nnext ${process.pid}\n`];
+  fs.writeSync(output, signature);
+  if (!textIfReadable(log)?.startsWith(text + signature)) return;
+  if (text) fs.truncateSync(log);
   const args = [...process.execArgv, `${__dirname}/../main.js`, 'hook', 'check', '--background', ...flags];
   // Not in the session's folder, whose .npmrc may name another registry.
   const child = process.getBuiltinModule('node:child_process').spawn(process.execPath, args, {

@@ -209,8 +209,8 @@ describe('the check in the background', () => {
 });
 
 describe('the hook as a program', () => {
-  /** `inCheck` is code that each background check runs first. */
-  async function hooked(inCheck = '') {
+  /** `inCheck` is code that each background check runs first, and `inHook` each hook. */
+  async function hooked(inCheck = '', inHook = '') {
     const machine = await Machine.healthy();
     const [started, ended] = ['started', 'ended'].map((name) => scratchFile(name, ''));
     const preload = scratchFile(
@@ -220,7 +220,7 @@ describe('the hook as a program', () => {
         fs.appendFileSync('${started}', '.');
         process.on('exit', () => fs.appendFileSync('${ended}', process.pid + ' '));
         ${inCheck}
-      }`,
+      } else { ${inHook} }`,
     );
     /** Gives the message. */
     async function run(action, session = 'a', environment = {}) {
@@ -263,6 +263,29 @@ describe('the hook as a program', () => {
       expect(await run('stop', 'e', headless)).toBe('');
     expect(await all('stop')).toEqual(sessions.map(() => expect.stringMatching(SCOPE)));
     expect([await all('stop'), checksStarted()]).toEqual([silent, 1]);
+  });
+
+  test('sessions that have all read the same old log begin one check, however late each acts', async () => {
+    const readers = scratchFile('readers', '');
+    const { run, checksEnded, checksStarted } = await hooked(
+      '',
+      `const [read, delay] = [fs.readFileSync, Number(process.env.DELAY)];
+      const sleep = (ms) => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);
+      fs.readFileSync = (path, ...rest) => {
+        const text = read(path, ...rest);
+        if (!delay || !/hook-\\d+\\.log$/.test(path)) return text;
+        fs.readFileSync = read;
+        fs.appendFileSync('${readers}', '.');
+        while (read('${readers}').length < 4) sleep(5);
+        sleep(delay);
+        return text;
+      };`,
+    );
+    await run('start');
+    await checksEnded(1);
+    await Promise.all(['1', '1', '100', '200'].map((DELAY) => run('start', 'b', { DELAY })));
+    await checksEnded(2);
+    expect([await run('stop', 'b'), checksStarted()]).toEqual(['', 2]);
   });
 
   test('a new fault shows in the next session, unless it is muted before the answer', async () => {
