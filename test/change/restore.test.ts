@@ -225,6 +225,17 @@ describe('what was removed on purpose stays removed:', () => {
     expect(install.rows()).toEqual(wanted);
   });
 
+  test('a duplicate whose twin the database still holds', async () => {
+    const install = await realInstall();
+    const wanted = install.rows();
+    install.sql(`INSERT INTO observations (memory_session_id, project, type, title, narrative, created_at, created_at_epoch)
+      SELECT memory_session_id, project, type, title, narrative, '', created_at_epoch + 1 FROM observations WHERE id = 1`);
+    install.copyTo(MIGRATION_COPY);
+    install.sql('DELETE FROM observations WHERE content_hash IS NULL');
+    expect(await install.restore()).toEqual(done('removed on purpose: 1 row'));
+    expect(install.rows()).toEqual(wanted);
+  });
+
   test('a duplicate that comes back together with the row that it repeats', async () => {
     const install = await realInstall();
     const wanted = install.rows();

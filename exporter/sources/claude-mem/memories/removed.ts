@@ -1,7 +1,7 @@
 // What was removed on purpose: by the user, where claude-mem or its sync notes that, or by one of its migrations.
 import { hash } from 'node:crypto';
 import { Salvage } from '../../host/salvage.js';
-import { type Connection, columnsOf } from '../../host/sqlite.js';
+import { type Connection, columnsOf, numberFrom } from '../../host/sqlite.js';
 import type { MemoryKind } from '../kinds.js';
 import type { Settings } from '../settings.js';
 import { type Memory, projectOf, textIn } from './memory.js';
@@ -51,9 +51,16 @@ export async function readRemovals(paths: string[], settings: Settings, now: num
   };
 }
 
+const HASHED = `SELECT 1 FROM observations
+  WHERE memory_session_id IN (SELECT value FROM json_each(?)) AND +content_hash > ''`;
+
 /** Less the observations that repeat one of their session, which claude-mem drops, and a migration of its purged. */
 export function withoutDuplicates(connection: Connection, kind: MemoryKind, memories: Memory[]): Memory[] {
   if (kind !== 'observation' || !columnsOf(connection, 'observations').has('content_hash')) return memories;
+  // Only a row with a hash is ever repeated, and the index keeps none.
+  const sessions = JSON.stringify(memories.map(({ row }) => row.memory_session_id));
+  if (!memories.some(({ row }) => row.content_hash) && !numberFrom(connection, HASHED, sessions))
+    return memories;
   const twin = connection.prepare(`SELECT 1 FROM observations
     WHERE memory_session_id = ? AND title IS ? AND narrative IS ? AND content_hash = ?`);
   const earlier = new Set<string>();
