@@ -123,13 +123,17 @@ test("a name's unrecalled observations and summaries are counted together", asyn
   expect((await machine.check()).RowsUnrecalled.findings[0].text).toMatch(/such as app\/app\.$/);
 });
 
-test('every page is checked again after a day, and not before', async () => {
+test('every page is checked again once a day has passed and the database has changed', async () => {
   const machine = await Machine.healthy();
   const [scrape, start] = [machine.exporter(), machine.now];
-  const checkedAt = [];
-  for (const wait of [0, DAY - 1000, 1000]) {
+  async function checkedAfter(wait, isWritten) {
     machine.now += wait;
-    checkedAt.push((await scrape()).value('store_checked_timestamp_seconds') * 1000 - start);
+    if (isWritten) killWriter(machine.database, 'UPDATE observations SET discovery_tokens = random() % 99');
+    return Math.round((await scrape()).value('store_checked_timestamp_seconds') * 1000 - start);
   }
-  expect(checkedAt.map(Math.round)).toEqual([0, 0, DAY]);
+  expect(await checkedAfter(0, false)).toBe(0);
+  expect(await checkedAfter(DAY - 1000, true)).toBe(0);
+  expect(await checkedAfter(1000, false)).toBe(DAY);
+  expect(await checkedAfter(2 * DAY, false)).toBe(DAY);
+  expect(await checkedAfter(0, true)).toBe(3 * DAY);
 });

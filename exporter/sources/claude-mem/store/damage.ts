@@ -44,19 +44,22 @@ async function checkApart(path: string): Promise<boolean> {
 
 const isSmall = ({ locations }: Scan) => (statFile(locations.database)?.size ?? 0) < CHECKED_IN_PROCESS;
 
+function restAfter(last: Settled<{ isWhole: boolean; version: string }>, { locations }: Scan): number {
+  if (!last.ok || !last.value.isWhole) return 10 * MINUTE;
+  return last.value.version === databaseVersion(locations.database) ? Infinity : DAY;
+}
+
 /** SQLite's check of every page. Only a one-shot run waits for a large file's. */
 export const checkPages = inBackground(
   {
     name: "SQLite's check",
-    every: (last: Settled<{ isWhole: boolean }>) => (last.ok && last.value.isWhole ? DAY : 10 * MINUTE),
+    every: restAfter,
     wait: (scan) => (scan.budget.isOneShot || isSmall(scan) ? scan.budget.total * 0.8 : 0),
     inputs: ({ locations }) => [statFile(locations.database)?.ino],
   },
   async (scan) => {
     const { database } = scan.locations;
-    return {
-      isWhole: await (isSmall(scan) ? isWhole(database, 'quick') : checkApart(database)),
-      at: scan.now,
-    };
+    const seen = { version: databaseVersion(database), at: scan.now };
+    return { ...seen, isWhole: await (isSmall(scan) ? isWhole(database, 'quick') : checkApart(database)) };
   },
 );
