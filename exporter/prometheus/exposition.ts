@@ -30,8 +30,7 @@ const renderMetric = untilChanged(NEVER, async (samples: Sample[], metric: Metri
 
 /** A metric without samples is left out: an unset gauge would read as zero. */
 export async function renderSamples(all: Samples): Promise<Buffer> {
-  const texts: Buffer[] = [];
-  for (const [metric, samples] of all) texts.push(await renderMetric(samples, metric));
+  const texts = await Promise.all([...all].map(([metric, samples]) => renderMetric(samples, metric)));
   // No blank line follows the last.
   return Buffer.concat(texts).subarray(0, -1);
 }

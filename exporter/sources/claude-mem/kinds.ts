@@ -1,11 +1,9 @@
+import { recordOf } from '../../base/lists.js';
+
 export const KINDS = ['observation', 'summary', 'prompt'] as const;
 export type Kind = (typeof KINDS)[number];
 
-export const perKind = <T>(make: (kind: Kind) => T): Record<Kind, T> => ({
-  observation: make('observation'),
-  summary: make('summary'),
-  prompt: make('prompt'),
-});
+export const perKind = <T>(make: (kind: Kind) => T): Record<Kind, T> => recordOf(KINDS, make);
 
 export const TABLES = { observation: 'observations', summary: 'session_summaries', prompt: 'user_prompts' };
 

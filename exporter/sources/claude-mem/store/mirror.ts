@@ -137,11 +137,10 @@ export class StoreMirror {
         passes++;
         continue;
       }
-      const stale: Kind[] = [];
       for (const kind of KINDS)
-        if (!(await apply(mirrors[kind], value.steps[kind], value.pages !== undefined))) stale.push(kind);
-      for (const kind of stale) mirrors[kind] = new TableMirror();
-      if (stale.length > 0) {
+        if (!(await apply(mirrors[kind], value.steps[kind], value.pages !== undefined)))
+          mirrors[kind] = new TableMirror();
+      if (KINDS.some((kind) => !mirrors[kind].layout)) {
         passes++;
       } else if (value.pages) {
         const tables = perKind((kind) => ({
