@@ -93,9 +93,8 @@ export class MissingRows {
     );
     // Each release has other columns, so a table gains those that it lacks.
     const known = columnsOf(this.store, table);
-    for (const row of rows)
-      for (const name in row)
-        if (!known.has(name) && known.add(name)) this.store.exec(`ALTER TABLE ${table} ADD ${quoted(name)}`);
+    for (const name in Object.assign({}, ...rows))
+      if (!known.has(name)) this.store.exec(`ALTER TABLE ${table} ADD ${quoted(name)}`);
     const earlier = this.store.prepare<[string, string], Row>(`SELECT rowid AS position, * FROM ${table}
       WHERE created_at_epoch IN (SELECT value FROM json_each(?)) AND restore_source != ?`);
     const byTime = groupBy(rows, (row) => row.created_at_epoch);
