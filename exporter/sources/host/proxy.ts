@@ -10,11 +10,12 @@ export function proxyTransport(environment: Environment): Transport | undefined 
   // No proxy can reach this machine's loopback.
   const noProxy = `localhost,127.0.0.1,[::1],${setting('no_proxy') ?? ''}`;
   return async (url, request, timeout) => {
-    const signal = AbortSignal.timeout(timeout);
     // Loaded only here, since it takes a tenth of the exporter's memory.
     const undici = await import('undici');
     const dispatcher = new undici.EnvHttpProxyAgent({ httpProxy, httpsProxy, noProxy });
-    // Closing waits for the request's end, which its signal bounds.
-    return undici.request(url, { ...request, signal, dispatcher }).finally(() => void dispatcher.close());
+    const signal = AbortSignal.timeout(timeout);
+    // A request that waits for its tunnel does not heed the signal.
+    signal.onabort = () => void dispatcher.destroy();
+    return undici.request(url, { ...request, signal, dispatcher }).finally(() => signal.throwIfAborted());
   };
 }
