@@ -29,14 +29,16 @@ export function gauge<const Label extends string = never>(
   return { name: `claude_mem_${name}`, help, labels, combine };
 }
 
-export function isSame(a: Sample, b: Sample | undefined): boolean {
-  if (a.value !== b?.value) return false;
-  for (const name in a.labels) if (a.labels[name] !== b.labels[name]) return false;
+function hasSameLabels(a: Sample, b: Sample | undefined): boolean {
+  for (const name in a.labels) if (a.labels[name] !== b?.labels[name]) return false;
   return true;
 }
 
+export const areSameSeries = (list: Sample[], other: Sample[]): boolean =>
+  list.length === other.length && list.every((one, index) => hasSameLabels(one, other[index]));
+
 const areSame = (list: Sample[], other: Sample[]): boolean =>
-  list === other || (list.length === other.length && list.every((one, index) => isSame(one, other[index])));
+  list === other || (list.every(({ value }, at) => value === other[at]?.value) && areSameSeries(list, other));
 
 const lastLists = new WeakMap<Metric, Sample[]>();
 

@@ -1,6 +1,6 @@
 // The only import of the client library, whose successor needs a newer Node.
 import { Gauge, Registry } from 'prom-client';
-import { type Metric, type Sample, type Samples, isSame } from '../metrics/metric.js';
+import { type Metric, type Sample, type Samples, areSameSeries } from '../metrics/metric.js';
 import { NEVER, untilChanged } from '../sources/cache.js';
 
 export const CONTENT_TYPE = Registry.PROMETHEUS_CONTENT_TYPE;
@@ -18,13 +18,13 @@ const lastRendered = new WeakMap<Metric, { samples: Sample[]; lines: string[] }>
 /** A new row changes one project's samples, so the others keep their lines. */
 const renderMetric = untilChanged(NEVER, async (samples: Sample[], metric: Metric) => {
   const last = lastRendered.get(metric);
-  const kept = samples.map((sample, index) =>
-    isSame(sample, last?.samples[index]) ? last?.lines[index] : '',
-  );
+  const known = last && areSameSeries(samples, last.samples) ? last.lines : [];
+  const kept = samples.map(({ value }, index) => value === last?.samples[index]?.value && known[index]);
   const changed = samples.filter((_sample, index) => !kept[index]);
   const [help, type, ...fresh] = await linesOf(metric, changed);
-  const lines = kept.map((line) => line || (fresh.shift() ?? ''));
-  lastRendered.set(metric, { samples, lines });
+  const lines = kept.map((line) => line || fresh.shift()).filter(Boolean) as string[];
+  // Samples that share their labels become one line, which no position then finds.
+  if (lines.length === samples.length) lastRendered.set(metric, { samples, lines });
   return Buffer.from(`${help}\n${type}\n${lines.join('\n')}\n\n`);
 });
 
