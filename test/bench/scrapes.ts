@@ -20,7 +20,7 @@ const RELEASE = { name: '0.3.0', commit: '8f38ccf' };
 const MINUTE = 60_000;
 const REAL_MINUTES = Number(process.env.BENCH_MINUTES ?? 8);
 /** In minutes: the passes of this build that are too rare for the real minutes. The last release has none. */
-const RARE_PASSES = [2 * 60, 24 * 60];
+const RARE_PASSES = [2 * 60, 24 * 60, 7 * 24 * 60];
 /** For the peak of memory, which takes some full collections to show. */
 const QUICK_MINUTES = 45 * REAL_MINUTES;
 const ROWS_A_MINUTE = 10;

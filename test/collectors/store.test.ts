@@ -123,7 +123,7 @@ test("a name's unrecalled observations and summaries are counted together", asyn
   expect((await machine.check()).RowsUnrecalled.findings[0].text).toMatch(/such as app\/app\.$/);
 });
 
-test('every page is checked again once a day has passed and the database has changed', async () => {
+test('every page is checked again after a day where the database has changed, and else after a week', async () => {
   const machine = await Machine.healthy();
   const [scrape, start] = [machine.exporter(), machine.now];
   async function checkedAfter(wait, isWritten) {
@@ -136,4 +136,6 @@ test('every page is checked again once a day has passed and the database has cha
   expect(await checkedAfter(1000, false)).toBe(DAY);
   expect(await checkedAfter(2 * DAY, false)).toBe(DAY);
   expect(await checkedAfter(0, true)).toBe(3 * DAY);
+  expect(await checkedAfter(7 * DAY - 1000, false)).toBe(3 * DAY);
+  expect(await checkedAfter(1000, false)).toBe(10 * DAY);
 });

@@ -5,7 +5,7 @@ import { type Settled, optional, settle } from '../../../base/async.js';
 import { DamagedError, SourceError, errorCode } from '../../../base/errors.js';
 import { withPath } from '../../../base/private-text.js';
 import { PACKAGE_ROOT } from '../../../base/package.js';
-import { DAY, MINUTE } from '../../../base/time.js';
+import { DAY, MINUTE, WEEK } from '../../../base/time.js';
 import { inBackground, untilChanged } from '../../cache.js';
 import { isWhole } from '../../host/check-pages.js';
 import { MIB, statFile } from '../../host/files.js';
@@ -46,7 +46,7 @@ const isSmall = ({ locations }: Scan) => (statFile(locations.database)?.size ?? 
 
 function restAfter(last: Settled<{ isWhole: boolean; version: string }>, { locations }: Scan): number {
   if (!last.ok || !last.value.isWhole) return 10 * MINUTE;
-  return last.value.version === databaseVersion(locations.database) ? Infinity : DAY;
+  return last.value.version === databaseVersion(locations.database) ? WEEK : DAY;
 }
 
 /** SQLite's check of every page. Only a one-shot run waits for a large file's. */
