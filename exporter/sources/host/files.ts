@@ -8,8 +8,8 @@ import { untilChanged } from '../cache.js';
 
 export const MIB = 1024 * 1024;
 const JSON_LIMIT = 4 * MIB;
-/** File times are coarse: a file this fresh can change again and keep its signature. */
-const SETTLE_MS = 50;
+/** A file this fresh can change again and keep its signature. Some file systems count whole seconds, or two. */
+const isFresh = ({ ctimeMs }: fs.Stats) => Date.now() - ctimeMs <= (ctimeMs % 1000 ? 50 : 2050);
 
 function unreadable(path: string, error: unknown): SourceError {
   if (error instanceof SourceError) return error;
@@ -112,7 +112,7 @@ export const lenient = <T>(schema: z.ZodType<T>) => schema.optional().catch(unde
 /** The inputs of a read of one file or folder. NaN differs from itself, so one that is this fresh is read again. */
 export function fileInputs(path: string): unknown[] {
   const stats = statFile(path);
-  return [stats && Date.now() - stats.ctimeMs <= SETTLE_MS ? NaN : signature(stats)];
+  return [stats && isFresh(stats) ? NaN : signature(stats)];
 }
 
 function jsonIn<T>(
