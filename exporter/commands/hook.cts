@@ -46,8 +46,10 @@ function readLog(log: string) {
 function beginCheck(log: string, flags: string[]): void {
   const { text = '', isRunning = false } = readLog(log) ?? {};
   if (isRunning) return;
+  const { O_WRONLY, O_CREAT, O_APPEND, O_NONBLOCK, O_NOFOLLOW } = fs.constants;
+  const output = fs.openSync(log, O_WRONLY | O_CREAT | O_APPEND | O_NONBLOCK | O_NOFOLLOW, 0o600);
   // Of the sessions that start together, the first to sign the log begins the check.
-  const [output, signature] = [fs.openSync(log, 'a', 0o600), `\nnext ${process.pid}\n`];
+  const signature = `\nnext ${process.pid}\n`;
   fs.writeSync(output, signature);
   if (!textIfReadable(log)?.startsWith(text + signature)) return;
   if (text) fs.truncateSync(log);

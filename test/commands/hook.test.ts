@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
@@ -330,6 +331,21 @@ describe('the hook as a program', () => {
     const environment = { XDG_STATE_HOME: scratchFile('state', '') };
     expect(await run('start', 'a', environment)).toMatch(/not being watched.*ENOTDIR/);
     expect(await run('stop', 'a', environment)).toBe('');
+  });
+
+  test.each([
+    ['a named pipe', (log) => execFileSync('mkfifo', [log])],
+    ['a link', (log, target) => fs.symlinkSync(target, log)],
+  ])("%s in its log's place is told of, and not written to", async (_name, make) => {
+    const { machine, run, checksEnded } = await hooked();
+    await run('start');
+    await checksEnded(1);
+    const files = fs.readdirSync(machine.home, { recursive: true });
+    const log = join(machine.home, String(files.find((name) => /hook-\d+\.log$/.test(name))));
+    const target = scratchFile('notes', 'mine');
+    fs.rmSync(log);
+    make(log, target);
+    expect([await run('start'), read(target)]).toEqual([expect.stringMatching(/not being watched/), 'mine']);
   });
 
   test.each([
