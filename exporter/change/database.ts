@@ -12,6 +12,8 @@ export const openToEdit = (path: string): Connection =>
   untilNextRead(() => openDatabase(path, { fileMustExist: true })).exec('PRAGMA foreign_keys = OFF');
 
 const COLUMNS = 'SELECT name, dflt_value FROM pragma_table_info(?)';
+/** SQLite's limit for one statement. */
+const MOST_VALUES = 32_766;
 
 /** The driver binds every number as a float. */
 const exact = (value: unknown) => (Number.isSafeInteger(value) ? BigInt(value as number) : value);
@@ -27,11 +29,11 @@ const statementsOf = untilChanged(NEVER, (store: Connection) =>
 /** Many rows to a statement, since a keyword index writes a segment for each. A row that breaks a constraint is left out. */
 export function insertRows(store: Connection, table: string, rows: Row[]): void {
   const valueOf = untilChanged(NEVER, (usual: string) => store.prepare(`SELECT ${usual}`).pluck().get());
-  for (const page of inPages(rows)) {
-    const columns = listsFrom<[string, string | null]>(store, COLUMNS, table).filter(([name]) =>
-      page.some((row) => row[name] !== undefined),
-    );
-    if (columns.length === 0) return;
+  const columns = listsFrom<[string, string | null]>(store, COLUMNS, table).filter(([name]) =>
+    rows.some((row) => row[name] !== undefined),
+  );
+  if (columns.length === 0) return;
+  for (const page of inPages(rows, Math.floor(MOST_VALUES / columns.length))) {
     const places = Array(page.length).fill(`(${columns.map(() => '?').join()})`);
     const values = page.map((row) =>
       columns.map(([name, usual]) => exact(row[name] === undefined ? usual && valueOf(usual) : row[name])),

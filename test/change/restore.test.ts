@@ -371,6 +371,18 @@ describe('a database that SQLite cannot use', () => {
     },
   );
 
+  test('keeps a table of more columns than a statement for a whole page could take', async () => {
+    const install = await realInstall();
+    install.work(60);
+    const columns = Array.from({ length: 70 }, (_, index) => `i + ${index} AS c${index}`);
+    install.sql(`CREATE TABLE wide AS
+      WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT 600) SELECT ${columns} FROM n`);
+    const values = install.column('SELECT * FROM wide');
+    damagePage(install.database, 'observations');
+    expect(await install.restore()).toEqual(done('Rebuilt the database'));
+    expect(install.column('SELECT * FROM wide')).toEqual(values);
+  });
+
   test('keeps what a worker stores, and leaves none on the old file, though a hook starts one', async () => {
     const install = await realInstall();
     const { fixer, machine } = install;

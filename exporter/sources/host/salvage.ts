@@ -11,8 +11,8 @@ const BLIND_TRIES = 20_000;
 
 export const isCorruption = (error: unknown): boolean => errorCode(error).startsWith('SQLITE_CORRUPT');
 
-export function* inPages<T>(items: T[]): Generator<T[]> {
-  for (let start = 0; start < items.length; start += PAGE_ROWS) yield items.slice(start, start + PAGE_ROWS);
+export function* inPages<T>(items: T[], size = PAGE_ROWS): Generator<T[]> {
+  for (let start = 0; start < items.length; start += size) yield items.slice(start, start + size);
 }
 
 /** A damaged log can hide rows that the file holds whole, so a file with a log can be read in two ways. */
