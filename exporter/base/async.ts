@@ -30,16 +30,12 @@ export async function optional<Arguments extends unknown[], T>(
 }
 
 /** The work's result, or undefined once the time is up. The work itself goes on. */
-export async function within<T>(milliseconds: number, work: Promise<T>): Promise<T | undefined> {
+export function within<T>(milliseconds: number, work: Promise<T>): Promise<T | undefined> {
   let timer: NodeJS.Timeout | undefined;
   const timeout = new Promise<undefined>((resolve) => {
     timer = setTimeout(() => resolve(undefined), milliseconds);
   });
-  try {
-    return await Promise.race([work, timeout]);
-  } finally {
-    clearTimeout(timer);
-  }
+  return Promise.race([work, timeout]).finally(() => clearTimeout(timer));
 }
 
 let lastInLine = Promise.resolve();

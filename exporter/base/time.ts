@@ -63,10 +63,7 @@ export function localTime(time: number): string {
   return `${localDate(time)} ${twoDigits(date.getHours())}:${twoDigits(date.getMinutes())} ${localZone(time)}`;
 }
 
-export function endOfDay(time: number): number {
-  const date = new Date(time);
-  return new Date(date.getFullYear(), date.getMonth(), date.getDate() + 1).getTime() - 1;
-}
+export const endOfDay = (time: number): number => new Date(time).setHours(24, 0, 0, 0) - 1;
 
 /** The hour matters only for something recent. */
 export const sinceWhen = (time: number, now: number): string =>

@@ -25,11 +25,13 @@ function withoutNulls(row: Row): Row {
   return given;
 }
 
-/** No new row can then take an id that a lost row had. */
-export function raiseSequence(store: Connection, table: string, id: number): void {
-  if (id <= highestIdGiven(store, table) || !tablesOf(store).has(table)) return;
+/** No new row can then take an id that a lost row had. Gives the highest id given before. */
+export function raiseSequence(store: Connection, table: string, id: number): number {
+  const given = highestIdGiven(store, table);
+  if (id <= given || !tablesOf(store).has(table)) return given;
   store.prepare('DELETE FROM sqlite_sequence WHERE name = ?').run(table);
   store.prepare('INSERT INTO sqlite_sequence (name, seq) VALUES (?, ?)').run(table, BigInt(id));
+  return given;
 }
 
 const sessionName = ({ session }: Memory) =>

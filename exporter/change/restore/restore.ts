@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { Refusal } from '../../base/errors.js';
-import { sumOf } from '../../base/lists.js';
+import { recordOf, sumOf } from '../../base/lists.js';
 import { counted, withThousands } from '../../base/text.js';
 import { SECOND } from '../../base/time.js';
 import { indexFile, listCopies, listIndexes } from '../../sources/claude-mem/copies.js';
@@ -10,7 +10,7 @@ import { MEMORY_KINDS, MEMORY_TABLES } from '../../sources/claude-mem/kinds.js';
 import { memoriesInIndex } from '../../sources/claude-mem/memories/in-index.js';
 import { statFile } from '../../sources/host/files.js';
 import { Salvage } from '../../sources/host/salvage.js';
-import { type Connection, highestIdGiven, tablesOf } from '../../sources/host/sqlite.js';
+import { type Connection, tablesOf } from '../../sources/host/sqlite.js';
 import { backUp } from '../backups.js';
 import { type Reader, openToEdit, readerOf } from '../database.js';
 import type { Operation, Run } from '../operations.js';
@@ -77,16 +77,11 @@ type Comparison = Awaited<ReturnType<typeof compare>>;
 
 /** Past every id that any evidence shows. Gives the ids that the database itself had given. */
 function raiseSequences(store: Connection, { missing, indexed, losses }: Comparison) {
-  const given = new Map(MEMORY_KINDS.map((kind) => [kind, highestIdGiven(store, MEMORY_TABLES[kind])]));
-  for (const kind of MEMORY_KINDS) {
+  return recordOf(MEMORY_KINDS, (kind) => {
     const noted = losses.find((loss) => loss.kind === kind)?.highestId ?? 0;
-    raiseSequence(
-      store,
-      MEMORY_TABLES[kind],
-      Math.max(noted, missing.highestIds[kind], indexed.highestId(kind)),
-    );
-  }
-  return given;
+    const highest = Math.max(noted, missing.highestIds[kind], indexed.highestId(kind));
+    return raiseSequence(store, MEMORY_TABLES[kind], highest);
+  });
 }
 
 /** In short transactions. Gives whether any of the rows has no document. */
@@ -103,7 +98,7 @@ async function addRows({ tools, install, worker }: Run, comparison: Comparison):
   const mayKeepId: InsertOptions['mayKeepId'] = (kind, { id, at, row }) => {
     const indexedAt = indexed.timeOf(kind, id);
     if (indexedAt !== undefined) return indexedAt === at;
-    return !row.restore_is_foreign || (!usesSync && id > (given.get(kind) ?? 0));
+    return !row.restore_is_foreign || (!usesSync && id > given[kind]);
   };
   const total = missing.count();
   const progress = progressOf(tools, (rows) => `Added ${withThousands(rows)} of ${counted(total, 'row')}.`);

@@ -132,15 +132,12 @@ export class StoreMirror {
         this.reading,
       );
       this.#fullPass ??= { at: now, identity, version };
-      if (this.#fullPass.identity !== identity) {
-        this.#forget();
-        passes++;
-        continue;
-      }
-      for (const kind of KINDS)
-        if (!(await apply(mirrors[kind], value.steps[kind], value.pages !== undefined)))
-          mirrors[kind] = new TableMirror();
-      if (KINDS.some((kind) => !mirrors[kind].layout)) {
+      if (this.#fullPass.identity !== identity) this.#forget();
+      else
+        for (const kind of KINDS)
+          if (!(await apply(mirrors[kind], value.steps[kind], value.pages !== undefined)))
+            mirrors[kind] = new TableMirror();
+      if (KINDS.some((kind) => !this.#mirrors[kind].layout)) {
         passes++;
       } else if (value.pages) {
         const tables = perKind((kind) => ({
