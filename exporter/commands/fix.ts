@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { createInterface } from 'node:readline/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { setFlagsFromString } from 'node:v8';
 import { EXIT_CODES, Refusal, type Result, UsageError, attempt } from '../base/errors.js';
 import { printable } from '../base/text.js';
 import { MINUTE, SECOND } from '../base/time.js';
@@ -223,6 +224,8 @@ export async function fix(givenConfig: Config, given: Context, flags: FixFlags):
   if (refusal) return { output: refusal, exitCode: EXIT_CODES.failing };
   const restoreFrom =
     flags.from === undefined ? undefined : (filePath.parse(flags.from, process.cwd()) ?? '');
+  // A restore makes garbage of every row, which V8 would let pile up to four times what is in use.
+  setFlagsFromString('--heap-growing-percent=100');
   const terminal = thisTerminal();
   if (!flags.demo)
     terminal.mute = (alerts) => {

@@ -333,6 +333,19 @@ describe('the worker', () => {
     expect([install.rows(), install.fixer.verbs]).toEqual([wanted, '']);
   });
 
+  test('gets the lock between the transactions of a large restore', async () => {
+    const install = await lost({}, (whole) => whole.work(1597));
+    const counts = new Set();
+    install.fixer.onEvent = (event) => {
+      if (event !== 'pause') return;
+      install.sql('UPDATE sdk_sessions SET status = status');
+      counts.add(install.column("SELECT count(*) FROM observations WHERE project = 'shop'")[0]);
+    };
+    expect(await install.restore()).toEqual(done('Added'));
+    expect([...counts]).toEqual([expect.toSatisfy((count) => count > 0 && count < 1600), 1600]);
+    expect(install.rows()).toEqual(install.lostRows);
+  });
+
   test('of a release that does not wait is stopped, and again where a hook starts one', async () => {
     const install = await realInstall({ name: '13.9.3-clean', settings: { CHROMA_ENABLED: 'false' } });
     const [{ fixer }, wanted] = [install, install.rows()];

@@ -1,13 +1,13 @@
 import { groupBy } from '../../base/lists.js';
 import { openDatabase } from '../../base/sqlite-driver.js';
 import { listCopies } from '../../sources/claude-mem/copies.js';
-import { MEMORY_KINDS, MEMORY_TABLES } from '../../sources/claude-mem/kinds.js';
+import { MEMORY_KINDS, MEMORY_TABLES, batchSize } from '../../sources/claude-mem/kinds.js';
 import { memoriesInCopy, toMemory } from '../../sources/claude-mem/memories/in-copy.js';
 import { memoriesInIndex } from '../../sources/claude-mem/memories/in-index.js';
 import { type Batch, holds, lackingIn, projectOf } from '../../sources/claude-mem/memories/memory.js';
 import type { RemovalOf } from '../../sources/claude-mem/memories/removed.js';
 import { readRemovals, withoutDuplicates } from '../../sources/claude-mem/memories/removed.js';
-import { PAGE_ROWS, type Row, Salvage, readingsOf } from '../../sources/host/salvage.js';
+import { type Row, Salvage, readingsOf } from '../../sources/host/salvage.js';
 import { closeDatabases, columnsOf, numberFrom, quoted, textFrom } from '../../sources/host/sqlite.js';
 import type { Install } from '../../sources/install.js';
 import { type Reader, insertRows } from '../database.js';
@@ -110,7 +110,7 @@ export class MissingRows {
   *batches(): Generator<Batch> {
     for (const kind of MEMORY_KINDS) {
       const sql = `SELECT rowid AS position, * FROM ${MEMORY_TABLES[kind]}
-        WHERE rowid > ? AND restore_removal IS NULL ORDER BY rowid LIMIT ${PAGE_ROWS}`;
+        WHERE rowid > ? AND restore_removal IS NULL ORDER BY rowid LIMIT ${batchSize(kind)}`;
       const query = this.store.prepare<[unknown], Row>(sql);
       for (let page = query.all(0); page.length > 0; page = query.all(page.at(-1)?.position))
         yield { kind, memories: page.map((row) => toMemory(row)) };

@@ -13,3 +13,6 @@ export const SUMMARY_FIELDS = ['request', 'investigated', 'learned', 'completed'
 export const MEMORY_TABLES = { ...TABLES, toolCall: 'tool_uses' };
 export type MemoryKind = keyof typeof MEMORY_TABLES;
 export const MEMORY_KINDS = Object.keys(MEMORY_TABLES) as MemoryKind[];
+
+/** A keyword index merges less after large batches. Raw tool calls have none, and take up to 128 KiB each. */
+export const batchSize = (kind: MemoryKind): number => (kind === 'toolCall' ? 500 : 1500);

@@ -4,7 +4,7 @@ import { type Connection, hasSideFiles, highestIdGiven, quoted, readDatabase, te
 
 export type Row = Record<string, unknown>;
 
-export const PAGE_ROWS = 500;
+const PAGE_ROWS = 500;
 export const SIDE_FILES = ['-journal', '-wal', '-shm'];
 /** Where nothing tells a damaged table's last id, this many more are tried. */
 const BLIND_TRIES = 20_000;

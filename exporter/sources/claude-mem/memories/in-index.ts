@@ -2,7 +2,7 @@
 import { type Row, type Salvage, inPages, isCorruption } from '../../host/salvage.js';
 import { type Connection, textFrom } from '../../host/sqlite.js';
 import { COLLECTION, FIND_SEGMENT } from '../chroma/documents.js';
-import { KINDS, type Kind, SUMMARY_FIELDS, perKind } from '../kinds.js';
+import { KINDS, type Kind, SUMMARY_FIELDS, batchSize, perKind } from '../kinds.js';
 import { type Batch, type Memory, type Selection, UNTITLED, sessionOf, textIn } from './memory.js';
 
 const PREFIXES = { observation: 'obs', summary: 'summary', prompt: 'prompt' };
@@ -83,7 +83,7 @@ export async function* memoriesInIndex(file: Salvage, only?: Selection): AsyncGe
   const all = only ? undefined : await idsIn(file, segment);
   for (const kind of KINDS.filter((one) => !only || one === only.kind)) {
     const ids = only?.ids ?? [...(all?.[kind] ?? [])].sort((a, b) => a - b);
-    for (const page of inPages(ids)) {
+    for (const page of inPages(ids, batchSize(kind))) {
       const found = await file.read((index) =>
         readMemories(index, segment, kind, page, only?.withText ?? true),
       );
