@@ -8,11 +8,13 @@ import { stateFolder } from '../state/location.cjs';
 import { type Checked, dueFaults } from '../state/shown.cjs';
 
 const { env } = process;
+const { O_WRONLY, O_CREAT, O_APPEND, O_NONBLOCK, O_NOFOLLOW } = fs.constants;
 const home = homedir();
 
 /** For the entry that has no second hook to speak from. */
 const LONGEST_WAIT_MS = 2800;
 const LONGEST_CHECK_MS = 10 * 60_000;
+const APPEND_TO_PLAIN_FILE = O_WRONLY | O_CREAT | O_APPEND | O_NONBLOCK | O_NOFOLLOW;
 /** The variables by which two sessions can mean different installs. */
 const CHOOSES_INSTALL = /^(CLAUDE_CONFIG_DIR|CLAUDE_MEM_(DATA_DIR$|EXPORTER_)|XDG_CONFIG_HOME)/;
 
@@ -46,8 +48,7 @@ function readLog(log: string) {
 function beginCheck(log: string, flags: string[]): void {
   const { text = '', isRunning = false } = readLog(log) ?? {};
   if (isRunning) return;
-  const { O_WRONLY, O_CREAT, O_APPEND, O_NONBLOCK, O_NOFOLLOW } = fs.constants;
-  const output = fs.openSync(log, O_WRONLY | O_CREAT | O_APPEND | O_NONBLOCK | O_NOFOLLOW, 0o600);
+  const output = fs.openSync(log, APPEND_TO_PLAIN_FILE, 0o600);
   // Of the sessions that start together, the first to sign the log begins the check.
   const signature = `\nnext ${process.pid}\n`;
   fs.writeSync(output, signature);
@@ -72,7 +73,7 @@ async function tell(log: string, session: string, found = readLog(log)): Promise
     return isDue ? (await import('./hook-message.js')).showFaults(checked, session) : undefined;
   }
   if (!found || found.isRunning || text.includes(`\ntold ${session}\n`)) return undefined;
-  fs.appendFileSync(log, `\ntold ${session}\n`);
+  fs.writeSync(fs.openSync(log, APPEND_TO_PLAIN_FILE, 0o600), `\ntold ${session}\n`);
   return (await import('./hook-message.js')).crashMessage(text, log);
 }
 

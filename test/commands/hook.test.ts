@@ -346,6 +346,7 @@ describe('the hook as a program', () => {
     fs.rmSync(log);
     make(log, target);
     expect([await run('start'), read(target)]).toEqual([expect.stringMatching(/not being watched/), 'mine']);
+    expect([await run('stop'), read(target)]).toEqual(['', 'mine']);
   });
 
   test.each([
