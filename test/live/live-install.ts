@@ -61,8 +61,11 @@ export class LiveInstall {
   }
 
   async worker(command) {
+    const stopping = command === 'stop' && this.workerPid;
     await this.home.shell(`npx claude-mem ${command}`);
-    if (command !== 'stop') await this.workerReady();
+    // `stop` returns once the port is free. The worker closes its index and its database after that.
+    if (stopping) await eventually(() => expect(fs.existsSync(`/proc/${stopping}`)).toBe(false));
+    else await this.workerReady();
   }
 
   workerReady() {
@@ -101,10 +104,7 @@ export class LiveInstall {
   }
 
   async deleteDatabase() {
-    const pid = this.workerPid;
     await this.worker('stop');
-    // It frees its port before it closes the database.
-    await eventually(() => expect(fs.existsSync(`/proc/${pid}`)).toBe(false));
     for (const suffix of ['', '-wal', '-shm']) fs.rmSync(this.home.database + suffix, { force: true });
   }
 
