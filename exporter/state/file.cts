@@ -29,7 +29,8 @@ export function peek(path: string, claudeDir: string): { data: RecordData; profi
 /** Call it under the record's lock. Gives the text that it wrote. */
 export function writeRecord(path: string, data: RecordData): string {
   const text = `${JSON.stringify(data)}\n`;
-  fs.writeFileSync(`${path}.tmp`, text, { mode: 0o600 });
+  fs.rmSync(`${path}.tmp`, { force: true });
+  fs.writeFileSync(`${path}.tmp`, text, { mode: 0o600, flag: 'wx' });
   fs.renameSync(`${path}.tmp`, path);
   return text;
 }

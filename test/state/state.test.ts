@@ -143,3 +143,16 @@ test.each(['{"version":3}', '{"model":"opus"}', '[]', 'my notes'])(
     expect([fs.existsSync(state.path), state.trouble]).toEqual([true, undefined]);
   },
 );
+
+test.each([
+  ['a link', fs.symlinkSync],
+  ['a file that all can read', fs.copyFileSync],
+])('%s in the place of the temporary file is not written to', (_, make) => {
+  const [state, other] = [open(), scratchFile('other', 'mine')];
+  fs.chmodSync(other, 0o644);
+  make(other, `${state.path}.tmp`);
+  state.save();
+  expect(fs.readFileSync(other, 'utf8')).toBe('mine');
+  expect(fs.statSync(state.path).mode & 0o777).toBe(0o600);
+  expect(JSON.parse(fs.readFileSync(state.path)).lastScan.at).toBe(START);
+});
