@@ -10,23 +10,18 @@ import type { Install } from '../sources/install.js';
 const utf8 = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true });
 
 /** Spaces pad whichever text is shorter, so the file is valid after each write, also on a full disk. */
-function overwrite(path: string, before: Buffer, after: Buffer): void {
-  const spaces = Buffer.alloc(Math.abs(after.length - before.length), ' ');
-  if (after.length > before.length) fs.appendFileSync(path, spaces);
-  fs.writeFileSync(path, after.length < before.length ? Buffer.concat([after, spaces]) : after, {
-    flag: 'r+',
-    flush: true,
-  });
-  fs.truncateSync(path, after.length);
-}
-
 export function saveInPlace(path: string, before: Buffer | undefined, text: string): void {
-  if (before) {
-    overwrite(path, before, Buffer.from(text));
+  if (!before) {
+    fs.mkdirSync(dirname(path), { recursive: true });
+    fs.writeFileSync(path, text, { mode: 0o600 });
     return;
   }
-  fs.mkdirSync(dirname(path), { recursive: true });
-  fs.writeFileSync(path, text, { mode: 0o600 });
+  const length = Buffer.byteLength(text);
+  const padded = Buffer.alloc(Math.max(length, before.length), ' ');
+  if (length > before.length) fs.appendFileSync(path, padded.subarray(before.length));
+  padded.write(text);
+  fs.writeFileSync(path, padded, { flag: 'r+', flush: true });
+  fs.truncateSync(path, length);
 }
 
 /** `edit` gets the text of a JSON object, and gives the new text. A missing or blank file is an empty object. */
