@@ -3,7 +3,7 @@ import { latest } from '../../base/lists.js';
 import { KINDS, type MemoryKind, TABLES, perKind } from '../../sources/claude-mem/kinds.js';
 import type { Batch } from '../../sources/claude-mem/memories/memory.js';
 import { SINCE, releaseHas } from '../../sources/claude-mem/releases.js';
-import type { Connection } from '../../sources/host/sqlite.js';
+import { type Connection, listsFrom } from '../../sources/host/sqlite.js';
 import { readerOf } from '../database.js';
 import { deleteIndex, resetWatermarks } from '../deleting.js';
 import type { Run } from '../operations.js';
@@ -27,11 +27,8 @@ export class IndexedTimes {
 
   readonly pointsAtWrongRows = (store: Connection): boolean =>
     KINDS.some((kind) => {
-      const rows = store.prepare<[], [number, number]>(`SELECT id, created_at_epoch FROM ${TABLES[kind]}`);
-      return rows
-        .raw()
-        .all()
-        .some(([id, at]) => (this.timeOf(kind, id) ?? at) !== at);
+      const rows = listsFrom<[number, number]>(store, `SELECT id, created_at_epoch FROM ${TABLES[kind]}`);
+      return rows.some(([id, at]) => (this.timeOf(kind, id) ?? at) !== at);
     });
 }
 
