@@ -9,6 +9,7 @@ import { type Checked, dueFaults } from '../state/shown.cjs';
 
 const { env } = process;
 const { O_WRONLY, O_CREAT, O_APPEND, O_NONBLOCK, O_NOFOLLOW } = fs.constants;
+const home = homedir();
 
 /** For the entry that has no second hook to speak from. */
 const LONGEST_WAIT_MS = 2800;
@@ -56,7 +57,7 @@ function beginCheck(log: string, flags: string[]): void {
   const args = [...process.execArgv, `${__dirname}/../main.js`, 'hook', 'check', '--background', ...flags];
   // Not in the session's folder, whose .npmrc may name another registry.
   const child = process.getBuiltinModule('node:child_process').spawn(process.execPath, args, {
-    cwd: homedir(),
+    cwd: home,
     stdio: ['ignore', output, output],
     detached: true,
     windowsHide: true,
@@ -94,7 +95,7 @@ async function hook(args: string[]): Promise<void> {
   // The entry of release 0.3 names a file in a flag that nothing needs.
   const flags = args.filter((arg) => !/^(start$|stop$|--last-verdict=)/.test(arg));
   const variables = Object.entries(env).filter(([name]) => CHOOSES_INSTALL.test(name));
-  const folder = stateFolder(homedir(), env, process.platform);
+  const folder = stateFolder(home, env, process.platform);
   const log = `${folder}/hook-${checksum([...flags, ...variables.sort()].join('\0'))}.log`;
   let message: string | undefined;
   try {
