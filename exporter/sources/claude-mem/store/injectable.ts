@@ -1,7 +1,7 @@
 // Asks which observations claude-mem could give a Claude Code session. Types and concepts never leave SQLite.
 import { untilChanged } from '../../cache.js';
 import { statFile } from '../../host/files.js';
-import { type Connection, columnsOf, numberFrom, query } from '../../host/sqlite.js';
+import { type Connection, columnsOf, listsFrom, numberFrom, query } from '../../host/sqlite.js';
 import type { Scan } from '../../scan.js';
 import { type Mode, readMode } from '../mode.js';
 import { readStore } from '../store-and-index.js';
@@ -41,8 +41,7 @@ function countNewest(connection: Connection, mode: Mode): Map<InjectionState, nu
       WHERE id > (SELECT max(id) FROM observations) - ${MOST_ROWS_SEARCHED} AND ${isForClaudeCode(connection)}
       ORDER BY id DESC LIMIT ${NEWEST_ROWS})
     GROUP BY 1`;
-  const statement = connection.prepare<object, [InjectionState, number]>(sql);
-  return new Map(statement.raw().all({ mode: JSON.stringify(mode) }));
+  return new Map(listsFrom<[InjectionState, number]>(connection, sql, { mode: JSON.stringify(mode) }));
 }
 
 const countedNewest = untilChanged(
