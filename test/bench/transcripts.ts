@@ -1,7 +1,8 @@
 // Sessions whose files have the size and layout of real ones: the first prompt lies 41 kB in, after the hooks' notes.
 import fs from 'node:fs';
 import { join } from 'node:path';
-import { CONNECTED, SEARCHED, hookNote, timeline } from '../../exporter/demo/made-up-notes.js';
+import { CONNECTED, SEARCHED, timeline } from '../../exporter/demo/made-up-notes.js';
+import { hookNote } from '../support/hook-note.js';
 
 const CONTEXT = timeline(50, 'the worker stores what the session taught '.repeat(2));
 const filler = (bytes) => 'made-up '.repeat(bytes / 8);

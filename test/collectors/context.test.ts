@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { DAY, HOUR, MINUTE } from '../../exporter/base/time.js';
-import { hookNote, timeline } from '../../exporter/demo/made-up-notes.js';
+import { timeline } from '../../exporter/demo/made-up-notes.js';
+import { hookNote } from '../support/hook-note.js';
 import { prefixed } from '../support/installs.js';
 import { CURRENT } from '../support/machine.js';
 import {

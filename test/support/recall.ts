@@ -1,6 +1,7 @@
 // Sessions as Claude Code notes them, in an install whose project has had memory for days.
 import { DAY, HOUR } from '../../exporter/base/time.js';
-import { hookNote, timeline } from '../../exporter/demo/made-up-notes.js';
+import { timeline } from '../../exporter/demo/made-up-notes.js';
+import { hookNote } from './hook-note.js';
 import { installOf } from './installs.js';
 import { CURRENT } from './machine.js';
 
