@@ -1,7 +1,7 @@
 // Waits until the worker can be stopped. Its queue is in memory, and dies with it.
 import { Refusal } from '../base/errors.js';
 import { counted } from '../base/text.js';
-import { MINUTE, SECOND, roughDuration } from '../base/time.js';
+import { MINUTE, SECOND, hasElapsed, roughDuration } from '../base/time.js';
 import { index, store } from '../checks/series.js';
 import type { View } from '../metrics/expression.js';
 import { statFile } from '../sources/host/files.js';
@@ -9,7 +9,7 @@ import type { Install, WorkerState } from '../sources/install.js';
 import type { Tools } from './tools.js';
 
 /** Queued work waits 3 minutes for the slot of an idle observer. */
-const PATIENCE = { progress: 4 * MINUTE, work: 15 * MINUTE, lastAnswers: 30 * SECOND };
+const PATIENCE = { progress: 4 * MINUTE, work: 15 * MINUTE, lastAnswers: 30 * SECOND, hook: 15 * SECOND };
 /** An item can leave the queue before the model has answered it. */
 const LAST_ANSWERS = "the observer's last answers";
 export const WORK_POLL = 5 * SECOND;
@@ -53,7 +53,9 @@ export async function untilIdle(
     const lastRow = view.first(store.lastStored.maxBy())?.value ?? 0;
     // A session at work has an empty queue between its tool calls, so each new row starts the wait again.
     if (lastRow !== rowBefore) [rowBefore, changedAt] = [lastRow, waited];
-    const mayAnswer = waited > 0 || (view.now - lastRow * SECOND < MINUTE && lastRow !== idleAt);
+    // A hook that starts a worker waits for it, and only then hands it the prompt or the tool call.
+    const isNew = !hasElapsed(found.running?.startedAt ?? 0, install.clock(), PATIENCE.hook);
+    const mayAnswer = waited > 0 || isNew || (view.now - lastRow * SECOND < MINUTE && lastRow !== idleAt);
     const work = workLeft(found, view);
     if (!work && (!mayAnswer || (last === LAST_ANSWERS && waited - changedAt >= PATIENCE.lastAnswers)))
       return lastRow;

@@ -12,6 +12,7 @@ import type { Command, Tools } from './tools.js';
 /** A shutdown can take 36 seconds. */
 const PATIENCE = { exit: 45 * SECOND, start: MINUTE };
 const POLL = SECOND / 2;
+const MOST_STOPS = 3;
 
 export function claudeMemCommand(install: Install, words: string[], release = install.release): Command {
   // With no version, npx takes whichever it has or can fetch, and `repair` installs that one.
@@ -31,6 +32,10 @@ function startCommand(install: Install, release: string | undefined): Command {
 }
 
 const isGone = ({ state, processes }: WorkerState) => state === 'stopped' && processes.length === 0;
+const has = ({ running, processes }: WorkerState, pid?: number) =>
+  running?.pid === pid || processes.some((one) => one.pid === pid);
+/** A hook can start the next worker between two polls. */
+const isReplaced = (old: WorkerState, { running }: WorkerState) => !!running && !has(old, running.pid);
 
 export class Worker {
   /** Set once it may have been stopped, and so must be started again. */
@@ -72,18 +77,21 @@ export class Worker {
 
   /** Called before each action that needs it, since any hook starts a stopped worker. */
   async stop(): Promise<void> {
-    if (isGone(await this.#ask())) return;
-    await this.finishWork();
-    const { running, processes } = await this.#ask();
-    this.wasStopped = true;
-    // Not `npx claude-mem stop`, which looks for the worker by the terminal's settings, and can hang.
-    if (running) {
-      const request = { post: {}, headers: running.headers, timeout: 5 * SECOND, limit: 0 };
-      await requestJson(`${publicUrl(running.url)}/api/admin/shutdown`, request).catch(() => undefined);
-    } else if (this.isHung) await this.#end(processes);
-    if (!(await this.#until(PATIENCE.exit, isGone)))
-      throw new Refusal('The worker did not stop. Close Claude Code, and try again.');
-    this.tools.say('Stopped the worker.');
+    for (let stops = 0; !isGone(await this.#ask()); stops++) {
+      if (stops === MOST_STOPS)
+        throw new Refusal('Something starts the worker again at once. Close Claude Code, and try again.');
+      await this.finishWork();
+      const old = await this.#ask();
+      this.wasStopped = true;
+      // Not `npx claude-mem stop`, which looks for the worker by the terminal's settings, and can hang.
+      if (old.running) {
+        const request = { post: {}, headers: old.running.headers, timeout: 5 * SECOND, limit: 0 };
+        await requestJson(`${publicUrl(old.running.url)}/api/admin/shutdown`, request).catch(() => undefined);
+      } else if (this.isHung) await this.#end(old);
+      if (!(await this.#until(PATIENCE.exit, (now) => isGone(now) || isReplaced(old, now))))
+        throw new Refusal('The worker did not stop. Close Claude Code, and try again.');
+      this.tools.say('Stopped the worker.');
+    }
   }
 
   /** Before a write to the database. True where a worker runs that waits for our lock. Any other is stopped. */
@@ -95,15 +103,14 @@ export class Worker {
   }
 
   /** A hung worker ignores HTTP. A frozen one needs SIGKILL. */
-  async #end(processes: WorkerState['processes']): Promise<void> {
-    const own = () => processes.filter(({ isWorker }) => isWorker);
-    if (own().length === 0)
+  async #end(hung: WorkerState): Promise<void> {
+    const own = (now: WorkerState) => now.processes.filter(({ pid, isWorker }) => isWorker && has(hung, pid));
+    if (own(hung).length === 0)
       throw new Refusal("No process shows that it is claude-mem's worker. End what holds its port yourself.");
     for (const signal of ['SIGTERM', 'SIGKILL']) {
-      for (const { pid } of own()) attempt(() => process.kill(pid, signal));
+      for (const { pid } of own(await this.#ask())) attempt(() => process.kill(pid, signal));
       this.tools.say(`Sent ${signal} to the hung worker.`);
-      if (await this.#until(5 * SECOND, isGone)) return;
-      ({ processes } = await this.#ask());
+      if (await this.#until(5 * SECOND, (now) => own(now).length === 0)) return;
     }
   }
 

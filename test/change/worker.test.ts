@@ -58,6 +58,20 @@ describe('the worker', () => {
     expect([(await fixer.fix(RESET)).code, waited]).toEqual([0, seconds * SECOND]);
   });
 
+  test.each([
+    [0, 30],
+    [14, 30],
+    [15, 0],
+  ])('that a hook started %i s ago gets %i s for that hook to hand over', async (uptime, seconds) => {
+    const { machine, fixer } = await withFault('strandedRows');
+    let waited;
+    fixer.onEvent = (event) => {
+      machine.health.uptime = uptime + fixer.waited / SECOND;
+      if (event.endsWith(' stop')) waited = fixer.waited;
+    };
+    expect([(await fixer.fix(RESET)).code, waited]).toEqual([0, seconds * SECOND]);
+  });
+
   test('whose queue stands still is left running after four minutes', async () => {
     const { fixer } = await withFault('strandedRows');
     fixer.drains = false;
@@ -180,6 +194,31 @@ describe('the worker', () => {
     expect(fixer.verbs).toBe('stop,stop,start');
   });
 
+  /** A hook starts the next worker, with work queued, before the last was seen to be gone. */
+  async function replacedAtOnce(times) {
+    const { machine, fixer, has } = await withFault('strandedRows');
+    // No process has such an id.
+    machine.health.pid = 2 ** 30;
+    fixer.onEvent = (event) => {
+      if (!event.endsWith(' stop')) return;
+      fixer.ignored = fixer.calls.length > times ? [] : ['stop'];
+      fixer.dropped += fixer.queue.queueDepth;
+      if (fixer.calls.length > times) return;
+      machine.health.pid++;
+      fixer.queue.queueDepth = 2;
+    };
+    return [await fixer.fix(RESET), fixer.verbs, fixer.dropped, has(WATERMARKS)];
+  }
+
+  test('that a hook replaces as it exits is waited for, and stopped again', async () => {
+    expect(await replacedAtOnce(1)).toEqual([done('2 queued items'), 'stop,stop,start', 0, false]);
+  });
+
+  test('that is replaced after every stop is left running, with its watermarks', async () => {
+    const refusal = refused('Something starts the worker again');
+    expect(await replacedAtOnce(Infinity)).toEqual([refusal, 'stop,stop,stop', 0, true]);
+  });
+
   test('is not started by a step that found it stopped', async () => {
     const { fixer } = await withFault('keywordGap');
     fixer.stopWorker();
@@ -277,6 +316,22 @@ describe('a process', () => {
     const { fixer, child } = await hung(2 * MINUTE, 'process.exit(0)');
     fixer.onEvent = (event) => event === 'pause' && eventually(() => expect(child.exitCode).toBe(0));
     expect(await fixer.fix(RESET)).toEqual({ code: 0, output: expect.not.stringContaining('SIGKILL') });
+  });
+
+  test('that a hook starts in place of a hung one gets no signal', async () => {
+    const { machine, fixer, child } = await hung(2 * MINUTE);
+    const exit = (daemon) => (daemon.kill('SIGINT'), once(daemon, 'exit'));
+    let next;
+    fixer.onEvent = async (event) => {
+      if (event.endsWith(' stop')) await exit(next);
+      if (event !== 'pause' || next) return;
+      await exit(child);
+      next = await startDaemon(machine, 'worker-service.cjs');
+      machine.health.pid = next.pid;
+      await fixer.startWorker();
+    };
+    expect(await fixer.fix(RESET)).toEqual({ code: 0, output: expect.not.stringContaining('SIGKILL') });
+    expect([next.signalCode, fixer.verbs]).toEqual(['SIGINT', 'stop,start']);
   });
 
   test('whose id another program has taken since the first signal gets no second', async () => {
