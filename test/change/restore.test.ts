@@ -402,7 +402,8 @@ describe('a database that SQLite cannot use', () => {
     damagePage(install.database, 'sync_state');
     let stops = 0;
     fixer.onEvent = (event) => {
-      if (/Stopped/.test(event) && stops === 1) fixer.startWorker();
+      // It began between the last look and the swap.
+      if (/Rebuilt the database/.test(event)) fixer.startWorker();
       if (!event.endsWith(' stop')) return;
       // The second worker has the old file open.
       if (++stops === 2) machine.database = install.path(install.filesLike(/db\.replaced.*Z$/)[0]);
