@@ -1,7 +1,7 @@
 // What was removed on purpose: by the user, where claude-mem or its sync notes that, or by one of its migrations.
 import { hash } from 'node:crypto';
 import { Salvage } from '../../host/salvage.js';
-import { type Connection, columnsOf, numberFrom } from '../../host/sqlite.js';
+import { type Connection, columnsOf, listsFrom, numberFrom } from '../../host/sqlite.js';
 import type { MemoryKind } from '../kinds.js';
 import type { Settings } from '../settings.js';
 import { type Memory, projectOf, textIn } from './memory.js';
@@ -29,7 +29,7 @@ export async function readRemovals(paths: string[], settings: Settings, now: num
   const removedAt = new Map<string, number>();
   for (const file of paths.map((path) => new Salvage(path)))
     for (const query of NOTES) {
-      const notes = await file.read((store) => store.prepare<[], [string, number | null]>(query).raw().all());
+      const notes = await file.read((store) => listsFrom<[string, number | null]>(store, query));
       for (const [key, at] of notes ?? [])
         removedAt.set(key, Math.max(at ?? Infinity, removedAt.get(key) ?? 0));
     }

@@ -1,7 +1,7 @@
 // Rows that a copy or the index shows, and the database lacks. Text is read only to rule out duplicates.
 import { CLOCK_SKEW } from '../../../base/time.js';
 import { Salvage } from '../../host/salvage.js';
-import { type Connection, query, textFrom } from '../../host/sqlite.js';
+import { type Connection, listsFrom, query, textFrom } from '../../host/sqlite.js';
 import type { Scan } from '../../scan.js';
 import type { IndexedRows } from '../chroma/documents.js';
 import { KINDS, type Kind, TABLES, perKind } from '../kinds.js';
@@ -77,8 +77,8 @@ export async function copyEvidence(
 }
 
 function inLiveSessions(connection: Connection, memories: Memory[]): Memory[] {
-  const sessions = connection.prepare('SELECT content_session_id, memory_session_id FROM sdk_sessions');
-  const live = new Set(sessions.raw().all().flat().filter(Boolean));
+  const sessions = listsFrom(connection, 'SELECT content_session_id, memory_session_id FROM sdk_sessions');
+  const live = new Set(sessions.flat().filter(Boolean));
   return memories.filter(
     ({ session }) => live.has(session.content_session_id) || live.has(session.memory_session_id),
   );
