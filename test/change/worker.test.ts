@@ -64,6 +64,8 @@ describe('the worker', () => {
     [15, 0],
   ])('that a hook started %i s ago gets %i s for that hook to hand over', async (uptime, seconds) => {
     const { machine, fixer } = await withFault('strandedRows');
+    // Time passes between a snapshot and the worker's answer.
+    machine.worker.server.on('request', () => machine.now++);
     let waited;
     fixer.onEvent = (event) => {
       machine.health.uptime = uptime + fixer.waited / SECOND;
@@ -320,7 +322,7 @@ describe('a process', () => {
 
   test('that a hook starts in place of a hung one gets no signal', async () => {
     const { machine, fixer, child } = await hung(2 * MINUTE);
-    const exit = (daemon) => (daemon.kill('SIGINT'), once(daemon, 'exit'));
+    const exit = (daemon) => daemon.kill('SIGINT') && once(daemon, 'exit');
     let next;
     fixer.onEvent = async (event) => {
       if (event.endsWith(' stop')) await exit(next);
@@ -338,6 +340,22 @@ describe('a process', () => {
     const { fixer, child } = await hung(2 * MINUTE, "process.title = 'editor'; console.log('renamed')");
     const renamed = once(child.stdout, 'data');
     fixer.onEvent = (event) => event === 'pause' && renamed;
+    expect([await fixer.fix(RESET), child.signalCode]).toEqual([refused('did not stop'), null]);
+  });
+
+  test('whose id is taken only just before the second signal gets none either', async () => {
+    const onSecond = "if (process.wasTold) { process.title = 'editor' }";
+    const { fixer, child } = await hung(
+      2 * MINUTE,
+      `${onSecond} process.wasTold = true; console.log('told')`,
+    );
+    const told = once(child.stdout, 'data');
+    fixer.onEvent = async (event) => {
+      if (event !== 'pause' || fixer.waited !== 5 * SECOND) return;
+      await told;
+      child.kill('SIGTERM');
+      await once(child.stdout, 'data');
+    };
     expect([await fixer.fix(RESET), child.signalCode]).toEqual([refused('did not stop'), null]);
   });
 
